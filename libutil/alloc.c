@@ -1,0 +1,123 @@
+#include "libutil/alloc.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "libutil/output.h"
+
+void ut_out_of_memory(void)
+{
+	ut_output_remove_unfinished();
+	fprintf(stderr, "%s: out of memory; select fewer samples, or use fewer --jobs\n",
+		program_invocation_short_name);
+	_exit(1);
+}
+
+static void *checked(void *block)
+{
+	if (!block)
+		ut_out_of_memory();
+	return block;
+}
+
+void *ut_alloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+void *ut_resize(void *block, size_t count, size_t size)
+{
+	return checked(reallocarray(block, count ? count : 1, size));
+}
+
+void *ut_alloc_lines(size_t count, size_t size)
+{
+	return memset(checked(aligned_alloc(128, count * size)), 0, count * size);
+}
+
+void *ut_copy(const void *data, size_t size)
+{
+	char *copy = ut_resize(NULL, size + 1, 1);
+	if (size)
+		memcpy(copy, data, size);
+	copy[size] = 0;
+	return copy;
+}
+
+char *ut_strdup(const char *text)
+{
+	return ut_copy(text, strlen(text));
+}
+
+char *ut_vformat(const char *format, va_list args)
+{
+	char *text;
+	if (vasprintf(&text, format, args) < 0)
+		ut_out_of_memory();
+	return text;
+}
+
+char *ut_format(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *text = ut_vformat(format, args);
+	va_end(args);
+	return text;
+}
+
+void ut_append(char **text, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	UT_AUTO char *tail = ut_vformat(format, args);
+	va_end(args);
+	size_t length = *text ? strlen(*text) : 0, added = strlen(tail) + 1;
+	*text = ut_resize(*text, length + added, 1);
+	memcpy(*text + length, tail, added);
+}
+
+void ut_append_item(char **list, const char *item)
+{
+	ut_append(list, "%s%s", *list ? ", " : "", item);
+}
+
+void ut_free_variable(void *variable)
+{
+	free(*(void **)variable);
+}
+
+struct ut_arena_block {
+	struct ut_arena_block *older;
+	long long data[];
+};
+
+void *ut_arena_copy(struct ut_arena *arena, const void *data, size_t size)
+{
+	size_t padded = (size + 8) & ~(size_t)7;
+	if (padded > arena->left) {
+		size_t room = UT_MAX(padded, arena->blocks ? 65536 : 1024);
+		struct ut_arena_block *block = ut_resize(NULL, sizeof(*block) + room, 1);
+		block->older = arena->blocks;
+		*arena = (struct ut_arena){block, (char *)block->data, room};
+	}
+	char *copy = arena->next;
+	arena->next += padded;
+	arena->left -= padded;
+	if (size)
+		memcpy(copy, data, size);
+	copy[size] = 0;
+	return copy;
+}
+
+void ut_arena_free(struct ut_arena *arena)
+{
+	for (struct ut_arena_block *block = arena->blocks, *older; block; block = older) {
+		older = block->older;
+		free(block);
+	}
+	*arena = (struct ut_arena){0};
+}

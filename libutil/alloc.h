@@ -1,0 +1,47 @@
+/* Memory: checked allocation, scope guards and an arena. */
+#ifndef UT_ALLOC_H
+#define UT_ALLOC_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#define UT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define UT_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define UT_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* The three-way comparison that qsort wants. */
+#define UT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#define UT_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* None of these returns NULL: without memory the program says so and ends with status 1. */
+void *ut_alloc(size_t count, size_t size) __attribute__((returns_nonnull)); /* zero-filled */
+void *ut_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+void *ut_copy(const void *data, size_t size) __attribute__((returns_nonnull)); /* adds a NUL */
+char *ut_strdup(const char *text) __attribute__((returns_nonnull));
+char *ut_format(const char *format, ...) UT_PRINTF(1, 2) __attribute__((returns_nonnull));
+char *ut_vformat(const char *format, va_list args) UT_PRINTF(1, 0) __attribute__((returns_nonnull));
+/* For arrays with an element for each thread, whose type is marked so that no two share a line. */
+#define UT_OWN_CACHE_LINES __attribute__((aligned(128)))
+void *ut_alloc_lines(size_t count, size_t size) __attribute__((returns_nonnull));
+_Noreturn void ut_out_of_memory(void);
+
+/* Adds to the end of the allocated string *TEXT, which may be NULL. */
+void ut_append(char **text, const char *format, ...) UT_PRINTF(2, 3);
+/* Adds ITEM to a comma-separated list. */
+void ut_append_item(char **list, const char *item);
+
+/* Frees a pointer variable when it goes out of scope. */
+#define UT_AUTO __attribute__((cleanup(ut_free_variable)))
+void ut_free_variable(void *variable);
+
+/* Many small objects that die together. A zeroed arena is empty. */
+struct ut_arena {
+	struct ut_arena_block *blocks;
+	char *next;
+	size_t left;
+};
+
+/* Copies SIZE bytes and adds a NUL. The copy is aligned for any integer. */
+void *ut_arena_copy(struct ut_arena *arena, const void *data, size_t size);
+void ut_arena_free(struct ut_arena *arena);
+
+#endif

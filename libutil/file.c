@@ -1,0 +1,224 @@
+#include "libutil/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "libutil/hash.h"
+
+struct input {
+	struct {
+		uint64_t device, inode;
+	} key;
+};
+static UT_MAP(struct input) inputs;
+static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void ut_note_input(const struct stat *status)
+{
+	pthread_mutex_lock(&inputs_lock);
+	ut_map_id(&inputs, {status->st_dev, status->st_ino});
+	pthread_mutex_unlock(&inputs_lock);
+}
+
+bool ut_is_input(const struct stat *status)
+{
+	pthread_mutex_lock(&inputs_lock);
+	bool found = ut_map_get(&inputs, {status->st_dev, status->st_ino});
+	pthread_mutex_unlock(&inputs_lock);
+	return found;
+}
+
+static bool is_regular(const struct stat *status)
+{
+	if (!S_ISREG(status->st_mode))
+		errno = S_ISDIR(status->st_mode) ? EISDIR : ENODEV;
+	return S_ISREG(status->st_mode);
+}
+
+int ut_open_regular(const char *path, struct stat *status)
+{
+	/* Look first, because merely opening a device can act on it; and again after, because the
+	 * name may have changed hands in between. */
+	if (stat(path, status) || !is_regular(status))
+		return -1;
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (fd >= 0 && (fstat(fd, status) || !is_regular(status))) {
+		close(fd);
+		return -1;
+	}
+	if (fd >= 0)
+		ut_note_input(status);
+	return fd;
+}
+
+const char *ut_file_failure(int cause)
+{
+	if (cause == EFBIG)
+		return "larger than the limit of 512 MiB";
+	return cause == ENODEV ? "not a regular file" : strerror(cause);
+}
+
+void ut_close_variable(const int *fd)
+{
+	int cause = errno;
+	if (*fd >= 0)
+		close(*fd);
+	errno = cause;
+}
+
+size_t ut_read(int fd, void *buffer, size_t size, int64_t offset)
+{
+	size_t done = 0;
+	while (done < size) {
+		char *to = (char *)buffer + done;
+		ssize_t got = offset < 0 ? read(fd, to, size - done)
+					 : pread(fd, to, size - done, (off_t)((uint64_t)offset + done));
+		if (got > 0)
+			done += (size_t)got;
+		else if (!got || errno != EINTR)
+			break;
+	}
+	return done;
+}
+
+bool ut_read_rest(int fd, ut_bytes *bytes)
+{
+	/* The size in stat is no guide: files in /proc claim to be empty. */
+	for (size_t step = 4096, got = step; got == step;) {
+		if (bytes->count > UT_LOAD_LIMIT) {
+			errno = EFBIG;
+			return false;
+		}
+		step = UT_MIN(UT_MAX(bytes->count, step), UT_LOAD_LIMIT + 1 - bytes->count);
+		bytes->room = bytes->count + step + 1;
+		bytes->at = ut_resize(bytes->at, bytes->room, 1);
+		got = ut_read(fd, bytes->at + bytes->count, step, -1);
+		bytes->count += got;
+	}
+	bytes->at[bytes->count] = 0;
+	return true;
+}
+
+char *ut_load(const char *path, size_t *size)
+{
+	struct stat status;
+	UT_AUTO_FD int fd = ut_open_regular(path, &status);
+	if (fd < 0)
+		return NULL;
+	ut_bytes bytes = {0};
+	if ((uint64_t)status.st_size > UT_LOAD_LIMIT || !ut_read_rest(fd, &bytes)) {
+		free(bytes.at);
+		errno = EFBIG;
+		return NULL;
+	}
+	if (size)
+		*size = bytes.count;
+	return (char *)bytes.at;
+}
+
+int ut_memory_file(const void *data, size_t size)
+{
+	int fd = memfd_create("opstack", MFD_CLOEXEC);
+	if (fd < 0 || (size && write(fd, data, size) != (ssize_t)size))
+		ut_out_of_memory();
+	return fd;
+}
+
+bool ut_is_directory(const char *path)
+{
+	struct stat status;
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+char *ut_path_in_root(const char *root, const char *path)
+{
+	if (!root)
+		return ut_strdup(path);
+	size_t root_length = strlen(root);
+	char *resolved = ut_strdup(root);
+	UT_AUTO char *rest = ut_strdup(path);
+	int links = 0;
+	for (char *at = rest, *part; (part = strsep(&at, "/"));) {
+		if (!strcmp(part, "..")) {
+			char *slash = strrchr(resolved + root_length, '/');
+			if (slash)
+				*slash = 0;
+			continue;
+		}
+		if (!*part || !strcmp(part, "."))
+			continue;
+		size_t parent_length = strlen(resolved);
+		ut_append(&resolved, "/%s", part);
+		char target[PATH_MAX];
+		ssize_t length = readlink(resolved, target, sizeof(target));
+		if (length <= 0 && parent_length < PATH_MAX)
+			continue;
+		if (length <= 0 || ++links > 40) {
+			free(resolved);
+			return NULL;
+		}
+		resolved[target[0] == '/' ? root_length : parent_length] = 0;
+		at = ut_format("%.*s/%s", (int)length, target, at ? at : "");
+		free(rest);
+		rest = at;
+	}
+	return resolved;
+}
+
+size_t ut_walk(const char *top, bool are_inputs, void (*visit)(void *context, const char *path),
+	       void *context)
+{
+	size_t unreadable = 0;
+	UT_VECTOR(char *) pending = {0};
+	ut_push(&pending, ut_strdup(top));
+	while (pending.count) {
+		UT_AUTO char *path = pending.at[--pending.count];
+		DIR *directory = opendir(path);
+		if (!directory) {
+			unreadable++;
+			continue;
+		}
+		struct stat status;
+		if (are_inputs && !fstat(dirfd(directory), &status))
+			ut_note_input(&status);
+		for (struct dirent *entry; (entry = readdir(directory));) {
+			if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
+				continue;
+			char *child = ut_format("%s/%s", path, entry->d_name);
+			if (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN &&
+							!lstat(child, &status) && S_ISDIR(status.st_mode))) {
+				ut_push(&pending, child);
+			} else {
+				visit(context, child);
+				free(child);
+			}
+		}
+		closedir(directory);
+	}
+	free(pending.at);
+	return unreadable;
+}
+
+static uintptr_t page_size;
+
+static void supply_zero_page(int number, siginfo_t *fault, void *unused)
+{
+	(void)unused;
+	char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page_size;
+	if (fault->si_code != BUS_ADRERR ||
+	    mmap(page, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+		    MAP_FAILED)
+		signal(number, SIG_DFL);
+}
+
+void ut_survive_shrinking_files(void)
+{
+	page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+	struct sigaction action = {.sa_sigaction = supply_zero_page, .sa_flags = SA_SIGINFO};
+	sigaction(SIGBUS, &action, NULL);
+}

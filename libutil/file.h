@@ -1,0 +1,58 @@
+/* Opening files whose names and contents are not trusted. */
+#ifndef UT_FILE_H
+#define UT_FILE_H
+
+#include <dirent.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include "libutil/vector.h"
+
+/* The most that is read, or decompressed, into memory in one piece. */
+#define UT_LOAD_LIMIT ((size_t)512 << 20)
+
+/* Opens PATH for reading if it is a regular file, and notes it as an input. Otherwise -1 and errno,
+ * which is ENODEV for a pipe or a device. */
+int ut_open_regular(const char *path, struct stat *status);
+/* strerror(), with words for the meanings that ENODEV and EFBIG have here. */
+const char *ut_file_failure(int cause);
+
+static inline uint64_t ut_nanoseconds(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* Closes a descriptor variable when it goes out of scope. */
+#define UT_AUTO_FD __attribute__((cleanup(ut_close_variable)))
+void ut_close_variable(const int *fd);
+
+/* Inputs, which are files and the directories that hold samples, are never written to. */
+void ut_note_input(const struct stat *status);
+bool ut_is_input(const struct stat *status);
+
+/* Reads at OFFSET, or from the current position if that is negative, until SIZE bytes are read or
+ * the input ends or fails. Returns the count. */
+size_t ut_read(int fd, void *buffer, size_t size, int64_t offset);
+/* Appends the rest of the input, and a NUL that is not counted. Fails with errno EFBIG past
+ * UT_LOAD_LIMIT. */
+bool ut_read_rest(int fd, ut_bytes *bytes);
+/* The contents of a regular file with a NUL after them, or NULL and errno. SIZE may be NULL. */
+char *ut_load(const char *path, size_t *size);
+/* An unnamed file in memory that holds DATA. */
+int ut_memory_file(const void *data, size_t size);
+bool ut_is_directory(const char *path);
+
+/* Where PATH lies on a machine whose root directory is ROOT: neither `..` nor a symbolic link leads
+ * out of it. With no ROOT, a copy of PATH. NULL if the links form a loop. */
+char *ut_path_in_root(const char *root, const char *path);
+
+/* Calls VISIT, in no set order, with the path of all below TOP that is not a directory. Links to
+ * directories are not entered. If ARE_INPUTS, the directories are noted as inputs. Returns the
+ * number of directories that could not be read. */
+size_t ut_walk(const char *top, bool are_inputs, void (*visit)(void *context, const char *path),
+	       void *context);
+
+/* From now on, a mapped file that shrinks reads as zeros instead of killing the program. */
+void ut_survive_shrinking_files(void);
+
+#endif

@@ -1,0 +1,177 @@
+#include "libutil/text.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+bool ut_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+	return length >= tail && !strcmp(text + length - tail, suffix);
+}
+
+const char *ut_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash && slash[1] ? slash + 1 : path;
+}
+
+int ut_compare_text(const char *a, const char *b)
+{
+	if (a == b)
+		return 0;
+	return a && b ? strcmp(a, b) : (a ? 1 : -1);
+}
+
+bool ut_matches_any(const ut_words *globs, const char *text)
+{
+	ut_each (glob, globs)
+		if (!strcmp(*glob, text) || !fnmatch(*glob, text, 0))
+			return true;
+	return false;
+}
+
+bool ut_has_word(const ut_words *words, const char *word)
+{
+	ut_each (candidate, words)
+		if (!strcmp(*candidate, word))
+			return true;
+	return false;
+}
+
+void ut_split_list(const char *list, struct ut_pool *pool, ut_words *words)
+{
+	UT_AUTO char *word = ut_strdup(list);
+	size_t length = 0;
+	for (const char *at = list;; at++) {
+		if (at[0] == '\\' && at[1] == ',') {
+			word[length++] = *++at;
+		} else if (*at && *at != ',') {
+			word[length++] = *at;
+		} else {
+			if (length)
+				ut_push(words, ut_pool_put(pool, word, length)->text);
+			if (!*at)
+				return;
+			length = 0;
+		}
+	}
+}
+
+bool ut_scan_number(const char **text, unsigned base, uint64_t *value)
+{
+	/* strtoull() takes signs and blanks, and is several times slower on a kallsyms file. */
+	static const uint8_t digit_plus_1[256] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	const char *start = *text;
+	if (base == 16 && start[0] == '0' && (start[1] | 0x20) == 'x')
+		start += 2;
+	const char *at = start;
+	uint64_t number = 0;
+	for (unsigned digit; (digit = digit_plus_1[(uint8_t)*at] - 1U) < base; at++)
+		if (__builtin_mul_overflow(number, base, &number) ||
+		    __builtin_add_overflow(number, digit, &number))
+			return false;
+	if (at == start)
+		return false;
+	*text = at;
+	*value = number;
+	return true;
+}
+
+bool ut_parse_number(const char *text, unsigned base, uint64_t *value)
+{
+	return ut_scan_number(&text, base, value) && !*text;
+}
+
+char *ut_next_line(char **at, char *end)
+{
+	char *line = *at;
+	if (line >= end)
+		return NULL;
+	char *stop = memchr(line, '\n', (size_t)(end - line));
+	*at = stop ? stop + 1 : end;
+	stop = stop ? stop : end;
+	while (stop > line && (stop[-1] == '\r' || stop[-1] == ' ' || stop[-1] == '\t'))
+		stop--;
+	*stop = 0;
+	/* On any line, since files get joined with cat. */
+	return stop - line >= 3 && !memcmp(line, "\xef\xbb\xbf", 3) ? line + 3 : line;
+}
+
+size_t ut_printable_length(const char *text)
+{
+	const uint8_t *byte = (const uint8_t *)text;
+	if (byte[0] < 0x80)
+		return byte[0] >= 0x20 && byte[0] != 0x7f;
+	if (byte[0] < 0xc2 || byte[0] > 0xf4)
+		return 0;
+	size_t length = 2 + (byte[0] >= 0xe0) + (byte[0] >= 0xf0);
+	uint32_t code = byte[0] & (0x7fU >> length);
+	for (size_t i = 1; i < length; i++) {
+		if ((byte[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (byte[i] & 0x3f);
+	}
+	static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+	bool surrogate = code >= 0xd800 && code <= 0xdfff, banned_in_xml = (code | 1) == 0xffff;
+	return code < least[length] || code > 0x10ffff || surrogate || banned_in_xml ? 0 : length;
+}
+
+char *ut_printable(const char *text)
+{
+	const char *at = text;
+	while (*at >= 0x20 && *at < 0x7f)
+		at++;
+	size_t used = (size_t)(at - text), room = used + 4 * strlen(at) + 1;
+	char *safe = memcpy(ut_resize(NULL, room, 1), text, used);
+	while (*at) {
+		size_t length = ut_printable_length(at);
+		if (length) {
+			memcpy(safe + used, at, length);
+			used += length;
+			at += length;
+		} else {
+			used += (size_t)snprintf(safe + used, room - used, "\\x%02x", (uint8_t)*at++);
+		}
+	}
+	safe[used] = 0;
+	return safe;
+}
+
+static bool starts_character(char byte)
+{
+	return (byte & 0xc0) != 0x80;
+}
+
+size_t ut_count_characters(const char *text)
+{
+	size_t count = 0;
+	for (; *text; text++)
+		count += starts_character(*text);
+	return count;
+}
+
+void ut_shorten(char *text, size_t limit)
+{
+	if (limit < 2 || ut_count_characters(text) <= limit)
+		return;
+	for (size_t seen = 0; !starts_character(*text) || seen++ < limit - 2;)
+		text++;
+	memcpy(text, "..", 3);
+}
+
+struct ut_digits ut_grouped(uint64_t number)
+{
+	char plain[24];
+	struct ut_digits result = {{0}};
+	int length = snprintf(plain, sizeof(plain), "%" PRIu64, number);
+	for (int from = 0, to = 0; from < length; from++) {
+		if (from && (length - from) % 3 == 0)
+			result.text[to++] = ',';
+		result.text[to++] = plain[from];
+	}
+	return result;
+}
