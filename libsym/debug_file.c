@@ -1,0 +1,118 @@
+/* Finding the separate debug files of an ELF file. */
+#include <elfutils/libdwelf.h>
+#include <libgen.h>
+#include <zlib.h>
+
+#include "libsym/internal.h"
+#include "libsym/names.h"
+
+/* Takes over PATH. The file must have the build id ID; if that is NULL, the caller checks it. */
+static struct sym_file *try_debug(struct sym_catalog *catalog, char *path, const char *id)
+{
+	UT_AUTO char *confined = sym_confine(catalog, path);
+	free(path);
+	struct sym_file *file = confined ? sym_file_open(catalog, confined, SYM_ROLE_DEBUG) : NULL;
+	return file && !file->failure && (!id || !ut_compare_text(id, file->build_id)) ? file : NULL;
+}
+
+static const char *root_of(const struct sym_catalog *catalog)
+{
+	return catalog->root ? catalog->root : "";
+}
+
+static struct sym_file *by_build_id(struct sym_catalog *catalog, const char *id)
+{
+	struct sym_file *file = try_debug(
+		catalog, ut_format("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root_of(catalog), id, id + 2),
+		id);
+	ut_each (cache, &catalog->caches) {
+		if (!file)
+			file = try_debug(catalog, ut_format("%s/%.2s/%s/debug", *cache, id, id + 2), id);
+		if (!file)
+			file = try_debug(catalog, ut_format("%s/%.2s/%s.debug", *cache, id, id + 2), id);
+	}
+	return file;
+}
+
+static bool has_checksum(struct sym_file *file, uint32_t expected)
+{
+	SYM_HOLD(file);
+	size_t size = 0;
+	const char *contents = elf_rawfile(file->elf, &size);
+	return contents && crc32_z(0, (const Bytef *)contents, size) == expected;
+}
+
+static struct sym_file *by_link(struct sym_file *file)
+{
+	GElf_Word checksum;
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &checksum);
+	if (!link)
+		return NULL;
+	UT_AUTO char *copy = ut_strdup(file->path);
+	const char *directory = dirname(copy), *root = root_of(file->catalog), *name = ut_base_name(link);
+	const char *on_its_machine = ut_starts_with(directory, root) ? directory + strlen(root) : directory;
+	char *paths[] = {ut_format("%s/%s", directory, name), ut_format("%s/.debug/%s", directory, name),
+			 ut_format("%s/usr/lib/debug%s/%s", root, on_its_machine, name)};
+	struct sym_file *found = NULL;
+	for (size_t i = 0; i < UT_COUNT(paths); i++) {
+		struct sym_file *candidate = try_debug(file->catalog, paths[i], file->build_id);
+		if (!found && candidate && has_checksum(candidate, checksum))
+			found = candidate;
+	}
+	return found;
+}
+
+/* Distributions file the debug copies of kernels and modules by name. */
+static struct sym_file *by_kernel_name(const struct sym_file *file)
+{
+	UT_AUTO char *module = sym_module_name(file->path);
+	UT_AUTO char *directory =
+		sym_in_root(file->catalog, module ? "/usr/lib/debug/lib/modules" : "/usr/lib/debug/boot");
+	ut_words paths = {0};
+	if (directory)
+		sym_search(file->catalog, directory, module ? module : ut_base_name(file->path), module,
+			   &paths);
+	struct sym_file *found = NULL;
+	ut_each (path, &paths)
+		if (!found)
+			found = try_debug(file->catalog, ut_strdup(*path), file->build_id);
+	free(paths.at);
+	return found;
+}
+
+struct sym_file *sym_debug_file(struct sym_file *file)
+{
+	if (file->looked_for_debug || !file->elf)
+		return file->debug;
+	file->looked_for_debug = true;
+	if (file->build_id)
+		file->debug = by_build_id(file->catalog, file->build_id);
+	if (!file->debug)
+		file->debug = by_link(file);
+	if (!file->debug && file->build_id && file->role != SYM_ROLE_PROGRAM)
+		file->debug = by_kernel_name(file);
+	if (!file->debug && !sym_section_named(file, ".debug_info"))
+		file->debug = sym_fetch(file->catalog, file->build_id, SYM_ROLE_DEBUG);
+	return file->debug;
+}
+
+struct sym_file *sym_mini_debug_file(struct sym_file *file)
+{
+	struct ut_cursor packed = sym_section_bytes(file, sym_section_named(file, ".gnu_debugdata"));
+	if (!ut_left(&packed))
+		return NULL;
+	struct sym_file *mini = sym_file_from_memory(file->catalog, ".gnu_debugdata", packed.at,
+						     ut_left(&packed), SYM_ROLE_DEBUG);
+	file->is_damaged |= mini->failure != NULL;
+	return mini->failure ? NULL : mini;
+}
+
+struct sym_file *sym_shared_debug_file(const struct sym_file *file, const char *name, const char *build_id)
+{
+	UT_AUTO char *copy = ut_strdup(file->path);
+	char *path = ut_format("%s/%s", name[0] == '/' ? root_of(file->catalog) : dirname(copy), name);
+	struct sym_file *found = try_debug(file->catalog, path, build_id);
+	if (!found)
+		found = by_build_id(file->catalog, build_id);
+	return found ? found : sym_fetch(file->catalog, build_id, SYM_ROLE_DEBUG);
+}

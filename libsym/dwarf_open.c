@@ -1,0 +1,163 @@
+#include "libsym/dwarf_open.h"
+
+#include "libutil/compress.h"
+
+enum { COMPRESSED_BY_ZSTD = 2 };
+
+/* What follows .debug_ or .zdebug_ in NAME, or NULL. */
+static const char *dwarf_suffix(const char *name)
+{
+	if (ut_starts_with(name, ".debug_"))
+		return name + strlen(".debug_");
+	return ut_starts_with(name, ".zdebug_") ? name + strlen(".zdebug_") : NULL;
+}
+
+bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix)
+{
+	ut_each (section, &file->sections)
+		if (section->header.sh_type != SHT_NOBITS &&
+		    !ut_compare_text(dwarf_suffix(section->name), suffix))
+			return true;
+	return false;
+}
+
+static bool is_needed(const char *suffix, enum sym_dwarf_use use)
+{
+	static const char *const needed[] = {"info",	 "abbrev", "str",    "str_offsets", "line",
+					     "line_str", "addr",   "ranges", "rnglists"};
+	if (use == SYM_FOR_FRAMES)
+		return !strcmp(suffix, "frame");
+	for (size_t i = 0; i < UT_COUNT(needed); i++)
+		if (!strcmp(suffix, needed[i]))
+			return true;
+	return false;
+}
+
+/* libdw would decompress every section that it knows, and open a dwz file without checking it. */
+static void hide(Elf_Scn *section, GElf_Shdr header)
+{
+	header.sh_type = SHT_NOBITS;
+	gelf_update_shdr(section, &header);
+}
+
+/* libelf learned zstd only in 0.189, so the expanded bytes are put in place of the packed ones. */
+static bool expand_zstd(struct sym_dwarf_handle *handle, Elf_Scn *section, GElf_Shdr header)
+{
+	Elf_Data *views[] = {elf_rawdata(section, NULL), elf_getdata(section, NULL)};
+	size_t skipped = gelf_fsize(handle->elf, ELF_T_CHDR, 1, EV_CURRENT);
+	if (!views[0] || !views[1] || views[0]->d_size < skipped)
+		return false;
+	ut_bytes plain = {0};
+	const char *failure =
+		ut_decompress((char *)views[0]->d_buf + skipped, views[0]->d_size - skipped, &plain);
+	ut_push(&handle->expanded, plain.at);
+	for (size_t i = 0; i < UT_COUNT(views); i++)
+		*views[i] = (Elf_Data){
+			.d_buf = plain.at, .d_size = plain.count, .d_version = EV_CURRENT, .d_align = 1};
+	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+	return !failure && gelf_update_shdr(section, &header);
+}
+
+static bool expand(struct sym_dwarf_handle *handle, Elf_Scn *section, GElf_Shdr header)
+{
+	GElf_Chdr packing;
+	if (!(header.sh_flags & SHF_COMPRESSED))
+		return true;
+	if (!gelf_getchdr(section, &packing))
+		return false;
+	return packing.ch_type == COMPRESSED_BY_ZSTD ? expand_zstd(handle, section, header)
+						     : elf_compress(section, 0, 0) >= 0;
+}
+
+/* The size of an absolute relocation, the only kind that DWARF needs; -1 on an unknown machine. */
+static int relocation_size(uint16_t machine, uint64_t type)
+{
+	static const uint32_t types[][3] = {
+		{EM_X86_64, R_X86_64_32, R_X86_64_64}, {EM_386, R_386_32, R_386_32},
+		{EM_ARM, R_ARM_ABS32, R_ARM_ABS32},    {EM_AARCH64, R_AARCH64_ABS32, R_AARCH64_ABS64},
+		{EM_PPC, R_PPC_ADDR32, R_PPC_ADDR32},  {EM_PPC64, R_PPC64_ADDR32, R_PPC64_ADDR64},
+		{EM_S390, R_390_32, R_390_64},
+	};
+	for (size_t i = 0; i < UT_COUNT(types); i++)
+		if (types[i][0] == machine)
+			return type == types[i][1] ? 4 : (type == types[i][2] ? 8 : 0);
+	return -1;
+}
+
+static void add_in_place(uint8_t *at, int size, bool swap, uint64_t amount, bool keep_old)
+{
+	if (size == 4) {
+		uint32_t value = (keep_old ? ut_load32(at, swap) : 0) + (uint32_t)amount;
+		value = ut_load32((uint8_t *)&value, swap);
+		memcpy(at, &value, 4);
+	} else {
+		uint64_t value = (keep_old ? ut_load64(at, swap) : 0) + amount;
+		value = ut_load64((uint8_t *)&value, swap);
+		memcpy(at, &value, 8);
+	}
+}
+
+static bool apply_relocations(Elf *elf, const struct sym_file *file, const struct sym_section *section)
+{
+	Elf_Data *entries = elf_getdata(elf_getscn(elf, (size_t)(section - file->sections.at)), NULL);
+	Elf_Data *symbols = elf_getdata(elf_getscn(elf, section->header.sh_link), NULL);
+	Elf_Data *target = elf_getdata(elf_getscn(elf, section->header.sh_info), NULL);
+	GElf_Rela entry;
+	GElf_Sym symbol;
+	for (size_t i = 0; sym_relocation(section, entries, i, &entry); i++) {
+		int size = relocation_size(file->header.e_machine, GELF_R_TYPE(entry.r_info));
+		if (size < 0 || !target || !target->d_buf || entry.r_offset > target->d_size ||
+		    (size_t)size > target->d_size - entry.r_offset ||
+		    !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
+			return false;
+		uint64_t value = symbol.st_value + (uint64_t)entry.r_addend;
+		const struct sym_section *home =
+			symbol.st_shndx < file->sections.count ? &file->sections.at[symbol.st_shndx] : NULL;
+		if (home && home->header.sh_flags & SHF_ALLOC)
+			value += home->address + SYM_MODULE_BIAS;
+		if (size)
+			add_in_place((uint8_t *)target->d_buf + entry.r_offset, size, sym_is_swapped(file),
+				     value, section->header.sh_type == SHT_REL);
+	}
+	return true;
+}
+
+static bool prepare(struct sym_dwarf_handle *handle, const struct sym_file *file, enum sym_dwarf_use use)
+{
+	for (size_t i = 1; i < file->sections.count; i++) {
+		const struct sym_section *section = &file->sections.at[i];
+		const char *suffix = dwarf_suffix(section->name);
+		if (suffix ? !is_needed(suffix, use) : !strcmp(section->name, ".gnu_debugaltlink"))
+			hide(elf_getscn(handle->elf, i), section->header);
+		else if (suffix && !expand(handle, elf_getscn(handle->elf, i), section->header))
+			return false;
+	}
+	ut_each (section, &file->sections) {
+		if (file->header.e_type != ET_REL || section->header.sh_info >= file->sections.count ||
+		    (section->header.sh_type != SHT_RELA && section->header.sh_type != SHT_REL))
+			continue;
+		const char *suffix = dwarf_suffix(file->sections.at[section->header.sh_info].name);
+		if (suffix && is_needed(suffix, use) && !apply_relocations(handle->elf, file, section))
+			return false;
+	}
+	return true;
+}
+
+void sym_dwarf_open(struct sym_dwarf_handle *handle, const struct sym_file *file, enum sym_dwarf_use use)
+{
+	UT_AUTO_FD int fd = -1;
+	*handle = (struct sym_dwarf_handle){.elf = sym_file_private_elf(file, &fd)};
+	/* libdw asks the descriptor for the directory in which to look for .dwo files. */
+	if (handle->elf && prepare(handle, file, use))
+		handle->dwarf = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL);
+	elf_cntl(handle->elf, ELF_C_FDREAD);
+}
+
+void sym_dwarf_close(struct sym_dwarf_handle *handle)
+{
+	dwarf_end(handle->dwarf);
+	elf_end(handle->elf);
+	ut_each (bytes, &handle->expanded)
+		free(*bytes);
+	free(handle->expanded.at);
+}

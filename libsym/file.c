@@ -1,0 +1,161 @@
+/* Opening each symbol file once, whatever it holds and however it is compressed. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "libsym/internal.h"
+#include "libutil/compress.h"
+
+static struct sym_file *find_or_add(struct sym_catalog *catalog, const char *path, const struct stat *status,
+				    enum sym_role role)
+{
+	SYM_HOLD(catalog);
+	struct sym_file_entry *entry = ut_map_put(&catalog->files, {status->st_dev, status->st_ino, role});
+	if (!entry->file) {
+		struct sym_file file = {.catalog = catalog,
+					.path = ut_intern(&catalog->strings, path),
+					.status = *status,
+					.role = role,
+					.memory_fd = -1};
+		entry->file = ut_copy(&file, sizeof(file));
+		pthread_mutex_init(&entry->file->lock, NULL);
+	}
+	return entry->file;
+}
+
+static bool expand(struct sym_file *file, int fd)
+{
+	ut_bytes packed = {0}, plain = {0};
+	lseek(fd, 0, SEEK_SET);
+	file->failure = ut_read_rest(fd, &packed) ? ut_decompress(packed.at, packed.count, &plain)
+						  : ut_file_failure(errno);
+	ut_close_variable(&file->memory_fd);
+	file->memory_fd = file->failure ? -1 : ut_memory_file(plain.at, plain.count);
+	free(packed.at);
+	free(plain.at);
+	return !file->failure;
+}
+
+static void read_list(struct sym_file *file, int fd)
+{
+	ut_bytes text = {0};
+	lseek(fd, 0, SEEK_SET);
+	if (ut_read_rest(fd, &text))
+		sym_list_read(file, (char *)text.at, text.count);
+	else
+		file->failure = ut_file_failure(errno);
+	file->list_text = (char *)text.at;
+	file->has_symbols = true;
+}
+
+static void read_contents(struct sym_file *file, int fd)
+{
+	char magic[8] = {0};
+	if (ut_is_compressed(magic, ut_read(fd, magic, sizeof(magic), 0))) {
+		if (!expand(file, fd))
+			return;
+		fd = file->memory_fd;
+		ut_read(fd, magic, sizeof(magic), 0);
+	}
+	if (!memcmp(magic, ELFMAG, SELFMAG)) {
+		file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+		/* A profile can have more images than a process may have descriptors. */
+		elf_cntl(file->elf, ELF_C_FDREAD);
+		sym_elf_read_headers(file);
+	} else if (file->role == SYM_ROLE_KERNEL || file->role == SYM_ROLE_JIT) {
+		read_list(file, fd);
+	} else {
+		file->failure = "not an ELF file";
+	}
+}
+
+static struct sym_file *open_once(struct sym_file *file, int fd, bool is_memory)
+{
+	SYM_HOLD(file);
+	if (!file->opened) {
+		file->opened = true;
+		file->memory_fd = is_memory ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
+		read_contents(file, fd);
+	}
+	return file;
+}
+
+struct sym_file *sym_file_open(struct sym_catalog *catalog, const char *path, enum sym_role role)
+{
+	struct stat status;
+	char real[PATH_MAX];
+	UT_AUTO_FD int fd = ut_open_regular(path, &status);
+	if (fd < 0)
+		return NULL;
+	return open_once(find_or_add(catalog, realpath(path, real) ? real : path, &status, role), fd, false);
+}
+
+struct sym_file *sym_file_from_memory(struct sym_catalog *catalog, const char *name, const void *data,
+				      size_t size, enum sym_role role)
+{
+	UT_AUTO_FD int fd = ut_memory_file(data, size);
+	struct stat status = {.st_ino = ut_hash(data, size, 0), .st_size = (off_t)size};
+	return open_once(find_or_add(catalog, name, &status, role), fd, true);
+}
+
+void sym_file_destroy(struct sym_file *file)
+{
+	sym_dwarf_destroy(file->dwarf);
+	elf_end(file->elf);
+	ut_close_variable(&file->memory_fd);
+	ut_map_free(&file->namesakes);
+	ut_pool_free(&file->strings);
+	free(file->segments.at);
+	free(file->sections.at);
+	free(file->list_text);
+	free(file->module_names.at);
+	free(file->module_starts.at);
+	free(file->symbols.symbols.at);
+	free(file->stubs.symbols.at);
+	free(file->extents.at);
+	free(file);
+}
+
+Elf *sym_file_private_elf(const struct sym_file *file, int *fd)
+{
+	struct stat now = file->status;
+	*fd = file->memory_fd >= 0 ? fcntl(file->memory_fd, F_DUPFD_CLOEXEC, 0)
+				   : ut_open_regular(file->path, &now);
+	if (*fd < 0 || now.st_ino != file->status.st_ino || now.st_mtime != file->status.st_mtime)
+		return NULL;
+	return elf_begin(*fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+}
+
+void sym_file_load_symbols(struct sym_file *file)
+{
+	if (file->has_symbols)
+		return;
+	file->has_symbols = true;
+	sym_elf_add_symbols(file, file);
+	/* A kernel's debug file is huge, and has no symbols that its .symtab lacks. */
+	if (file->role == SYM_ROLE_PROGRAM || !sym_section_named(file, ".symtab")) {
+		struct sym_file *extra[] = {sym_debug_file(file), sym_mini_debug_file(file)};
+		for (size_t i = 0; i < UT_COUNT(extra); i++) {
+			if (extra[i]) {
+				SYM_HOLD(extra[i]);
+				sym_elf_add_symbols(file, extra[i]);
+			}
+		}
+	}
+	sym_table_finish(&file->symbols, file->role != SYM_ROLE_PROGRAM);
+}
+
+void sym_file_note_marker(struct sym_file *file, const char *name, uint64_t address)
+{
+	if (name[0] != '_' || name[1] == '_')
+		return;
+	if (!strcmp(name, "_text"))
+		file->text = address;
+	else if (!strcmp(name, "_stext"))
+		file->stext = address;
+	else if (!strcmp(name, "_etext"))
+		file->etext = address;
+	else if (!strcmp(name, "_edata"))
+		file->edata = address;
+}

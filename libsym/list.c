@@ -1,0 +1,121 @@
+/* Symbol lists in text: kallsyms, System.map, xensyms, and the perf-PID.map of a JIT compiler. */
+#include "libsym/internal.h"
+
+enum { LAST_SYMBOL_SIZE = 4096 };
+
+static char *skip_blanks(const char *text)
+{
+	while (*text == ' ' || *text == '\t')
+		text++;
+	return (char *)text;
+}
+
+/* Reads a hexadecimal field and steps to the next one. */
+static bool scan_field(char **line, uint64_t *value)
+{
+	const char *at = skip_blanks(*line);
+	if (!ut_scan_number(&at, 16, value) || skip_blanks(at) == at)
+		return false;
+	*line = skip_blanks(at);
+	return true;
+}
+
+/* START SIZE NAME */
+static void read_jit_map(struct sym_file *file, char *at, char *end)
+{
+	__auto_type symbols = &file->symbols.symbols;
+	uint64_t start, size;
+	for (char *line; (line = ut_next_line(&at, end));)
+		if (scan_field(&line, &start) && scan_field(&line, &size) && size)
+			ut_push(symbols,
+				{.start = start, .end = start + size, .name = line, .traits = SYM_SIZED});
+	/* Two lines for one address are no aliases: the later code replaced the earlier. */
+	ut_sort_keyed(symbols);
+	size_t kept = 0;
+	for (size_t i = 0; i < symbols->count; i++)
+		if (i + 1 == symbols->count || symbols->at[i + 1].start != symbols->at[i].start)
+			symbols->at[kept++] = symbols->at[i];
+	symbols->count = kept;
+}
+
+/* The number of the module whose `[name]` is at TAG; 0 for the kernel. */
+static uint16_t module_number(struct sym_file *file, const char *tag)
+{
+	if (tag[0] != '[')
+		return 0;
+	struct ut_string *name = ut_pool_put(&file->strings, tag + 1, strcspn(tag + 1, "]"));
+	if (!name->value && file->module_names.count < UINT16_MAX) {
+		name->value = (uint32_t)file->module_names.count;
+		ut_push(&file->module_names, name->text);
+	}
+	return name->value ? (uint16_t)name->value : UINT16_MAX - 1;
+}
+
+/* ADDRESS TYPE [FILE#]NAME [[MODULE]]. What is no code gets no name, but still ends a function. */
+static void read_kernel_line(struct sym_file *file, char *line)
+{
+	struct sym_symbol symbol = {0};
+	if (!scan_field(&line, &symbol.start) || !line[0] || skip_blanks(line + 1) == line + 1)
+		return;
+	char type = line[0], *name = skip_blanks(line + 1), *stop = name + strcspn(name, " \t");
+	symbol.module = module_number(file, skip_blanks(stop));
+	*stop = 0;
+	char *hash = memrchr(name, '#', (size_t)(stop - name));
+	name = hash ? hash + 1 : name;
+	if (!symbol.module)
+		sym_file_note_marker(file, name, symbol.start);
+	if (name[0] == '$' || (name[0] == '.' && name[1] == 'L'))
+		return;
+	bool is_code = (type | 0x20) == 't' || (type | 0x20) == 'w';
+	bool is_end = name[0] == '_' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext"));
+	symbol.name = is_code && !is_end ? name : NULL;
+	symbol.traits = type == 'T' ? SYM_GLOBAL : 0;
+	ut_push(&file->symbols.symbols, symbol);
+}
+
+/* A symbol runs to the next line of its own image. */
+static void end_symbols(struct sym_file *file)
+{
+	__auto_type symbols = &file->symbols.symbols;
+	ut_sort_keyed(symbols);
+	ut_cover(&file->module_starts, file->module_names.count);
+	UT_AUTO struct sym_range *next = ut_alloc(file->module_names.count, sizeof(*next));
+	for (size_t i = symbols->count; i--;) {
+		struct sym_symbol *symbol = &symbols->at[i];
+		struct sym_range *after = &next[symbol->module];
+		if (!after->end || after->start != symbol->start)
+			*after = (struct sym_range){
+				symbol->start, after->end ? after->start : symbol->start + LAST_SYMBOL_SIZE};
+		symbol->end = after->end;
+		if (symbol->name)
+			file->module_starts.at[symbol->module] = symbol->start;
+	}
+	size_t kept = 0;
+	ut_each (symbol, symbols)
+		if (symbol->name)
+			symbols->at[kept++] = *symbol;
+	symbols->count = kept;
+}
+
+static void read_kernel_list(struct sym_file *file, char *at, char *end)
+{
+	ut_push(&file->module_names, NULL);
+	for (char *line; (line = ut_next_line(&at, end));)
+		read_kernel_line(file, line);
+	end_symbols(file);
+	if (!file->symbols.symbols.count)
+		file->failure = "neither an ELF file nor a list of code symbols; use vmlinux (not vmlinuz), "
+				"kallsyms or the System.map of the debug package";
+	else if (!ut_last(&file->symbols.symbols).start)
+		file->failure = "every address in it is zero, because kernel.kptr_restrict hid them from its "
+				"reader; read it as root, with kptr_restrict below 2";
+}
+
+void sym_list_read(struct sym_file *file, char *text, size_t size)
+{
+	if (file->role == SYM_ROLE_JIT)
+		read_jit_map(file, text, text + size);
+	else
+		read_kernel_list(file, text, text + size);
+	sym_table_finish(&file->symbols, true);
+}

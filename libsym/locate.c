@@ -1,0 +1,251 @@
+/* Finding the file of an image, and refusing one that is not the file that ran. */
+#include <errno.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+
+#include "libsym/internal.h"
+
+void sym_set_fault(struct sym_image *image, const char *fault, const char *format, ...)
+{
+	if (image->fault) /* the first place that is tried matters most */
+		return;
+	va_list args;
+	va_start(args, format);
+	image->advice = ut_vformat(format, args);
+	va_end(args);
+	image->fault = fault;
+}
+
+/* A linker's new output often gets the inode of the file it replaces, but not its generation. */
+static bool has_other_generation(const struct sym_file *file, uint64_t recorded)
+{
+	struct stat status;
+	UT_AUTO_FD int fd = ut_open_regular(file->path, &status);
+	union {
+		long room;
+		uint32_t number;
+	} generation = {0};
+	return recorded && fd >= 0 && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
+	       generation.number != (uint32_t)recorded;
+}
+
+/* Was the file at the path that perf recorded changed or replaced since? */
+static bool changed_in_place(const struct sym_image *image, const struct sym_file *file)
+{
+	const struct sym_record *record = &image->record;
+	const struct stat *now = &file->status;
+	if (record->flags & SYM_DELETED ||
+	    (image->recorded_by && ut_nanoseconds(now->st_mtim) > image->recorded_by))
+		return true;
+	if (record->inode && record->device == now->st_dev)
+		return record->inode != now->st_ino || has_other_generation(file, record->generation);
+	if (record->inode == now->st_ino)
+		return false;
+	return (record->inode && record->origin == SYM_ORIGIN_ELSEWHERE) ||
+	       (image->recorded_by && ut_nanoseconds(now->st_ctim) > image->recorded_by);
+}
+
+static bool is_stale(const struct sym_image *image, const struct sym_file *file)
+{
+	const struct sym_record *record = &image->record;
+	if (record->build_id || image->catalog->options.ignore_mtime)
+		return false;
+	if (record->mtime)
+		return record->mtime != (uint64_t)file->status.st_mtime;
+	UT_AUTO char *recorded = image->catalog->root ? NULL : realpath(record->path, NULL);
+	return recorded && !strcmp(recorded, file->path) && changed_in_place(image, file);
+}
+
+struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role, bool check_time)
+{
+	const char *id = image->record.build_id;
+	struct sym_file *file = sym_file_open(image->catalog, path, role);
+	if (!file && errno != ENOENT && errno != ENOTDIR)
+		sym_set_fault(image, "unreadable-file", "cannot read %s: %s", path, ut_file_failure(errno));
+	else if (file && file->failure)
+		sym_set_fault(image, "damaged-file", "cannot use %s: %s", path, file->failure);
+	else if (file && file->elf && id && !sym_build_ids_match(id, file->build_id))
+		sym_set_fault(image, "wrong-build-id",
+			      "%s is not the build that was recorded (build id %s); find that one with "
+			      "--image-path or --root",
+			      path, id);
+	else if (file && check_time && is_stale(image, file))
+		sym_set_fault(
+			image, "stale-file",
+			"%s has changed since the recording; if it is the same build, use --ignore-mtime",
+			path);
+	else if (file)
+		return file;
+	ut_append_item(&image->tried, path);
+	return NULL;
+}
+
+static struct sym_file *try_confined(struct sym_image *image, const char *path, enum sym_role role)
+{
+	UT_AUTO char *confined = sym_confine(image->catalog, path);
+	return confined ? sym_try(image, confined, role, true) : NULL;
+}
+
+struct sym_file *sym_try_in_root(struct sym_image *image, const char *path, enum sym_role role)
+{
+	UT_AUTO char *resolved = path[0] == '/' ? sym_in_root(image->catalog, path) : NULL;
+	return resolved ? sym_try(image, resolved, role, true) : NULL;
+}
+
+struct sym_file *sym_try_cache(struct sym_image *image, const char *entry, enum sym_role role)
+{
+	const char *id = image->record.build_id;
+	struct sym_file *file = NULL;
+	ut_each (cache, &image->catalog->caches) {
+		if (file || !id || strlen(id) < 4)
+			break;
+		UT_AUTO char *path = ut_format("%s/%.2s/%s", *cache, id, id + 2);
+		UT_AUTO char *confined = sym_confine(image->catalog, path);
+		if (confined && ut_is_directory(confined)) /* in old caches, PATH is the file itself */
+			ut_append(&path, "/%s", entry);
+		file = try_confined(image, path, role);
+	}
+	return file;
+}
+
+struct sym_file *sym_try_named(struct sym_image *image, enum sym_role role)
+{
+	const char *id = image->record.build_id;
+	ut_each (named, &image->catalog->named_files)
+		if (id && sym_build_ids_match(id, (*named)->build_id))
+			return sym_try(image, (*named)->path, role, false);
+	return NULL;
+}
+
+static bool are_same_build(const struct sym_file *a, const struct sym_file *b)
+{
+	return a == b || (a->build_id && a->build_id == b->build_id);
+}
+
+struct sym_file *sym_try_search(struct sym_image *image, const char *directory, enum sym_role role)
+{
+	ut_words paths = {0};
+	sym_search(image->catalog, directory, image->record.name, role == SYM_ROLE_MODULE, &paths);
+	if (!paths.count) {
+		UT_AUTO char *below = ut_format("below %s", directory);
+		ut_append_item(&image->tried, below);
+	}
+	struct sym_file *found = NULL;
+	ut_each (path, &paths) {
+		struct sym_file *file = try_confined(image, *path, role);
+		if (file && found && !are_same_build(file, found)) {
+			sym_set_fault(
+				image, "ambiguous-file",
+				"it could be %s or %s; give the directory of the right one as --image-path",
+				found->path, file->path);
+			found = NULL;
+			break;
+		}
+		found = found ? found : file;
+	}
+	free(paths.at);
+	return found;
+}
+
+struct sym_file *sym_find_recorded(struct sym_image *image, enum sym_role role)
+{
+	struct sym_catalog *catalog = image->catalog;
+	struct sym_file *file = sym_try_named(image, role);
+	if (!file)
+		file = sym_try_in_root(image, image->record.path, role);
+	if (!file)
+		file = sym_try_cache(image, "elf", role);
+	ut_each (named, &catalog->named_files)
+		if (!file && !strcmp(ut_base_name((*named)->path), ut_base_name(image->record.path)))
+			file = sym_try(image, (*named)->path, role, true);
+	ut_each (directory, &catalog->options.image_paths)
+		if (!file)
+			file = sym_try_search(image, *directory, role);
+	return file ? file : sym_fetch(catalog, image->record.build_id, role);
+}
+
+static void locate_program(struct sym_image *image)
+{
+	image->file = sym_find_recorded(image, SYM_ROLE_PROGRAM);
+	if (!image->file)
+		sym_set_fault(image, "missing-file",
+			      "the file was not found; say where it is with --root or --image-path");
+}
+
+static void locate_vdso(struct sym_image *image)
+{
+	const struct sym_record *record = &image->record;
+	image->file = sym_try_cache(image, "vdso", SYM_ROLE_PROGRAM);
+	/* A 32-bit process has a vDSO of its own, below 4 GiB. */
+	bool is_our_kind = (record->base > UINT32_MAX) == (sizeof(void *) == 8);
+	struct sym_file *ours =
+		image->file || image->catalog->root || !is_our_kind ? NULL : sym_host_vdso(image->catalog);
+	if (ours && !ours->failure &&
+	    (record->build_id ? sym_build_ids_match(record->build_id, ours->build_id)
+			      : record->origin == SYM_ORIGIN_HERE))
+		image->file = ours;
+	if (!image->file)
+		sym_set_fault(
+			image, "missing-vdso",
+			"only the machine that made the recording, or its `perf archive`, has this vDSO");
+}
+
+static void locate_jit(struct sym_image *image)
+{
+	UT_AUTO char *map = ut_format("/tmp/perf-%u.map", image->record.pid);
+	image->file = image->record.detail ? sym_try(image, image->record.detail, SYM_ROLE_JIT, false)
+					   : sym_try_in_root(image, map, SYM_ROLE_JIT);
+	if (!image->file)
+		sym_set_fault(image, "missing-jit-map",
+			      "generated code needs /tmp/perf-PID.map (node --perf-basic-prof, java "
+			      "-XX:+DumpPerfMapAtExit) or OProfile's .jo file");
+}
+
+struct sym_file *sym_image_file(struct sym_image *image)
+{
+	static void (*const locators[SYM_GIVEN + 1])(struct sym_image *) = {
+		[SYM_PROGRAM] = locate_program,	  [SYM_VDSO] = locate_vdso,
+		[SYM_JIT] = locate_jit,		  [SYM_VMLINUX] = sym_locate_kernel,
+		[SYM_MODULE] = sym_locate_module, [SYM_HYPERVISOR] = sym_locate_hypervisor,
+	};
+	SYM_HOLD(image);
+	if (image->located)
+		return image->file;
+	image->located = true;
+	if (locators[image->record.kind])
+		locators[image->record.kind](image);
+	else if (image->record.kind == SYM_OPAQUE && image->record.detail)
+		sym_set_fault(image, "ambiguous-keys", "%s", image->record.detail);
+	if (image->file && !image->base)
+		image->base = image->file->base;
+	return image->file;
+}
+
+struct sym_status sym_image_status(struct sym_image *image)
+{
+	struct sym_file *file = sym_image_file(image);
+	if (!file)
+		return (struct sym_status){
+			.tried = image->tried, .fault = image->fault, .advice = image->advice};
+	SYM_HOLD(file);
+	struct sym_status status = {
+		.file = file->path,
+		.debug_file = file->debug ? file->debug->path : NULL,
+		.dwarf_fault = sym_dwarf_fault(file->dwarf),
+		.is_elf = file->elf,
+		.is_linked = file->elf && file->header.e_type != ET_REL && file->memory_fd < 0,
+		.is_32_bit = file->elf && sym_word_size(file) == 4,
+		.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
+		.is_arm = file->header.e_machine == EM_ARM,
+	};
+	if (file->is_damaged) {
+		status.fault = "damaged-file";
+		status.advice = "its symbol table is damaged or cut short; restore the file";
+	} else if (file->elf && image->record.kind != SYM_VDSO && !file->debug &&
+		   !sym_section_named(file, ".symtab") && !sym_section_named(file, ".gnu_debugdata")) {
+		status.fault = "stripped-file";
+		status.advice = "the file is stripped; install its debug package (-dbgsym, -debuginfo) or "
+				"use --debuginfod";
+	}
+	return status;
+}

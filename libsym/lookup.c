@@ -1,0 +1,118 @@
+/* From an address in an image to the function around it. */
+#include "libsym/internal.h"
+
+static void *load_symbols(void *image)
+{
+	sym_image_lookup(image, 0);
+	return NULL;
+}
+
+void sym_image_prefetch(struct sym_image *image)
+{
+	SYM_HOLD(image->catalog);
+	pthread_t thread;
+	if (!image->is_prefetching && !pthread_create(&thread, NULL, load_symbols, image))
+		ut_push(&image->catalog->prefetchers, thread);
+	image->is_prefetching = true;
+}
+
+static struct sym_place given_place(struct sym_image *image, uint64_t number)
+{
+	SYM_HOLD(image);
+	const struct sym_given *given = &image->given.at[number].key;
+	const char *symbol = given->plain && image->drops_offsets ? given->plain : given->symbol;
+	return (struct sym_place){symbol, given->has_start, number, given->offset, given->offset};
+}
+
+static bool to_file_address(const struct sym_image *image, uint64_t *address)
+{
+	if (image->record.kind == SYM_PROGRAM || image->record.kind == SYM_VDSO)
+		return sym_address_of_offset(image->file, *address, address);
+	*address += image->shift;
+	return true;
+}
+
+static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol)
+{
+	const char *version = symbol->traits & SYM_VERSIONED && file->role != SYM_ROLE_JIT
+				      ? strchr(symbol->name, '@')
+				      : NULL;
+	if (version && version > symbol->name)
+		symbol->name =
+			ut_pool_put(&file->strings, symbol->name, (size_t)(version - symbol->name))->text;
+	symbol->traits &= (uint16_t)~SYM_VERSIONED;
+	return symbol->name;
+}
+
+/* The start of the unnamed function around ADDRESS, or 0. */
+static uint64_t unnamed_start(struct sym_file *file, uint64_t address)
+{
+	const struct sym_range *extent = file->role == SYM_ROLE_PROGRAM ? sym_extent_at(file, address) : NULL;
+	if (!extent)
+		return 0;
+	/* ARM's index has one entry for a run of functions that unwind alike, named ones among them. */
+	const struct sym_symbol *below = ut_floor(&file->symbols.symbols, address);
+	return below && below->start >= extent->start ? UT_MIN(below->end, address) : extent->start;
+}
+
+struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
+{
+	if (image->record.kind == SYM_GIVEN)
+		return given_place(image, address);
+	if (image->record.kind == SYM_ROUTINE)
+		return (struct sym_place){.symbol = image->record.detail, .has_start = true};
+	struct sym_file *file = sym_image_file(image);
+	if (!file || !to_file_address(image, &address))
+		return (struct sym_place){0};
+	SYM_HOLD(file);
+	sym_file_load_symbols(file);
+	struct sym_symbol *symbol = sym_table_find(&file->symbols, address);
+	if (!symbol)
+		symbol = sym_stub_at(file, address);
+	struct sym_place place = {.address = address};
+	if (symbol && symbol->module == image->module)
+		place.symbol = plain_name(file, symbol);
+	place.start = place.symbol ? symbol->start : unnamed_start(file, address);
+	place.has_start = place.symbol || place.start;
+	place.offset = place.has_start ? place.start - image->base : 0;
+	return place;
+}
+
+uint32_t sym_image_namesakes(struct sym_image *image, const struct sym_place *place)
+{
+	struct sym_file *file = sym_image_file(image);
+	if (!file || !place->symbol || image->record.kind == SYM_JIT)
+		return 0;
+	SYM_HOLD(file);
+	if (!file->namesakes.count) {
+		struct ut_pool seen = {0};
+		ut_map_id(&file->namesakes, UINT64_MAX); /* marks the work as done */
+		ut_each (symbol, &file->symbols.symbols) {
+			uint32_t earlier =
+				ut_pool_put(&seen, symbol->name, strcspn(symbol->name, "@"))->value++;
+			if (earlier)
+				ut_map_put(&file->namesakes, symbol->start)->earlier = earlier;
+		}
+		ut_pool_free(&seen);
+	}
+	const struct sym_namesake *namesake = ut_map_get(&file->namesakes, place->start);
+	return namesake ? namesake->earlier : 0;
+}
+
+uint64_t sym_image_code_offset(struct sym_image *image)
+{
+	enum { PAGE = 4096 };
+	struct sym_file *file = sym_image_file(image);
+	if (!file)
+		return 0;
+	ut_each (segment, &file->segments)
+		if (segment->is_code)
+			return segment->offset / PAGE * PAGE;
+	return 0;
+}
+
+bool sym_image_is_code(struct sym_image *image, uint64_t address)
+{
+	struct sym_file *file = sym_image_file(image);
+	return file && to_file_address(image, &address) && sym_code_section_at(file, address);
+}

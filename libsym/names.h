@@ -1,0 +1,19 @@
+/* Spellings that the readers and libsym must agree on. */
+#ifndef SYM_NAMES_H
+#define SYM_NAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A build id as an allocated hexadecimal string; NULL if it is empty or all zeros. */
+char *sym_build_id_text(const void *bytes, size_t size);
+
+/* The allocated name of the module at PATH (`ext4.ko.xz`, `[ext4]`), or NULL if it is none. */
+char *sym_module_name(const char *path);
+/* Compares module names, in which `-` equals `_`. */
+bool sym_same_module(const char *a, const char *b);
+
+/* Does a mapping of this name have no file behind it? */
+bool sym_is_anonymous(const char *path);
+
+#endif

@@ -1,0 +1,90 @@
+/* Paths inside the root, and searching directories by base name. Each directory is read once. */
+#include "libsym/internal.h"
+#include "libsym/names.h"
+
+struct entry {
+	uint64_t hash; /* of the name that the file is found by */
+	const char *path;
+};
+
+struct sym_directory {
+	char *path;
+	UT_VECTOR(struct entry) entries;
+	struct ut_arena arena;
+};
+
+char *sym_in_root(const struct sym_catalog *catalog, const char *path)
+{
+	return ut_path_in_root(catalog->root, path);
+}
+
+char *sym_confine(const struct sym_catalog *catalog, const char *path)
+{
+	size_t length = catalog->root ? strlen(catalog->root) : 0;
+	bool inside = catalog->root && !strncmp(path, catalog->root, length) && path[length] == '/';
+	return inside ? sym_in_root(catalog, path + length) : ut_strdup(path);
+}
+
+/* The same for all spellings of a module's name. */
+static uint64_t hash_name(const char *name)
+{
+	UT_AUTO char *module = sym_module_name(name);
+	uint64_t hash = 0;
+	for (const char *at = module ? module : name; *at; at++)
+		hash = hash * 131 + (uint8_t)(*at == '-' ? '_' : *at);
+	return hash;
+}
+
+static void add_entry(void *context, const char *path)
+{
+	struct sym_directory *directory = context;
+	ut_push(&directory->entries,
+		{hash_name(ut_base_name(path)), ut_arena_copy(&directory->arena, path, strlen(path))});
+}
+
+static const struct sym_directory *read_directory(struct sym_catalog *catalog, const char *path)
+{
+	ut_each (known, &catalog->directories)
+		if (!strcmp((*known)->path, path))
+			return *known;
+	struct sym_directory *directory = ut_alloc(1, sizeof(*directory));
+	directory->path = ut_strdup(path);
+	UT_AUTO char *real = realpath(path, NULL);
+	if (real)
+		ut_walk(real, false, add_entry, directory);
+	ut_sort_keyed(&directory->entries);
+	return ut_push(&catalog->directories, directory);
+}
+
+static int by_path(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void sym_search(struct sym_catalog *catalog, const char *directory, const char *name, bool is_module,
+		ut_words *paths)
+{
+	pthread_mutex_lock(&catalog->search_lock);
+	const struct sym_directory *index = read_directory(catalog, directory);
+	pthread_mutex_unlock(&catalog->search_lock);
+	uint64_t hash = hash_name(name);
+	size_t end = ut_count_up_to(index->entries.at, index->entries.count, sizeof(struct entry), hash);
+	for (; end && index->entries.at[end - 1].hash == hash; end--) {
+		const char *path = index->entries.at[end - 1].path;
+		UT_AUTO char *module = sym_module_name(path);
+		if (is_module ? module && sym_same_module(module, name) : !strcmp(ut_base_name(path), name))
+			ut_push(paths, path);
+	}
+	ut_sort(paths, by_path);
+}
+
+void sym_search_destroy(struct sym_catalog *catalog)
+{
+	ut_each (directory, &catalog->directories) {
+		ut_arena_free(&(*directory)->arena);
+		free((*directory)->entries.at);
+		free((*directory)->path);
+		free(*directory);
+	}
+	free(catalog->directories.at);
+}

@@ -1,0 +1,34 @@
+/* A table of symbols, and the rules for which of them covers an address. */
+#ifndef SYM_TABLE_H
+#define SYM_TABLE_H
+
+#include <stdbool.h>
+
+#include "libutil/vector.h"
+
+enum sym_trait {
+	SYM_GLOBAL = 1,
+	SYM_INDIRECT = 2, /* STT_GNU_IFUNC */
+	SYM_TYPED = 4,
+	SYM_SIZED = 8,	   /* otherwise `end` is only how far the symbol may run */
+	SYM_VERSIONED = 16 /* the name may still end in @version */
+};
+
+struct sym_symbol {
+	uint64_t start, end;
+	const char *name;
+	uint32_t enclosing; /* position + 1 of the symbol around this one, or 0 */
+	uint16_t module;
+	uint16_t traits;
+};
+
+struct sym_table {
+	UT_VECTOR(struct sym_symbol) symbols;
+};
+
+/* Sorts, merges aliases and settles what labels inside functions cover. */
+void sym_table_finish(struct sym_table *table, bool labels_count);
+/* The symbol that covers ADDRESS, or NULL. */
+struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address);
+
+#endif

@@ -1,0 +1,67 @@
+/* The compact form of an unwind rule, into which DWARF CFI and ARM's tables are both compiled. */
+#ifndef SYM_RULE_H
+#define SYM_RULE_H
+
+#include "libsym/internal.h"
+#include "libsym/unwind/unwind.h"
+
+enum { SYM_CFA = SYM_REGISTER_COUNT, SYM_EXIDX_ENTRY_SIZE = 8 };
+
+struct sym_operation {
+	uint64_t code, first, second;
+};
+
+/* How to compute a value: base + offset, or an expression; then perhaps a load from that address. */
+struct sym_recipe {
+	const struct sym_operation *expression;
+	int32_t offset; /* of an expression, its length */
+	uint8_t target; /* a register */
+	uint8_t base;	/* a register, or SYM_CFA */
+	bool loads;
+	uint8_t no_padding;
+};
+
+/* Rules are pooled by their bytes, up to the last recipe that is in use. */
+struct sym_rule {
+	uint8_t machine;
+	bool is_signal, is_outermost, is_frameless;
+	uint32_t count;
+	struct sym_recipe cfa;
+	struct sym_recipe recipes[SYM_REGISTER_COUNT]; /* registers without one keep their values */
+};
+
+struct sym_abi {
+	uint16_t elf_machine;
+	uint8_t word_size, sp, pc_column;
+	uint8_t cfa_above_sp;
+	uint32_t preserved;    /* registers that a caller's rule may need */
+	uint64_t address_mask; /* clears the Thumb bit and pointer-authentication codes */
+};
+
+extern const struct sym_abi sym_abis[SYM_OTHER_MACHINE];
+
+/* cfi.c: the call frame information of one file, for one thread. */
+struct sym_cfi;
+struct sym_cfi *sym_cfi_open(struct sym_file *file);
+void sym_cfi_close(struct sym_cfi *cfi);
+/* Fills in RULE, whose machine is set. Expressions are kept in POOL. */
+bool sym_cfi_rule(struct sym_cfi *cfi, uint64_t address, struct ut_pool *pool, struct sym_rule *rule);
+
+/* exidx.c */
+uint64_t sym_exidx_function(struct ut_cursor index, uint64_t index_address, size_t entry);
+bool sym_exidx_rule(const struct sym_file *file, uint64_t address, struct sym_rule *rule);
+
+/* expression.c */
+enum sym_step sym_evaluate(const struct sym_recipe *recipe, const struct sym_thread *thread, uint64_t cfa,
+			   uint64_t *value);
+
+static inline enum sym_step sym_load(const struct sym_thread *thread, uint64_t address, uint64_t *value)
+{
+	struct ut_cursor in = ut_ahead(thread->stack, address - thread->stack_start);
+	*value = ut_word(&in, sym_abis[thread->machine].word_size);
+	if (!in.overrun)
+		return SYM_STEPPED;
+	return address < thread->stack_start ? SYM_STUCK : SYM_DUMP_ENDED;
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* One step of unwinding a user stack, on any host. A rule is found once for an address; a step by
+ * that rule is then a few loads. */
+#ifndef SYM_UNWIND_H
+#define SYM_UNWIND_H
+
+#include "libsym/sym.h"
+#include "libutil/cursor.h"
+
+enum sym_machine { SYM_X86_64, SYM_I386, SYM_AARCH64, SYM_ARM, SYM_S390X, SYM_OTHER_MACHINE };
+
+/* Registers go by their DWARF numbers, and the pc has a place of its own after them. */
+enum { SYM_PC = 32, SYM_REGISTER_COUNT };
+
+struct sym_thread {
+	enum sym_machine machine;
+	uint64_t registers[SYM_REGISTER_COUNT];
+	uint64_t known;	  /* a bit for each register */
+	bool pc_is_exact; /* rather than a return address */
+	uint64_t stack_start;
+	struct ut_cursor stack;
+};
+
+/* Prepares a thread whose registers are set for its first step. STACK begins at its sp. */
+void sym_thread_start(struct sym_thread *thread, struct ut_cursor stack);
+
+struct sym_unwinder; /* for one thread at a time */
+struct sym_rule;
+
+struct sym_unwinder *sym_unwinder_create(void);
+void sym_unwinder_destroy(struct sym_unwinder *unwinder);
+
+/* The rule at ADDRESS of IMAGE, or NULL if it has none. It lives as long as the unwinder. */
+const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct sym_image *image,
+					 uint64_t address);
+
+/* Is this the trampoline to which a signal handler returns? */
+bool sym_rule_is_signal(const struct sym_rule *rule);
+/* Is the return address still in the link register? */
+bool sym_rule_is_frameless(const struct sym_rule *rule);
+
+enum sym_step {
+	SYM_STEPPED,
+	SYM_OUTERMOST,
+	SYM_DUMP_ENDED,
+	SYM_STUCK, /* the rule needs something that is not known */
+};
+
+/* Turns THREAD into its caller. */
+enum sym_step sym_rule_step(const struct sym_rule *rule, struct sym_thread *thread);
+
+#endif
