@@ -1,0 +1,166 @@
+#include "libcg/estimate.h"
+
+#include "libcg/cycles.h"
+#include "libutil/sort.h"
+
+/* Samples are shared out in whole numbers, and lots of less than this part of the profile are not
+ * divided further. That bounds the number of stacks. */
+enum { FINEST_PART = 16384 };
+
+/* A caller, or the root, and the sum of the arcs before it. */
+struct choice {
+	uint64_t before;
+	uint64_t caller;
+};
+
+struct fork {
+	size_t first, count;
+	uint64_t sum;
+	uint32_t phase; /* moves on with each use, so that rounding favours no caller */
+};
+
+struct lot {
+	uint32_t node, depth; /* the node is CG_ALL where the stack ends */
+	struct cg_count count;
+};
+
+struct estimator {
+	UT_VECTOR(struct choice) choices;
+	struct fork *forks;
+	UT_VECTOR(struct lot) pending;
+	uint64_t smallest_lot;
+};
+
+static void add_choice(struct estimator *estimator, struct fork *fork, uint32_t caller, uint64_t samples)
+{
+	if (!samples || fork->sum + samples < samples)
+		return;
+	ut_push(&estimator->choices, {fork->sum, caller});
+	fork->sum += samples;
+	fork->count++;
+}
+
+static void build_fork(struct estimator *estimator, const struct cg_graph *graph, uint32_t id, unsigned side)
+{
+	const struct cg_node *node = &graph->nodes.at[id];
+	struct fork *fork = &estimator->forks[id];
+	*fork = (struct fork){.first = estimator->choices.count, .phase = 1U << 31};
+	uint64_t leaving = node->self[side].samples;
+	ut_each (arc, &node->callees)
+		leaving += (*arc)->callee != id ? (*arc)->count[side].samples : 0;
+	ut_each (arc, &node->callers)
+		if ((*arc)->caller != id)
+			add_choice(estimator, fork, (*arc)->caller, (*arc)->count[side].samples);
+	/* What came through no arc is where the recorded stacks ended. */
+	add_choice(estimator, fork, CG_ALL, leaving > fork->sum ? leaving - fork->sum : !fork->sum);
+}
+
+static uint64_t scale(uint64_t whole, uint64_t part, uint64_t of, double phase)
+{
+	double scaled = (double)whole * (double)part / (double)of + phase;
+	return part >= of || scaled >= (double)whole ? whole : (uint64_t)scaled;
+}
+
+static void share_out(struct estimator *estimator, struct lot lot)
+{
+	struct fork *fork = &estimator->forks[lot.node];
+	const struct choice *choices = estimator->choices.at + fork->first;
+	double phase = fork->phase / 4294967296.0;
+	fork->phase += 0x9e3779b9;
+	if (lot.count.samples <= estimator->smallest_lot) {
+		size_t chosen = ut_count_up_to(choices, fork->count, sizeof(*choices),
+					       (uint64_t)(phase * (double)fork->sum)) -
+				1;
+		ut_push(&estimator->pending, {(uint32_t)choices[chosen].caller, lot.depth + 1, lot.count});
+		return;
+	}
+	struct cg_count given = {0};
+	for (size_t i = 0; i < fork->count && given.samples < lot.count.samples; i++) {
+		struct cg_count upto;
+		upto.samples =
+			scale(lot.count.samples, i + 1 < fork->count ? choices[i + 1].before : fork->sum,
+			      fork->sum, phase);
+		upto.weight = scale(lot.count.weight, upto.samples, lot.count.samples, 0.5);
+		if (upto.samples > given.samples) {
+			ut_push(&estimator->pending,
+				{(uint32_t)choices[i].caller,
+				 lot.depth + 1,
+				 {upto.samples - given.samples, upto.weight - given.weight}});
+			given = upto;
+		}
+	}
+}
+
+void cg_estimate(const struct cg_graph *graph, const struct cg_pass *pass, size_t depth_limit)
+{
+	struct estimator estimator = {.forks = ut_alloc(graph->nodes.count, sizeof(struct fork)),
+				      .smallest_lot = graph->all[pass->side].samples / FINEST_PART + 1};
+	for (uint32_t id = 0; id < graph->nodes.count; id++)
+		build_fork(&estimator, graph, id, pass->side);
+	uint32_t path[CG_ESTIMATE_DEPTH], copy[CG_ESTIMATE_DEPTH];
+	for (uint32_t id = 0; id < graph->nodes.count; id++) {
+		struct cg_count self = graph->nodes.at[id].self[pass->side];
+		if (self.samples && (!pass->wanted_leaves || pass->wanted_leaves[id]))
+			ut_push(&estimator.pending, {id, 0, self});
+		while (estimator.pending.count) {
+			struct lot lot = estimator.pending.at[--estimator.pending.count];
+			if (lot.node == CG_ALL || lot.depth == UT_MIN(depth_limit, CG_ESTIMATE_DEPTH)) {
+				pass->visit(pass->context, 0, memcpy(copy, path, lot.depth * sizeof(*path)),
+					    lot.depth, lot.count);
+			} else {
+				path[lot.depth] = lot.node;
+				share_out(&estimator, lot);
+			}
+		}
+	}
+	free(estimator.choices.at);
+	free(estimator.pending.at);
+	free(estimator.forks);
+}
+
+void cg_visit_chains(const struct cg_graph *graph, const struct cg_pass *pass, size_t estimate_depth)
+{
+	if (graph->has_stacks[pass->side] || pass->estimate)
+		cg_pass_run(pass);
+	else
+		cg_estimate(graph, pass, estimate_depth);
+}
+
+bool cg_chains_are_estimates(const struct cg_graph *graph)
+{
+	return (!graph->has_stacks[CG_NEW] || !graph->has_stacks[CG_BASE]) && graph->arcs.count;
+}
+
+struct cg_count *cg_missing_callers(const struct cg_graph *graph)
+{
+	struct flow {
+		struct cg_count leaving, entering;
+		bool is_settled;
+	};
+	size_t count = graph->nodes.count;
+	UT_AUTO struct cg_arc_key *keys = ut_alloc(graph->arcs.count, sizeof(*keys));
+	for (size_t i = 0; i < graph->arcs.count; i++)
+		keys[i] = (struct cg_arc_key){graph->arcs.at[i].caller, graph->arcs.at[i].callee};
+	/* A sample passes through a cycle once, so the flow balances for a cycle as a whole. */
+	UT_AUTO uint32_t *cycles = cg_find_cycles(count, keys, graph->arcs.count);
+	UT_AUTO struct flow *flows = ut_alloc(count, sizeof(*flows));
+	for (size_t i = 0; i < count; i++)
+		cg_add(&flows[cycles[i]].leaving, graph->nodes.at[i].self[CG_NEW]);
+	ut_each (arc, &graph->arcs) {
+		if (cycles[arc->caller] != cycles[arc->callee]) {
+			cg_add(&flows[cycles[arc->caller]].leaving, arc->count[CG_NEW]);
+			cg_add(&flows[cycles[arc->callee]].entering, arc->count[CG_NEW]);
+		}
+	}
+	struct cg_count *missing = ut_alloc(count, sizeof(*missing));
+	for (size_t i = 0; i < count; i++) {
+		struct flow *flow = &flows[cycles[i]];
+		if (!flow->is_settled && flow->entering.samples &&
+		    flow->entering.samples < flow->leaving.samples)
+			missing[i] = (struct cg_count){
+				flow->leaving.samples - flow->entering.samples,
+				flow->leaving.weight - UT_MIN(flow->entering.weight, flow->leaving.weight)};
+		flow->is_settled = true;
+	}
+	return missing;
+}

@@ -1,0 +1,183 @@
+#include "libcg/problems.h"
+
+#include "libcg/select.h"
+#include "libutil/parallel.h"
+#include "libutil/text.h"
+
+/* The kinds whose count is of samples, and what is to be said of those. */
+static const struct {
+	const char *kind, *verdict;
+} sample_kinds[] = {
+	{"broken-stacks", "have broken stacks"},
+	{"cut-by-depth", "have stacks that are cut short"},
+	{"cut-by-dump", "have stacks that are cut short"},
+	{"cut-by-rules", "have stacks that are cut short"},
+	{"missing-dwarf", "lack source information"},
+	{"missing-", "are unnamed"},
+	{"stripped-file", "are unnamed"},
+	{"stale-file", "are unnamed"},
+	{"wrong-build-id", "are unnamed"},
+	{"unreadable-file", "are unnamed"},
+	{"damaged-file", "are unnamed"},
+	{"ambiguous-", "are unnamed"},
+	{"unmapped", "are unnamed"},
+};
+
+static const char *const stack_cures[CG_STACK_FAULTS] = {
+	"code without frame pointers hides its callers; record with perf record --call-graph dwarf, or build "
+	"with -fno-omit-frame-pointer",
+	"the kernel stops at kernel.perf_event_max_stack frames; raise that sysctl",
+	"the stack dump ended first; record with --call-graph dwarf,65528",
+	"unwinding met code whose file or unwind tables are missing; supply the binaries, or record "
+	"generated code with --call-graph fp",
+};
+
+struct image_count {
+	uint64_t samples[2]; /* named, unnamed */
+};
+
+struct leaf_count {
+	const struct cg_naming *naming;
+	struct image_count *counts; /* for each shard and image */
+};
+
+static void count_leaves(void *context, size_t task, unsigned worker)
+{
+	(void)worker;
+	const struct leaf_count *work = context;
+	const struct cg_shard *shard = &work->naming->profile->shards[task];
+	struct image_count *counts = work->counts + task * work->naming->images.count;
+	cg_each_stack (stack, &shard->stacks) {
+		if (!stack->count.samples || shard->contexts.at[stack->context].key.side != CG_NEW)
+			continue;
+		uint32_t image = work->naming->shards[task].images[stack->frames[0]];
+		counts[image / 2].samples[image % 2] += stack->count.samples;
+	}
+}
+
+static void count_images(struct cg_summary *summary, struct cg_naming *naming)
+{
+	unsigned jobs = naming->profile->request->jobs;
+	UT_AUTO struct image_count *counts = ut_alloc(jobs * naming->images.count, sizeof(*counts));
+	ut_parallel(jobs, jobs, count_leaves, &(struct leaf_count){naming, counts});
+	for (size_t i = 0; i < jobs * naming->images.count; i++) {
+		struct cg_image *image = &naming->images.at[i % naming->images.count];
+		image->samples += counts[i].samples[0] + counts[i].samples[1];
+		image->unnamed_samples += counts[i].samples[1];
+		summary->selected += counts[i].samples[0] + counts[i].samples[1];
+	}
+}
+
+static void add_image_problems(struct cg_profile *profile, const struct cg_image *image)
+{
+	const char *path = sym_image_path(image->key);
+	if (!image->has_unnamed_code && !profile->request->symbols.wants_dwarf)
+		return;
+	struct sym_status status = sym_image_status(image->key);
+	/* A stripped libc calls main in every profile; that is not worth a line. */
+	bool is_minor = !image->unnamed_samples && !ut_compare_text(status.fault, "stripped-file");
+	if (status.fault && image->has_unnamed_code && !is_minor)
+		cg_profile_problem(profile, status.fault, path, image->unnamed_samples, "%s", status.advice);
+	if (status.dwarf_fault && image->samples)
+		cg_profile_problem(profile, "missing-dwarf", path, image->samples, "%s", status.dwarf_fault);
+	if (sym_image_record(image->key)->kind == SYM_UNKNOWN && image->unnamed_samples)
+		cg_profile_problem(profile, "unmapped", path, image->unnamed_samples,
+				   "the profile has no mapping for their addresses");
+}
+
+static void add_stack_problems(struct cg_summary *summary, struct cg_profile *profile)
+{
+	struct process {
+		struct {
+			uint32_t input, tgid;
+		} key;
+	};
+	UT_MAP(struct process) processes = {0};
+	cg_each_shard (shard, profile) {
+		ut_each (tally, &shard->contexts) {
+			if (!cg_is_reported(shard, tally) || tally->key.side != CG_NEW)
+				continue;
+			const struct cg_input *input = &profile->inputs.at[tally->key.input];
+			summary->has_call_chains |= input->has_call_chains;
+			if (tally->key.numbers[CG_TGID] != CG_ALL)
+				ut_map_id(&processes, {tally->key.input, tally->key.numbers[CG_TGID]});
+			for (size_t fault = 0; fault < CG_STACK_FAULTS; fault++)
+				if (tally->faults[fault])
+					cg_profile_problem(profile, sample_kinds[fault].kind, input->path,
+							   tally->faults[fault], "%s", stack_cures[fault]);
+		}
+	}
+	summary->processes = processes.count;
+	ut_map_free(&processes);
+}
+
+static int by_kind_and_count(const void *first, const void *second)
+{
+	const struct cg_problem *a = first, *b = second;
+	int order = strcmp(a->key.kind, b->key.kind);
+	order = order ? order : UT_ORDER(b->count, a->count);
+	order = order ? order : strcmp(a->key.path, b->key.path);
+	return order ? order : strcmp(a->key.message, b->key.message);
+}
+
+static const char *verdict_of(const char *kind)
+{
+	for (size_t i = 0; i < UT_COUNT(sample_kinds); i++)
+		if (ut_starts_with(kind, sample_kinds[i].kind))
+			return sample_kinds[i].verdict;
+	return NULL;
+}
+
+/* One line for the COUNT problems of one kind. */
+static char *describe(const struct cg_summary *summary, const struct cg_problem *problems, size_t count)
+{
+	enum { MOST_NAMED = 3 };
+	const char *kind = problems->key.kind, *verdict = verdict_of(kind);
+	UT_AUTO char *paths = NULL;
+	uint64_t sum = 0;
+	size_t places = 0;
+	for (size_t i = 0; i < count; i++) {
+		sum += problems[i].count;
+		if ((!i || problems[i].key.path != problems[i - 1].key.path) && places++ < MOST_NAMED)
+			ut_append_item(&paths, problems[i].key.path);
+	}
+	if (places > MOST_NAMED)
+		ut_append(&paths, " and %zu more", places - MOST_NAMED);
+	if (verdict && !sum)
+		return ut_format("%s: callers %s: %s", paths, verdict, problems->key.message);
+	if (verdict)
+		return ut_format("%s: %s sample%s (%.1f%%) %s: %s", paths, ut_grouped(sum).text,
+				 ut_plural(sum), UT_MIN(ut_percent(sum, summary->selected), 100), verdict,
+				 problems->key.message);
+	if (!strcmp(kind, "lost-samples"))
+		return ut_format("%s: %s lost sample%s%s: %s", paths, ut_grouped(sum).text, ut_plural(sum),
+				 count > 1 ? ", most of them because" : "", problems->key.message);
+	if (sum > 1)
+		return ut_format("%s: %s (%s in all)", paths, problems->key.message, ut_grouped(sum).text);
+	return ut_format("%s: %s", paths, problems->key.message);
+}
+
+void cg_summarise(struct cg_summary *summary, struct cg_profile *profile, struct cg_naming *naming)
+{
+	count_images(summary, naming);
+	ut_each (image, &naming->images)
+		add_image_problems(profile, image);
+	add_stack_problems(summary, profile);
+	ut_sort(&profile->problems, by_kind_and_count);
+	const struct cg_problem *all = profile->problems.at;
+	for (size_t first = 0, end = 0; first < profile->problems.count; first = end) {
+		for (; end < profile->problems.count && all[end].key.kind == all[first].key.kind; end++)
+			summary->lost += strcmp(all[end].key.kind, "lost-samples") != 0 ? 0 : all[end].count;
+		const char *kind = all[first].key.kind;
+		summary->is_damaged |= ut_ends_with(kind, "-input") || !strcmp(kind, "damaged-records") ||
+				       !strcmp(kind, "unreadable-lines");
+		ut_push(&summary->notes, describe(summary, all + first, end - first));
+	}
+}
+
+void cg_notes_free(cg_notes *notes)
+{
+	ut_each (note, notes)
+		free(*note);
+	free(notes->at);
+}

@@ -1,0 +1,145 @@
+#include "libcg/profile.h"
+
+#include "libcg/event.h"
+#include "libutil/text.h"
+
+struct cg_profile *cg_profile_create(const struct cg_request *request)
+{
+	struct cg_profile *profile = ut_alloc(1, sizeof(*profile));
+	profile->request = request;
+	profile->shards = ut_alloc_lines(request->jobs, sizeof(*profile->shards));
+	cg_each_shard (shard, profile)
+		shard->profile = profile;
+	pthread_mutex_init(&profile->lock, NULL);
+	return profile;
+}
+
+void cg_profile_destroy(struct cg_profile *profile)
+{
+	if (!profile)
+		return;
+	cg_each_shard (shard, profile) {
+		ut_map_free(&shard->frames);
+		ut_map_free(&shard->contexts);
+		cg_stacks_free(&shard->stacks);
+		free(shard->arcs.at);
+	}
+	ut_each (input, &profile->inputs)
+		free(input->format);
+	ut_each (rooted, &profile->catalogs)
+		sym_catalog_destroy(rooted->catalog);
+	ut_map_free(&profile->problems);
+	ut_map_free(&profile->parts);
+	ut_pool_free(&profile->strings);
+	free(profile->shards);
+	free(profile->inputs.at);
+	free(profile->catalogs.at);
+	free(profile->events.at);
+	free(profile);
+}
+
+const char *cg_profile_intern(struct cg_profile *profile, const char *text, size_t length)
+{
+	pthread_mutex_lock(&profile->lock);
+	const char *interned = ut_pool_put(&profile->strings, text, length)->text;
+	pthread_mutex_unlock(&profile->lock);
+	return interned;
+}
+
+static const char *intern(struct cg_profile *profile, const char *text)
+{
+	return text ? cg_profile_intern(profile, text, strlen(text)) : NULL;
+}
+
+struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *default_root,
+				       struct ut_error *error)
+{
+	struct sym_options options = profile->request->symbols;
+	options.root = intern(profile, options.root ? options.root : default_root);
+	ut_each (rooted, &profile->catalogs)
+		if (rooted->root == options.root)
+			return rooted->catalog;
+	struct sym_catalog *catalog = sym_catalog_create(&options, error);
+	if (catalog)
+		ut_push(&profile->catalogs, {options.root, catalog});
+	return catalog;
+}
+
+void cg_profile_problem(struct cg_profile *profile, const char *kind, const char *path, uint64_t count,
+			const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	UT_AUTO char *message = ut_vformat(format, args);
+	va_end(args);
+	ut_map_put(&profile->problems,
+		   {intern(profile, kind), intern(profile, path), intern(profile, message)})
+		->count += count;
+}
+
+uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t position)
+{
+	uint64_t order = (uint64_t)profile->inputs.count << 44 | position;
+	pthread_mutex_lock(&profile->lock);
+	struct ut_string *entry = ut_pool_put(&profile->strings, name, strlen(name));
+	if (!entry->value) {
+		ut_push(&profile->events, {entry->text, order});
+		entry->value = (uint32_t)profile->events.count;
+	}
+	uint32_t number = entry->value - 1;
+	profile->events.at[number].order = UT_MIN(profile->events.at[number].order, order);
+	pthread_mutex_unlock(&profile->lock);
+	return number;
+}
+
+struct cg_context cg_profile_context(const struct cg_profile *profile, uint32_t event)
+{
+	return (struct cg_context){.numbers = {CG_ALL, CG_ALL, CG_ALL, CG_ALL, CG_ALL},
+				   .event = event,
+				   .input = (uint32_t)profile->inputs.count - 1,
+				   .side = ut_last(&profile->inputs).side};
+}
+
+static bool is_selected(struct cg_profile *profile, const struct cg_context *context)
+{
+	const struct cg_spec *spec = &profile->request->specs[context->side];
+	for (enum cg_number_tag tag = 0; tag < CG_DOMAIN; tag++)
+		if (!cg_spec_allows(spec, tag, context->numbers[tag]))
+			return false;
+	if (spec->words[CG_COMMS].count &&
+	    !(context->comm && ut_matches_any(&spec->words[CG_COMMS], context->comm)))
+		return false;
+	pthread_mutex_lock(&profile->lock);
+	const char *event = profile->events.at[context->event].name;
+	pthread_mutex_unlock(&profile->lock);
+	return cg_event_may_be_chosen(profile->request, spec, event);
+}
+
+/* Forgets what no later step asks for, so that equal stacks of different threads are stored once. */
+static struct cg_context reduce(const struct cg_request *request, struct cg_context context)
+{
+	bool is_selected_later =
+		cg_spec_tests_images(&request->specs[context.side]) || request->excludes_dependent;
+	for (unsigned tag = 0; tag < CG_DOMAIN; tag++)
+		if (!(tag <= CG_TGID && request->separate >> tag & 1) &&
+		    !(tag == CG_TGID && is_selected_later))
+			context.numbers[tag] = CG_ALL;
+	if (!is_selected_later && !(request->separate & CG_SEPARATE_APP))
+		context.app = NULL;
+	context.comm = NULL;
+	context.input = CG_ALL;
+	return context;
+}
+
+uint32_t cg_shard_context(struct cg_shard *shard, const struct cg_context *context)
+{
+	uint32_t id = ut_map_id(&shard->contexts, *context);
+	if (!shard->contexts.at[id].is_checked) {
+		uint32_t reduced = ut_map_id(&shard->contexts, reduce(shard->profile->request, *context));
+		struct cg_context_tally *tally = &shard->contexts.at[id];
+		tally->is_checked = true;
+		tally->is_selected = is_selected(shard->profile, context);
+		tally->reduced = reduced;
+	}
+	return id;
+}

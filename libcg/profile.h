@@ -1,0 +1,155 @@
+/* The one model that every reader fills. Each thread has a shard of its own, so reading needs no
+ * locks; the profile is the sum of its shards. */
+#ifndef CG_PROFILE_H
+#define CG_PROFILE_H
+
+#include <pthread.h>
+
+#include "libcg/request.h"
+#include "libcg/stacks.h"
+
+struct cg_frame {
+	struct cg_frame_key {
+		uint64_t address; /* to look up: of a return address, the byte before it */
+		union {
+			struct sym_image *image;
+			uint64_t no_padding;
+		};
+		uint32_t part;		 /* with --separate, a number in the profile's `parts` */
+		uint32_t is_kernel_call; /* perf says so, but it may be an interrupted pc */
+	} key;
+};
+
+/* Who took a sample. Numbers that are not recorded are CG_ALL. */
+struct cg_context {
+	struct sym_image *app; /* the program that ran, or NULL */
+	const char *comm;      /* from cg_profile_intern(), or NULL */
+	uint32_t numbers[CG_DOMAIN];
+	uint32_t event, input, side;
+};
+
+enum cg_stack_fault { CG_BROKEN, CG_CUT_BY_DEPTH, CG_CUT_BY_DUMP, CG_CUT_BY_RULES, CG_STACK_FAULTS };
+
+struct cg_context_tally {
+	struct cg_context key;
+	bool is_checked, is_selected;
+	uint32_t reduced;      /* the context that its stacks are stored under */
+	bool has_samples;      /* of a reduced context: some of its stacks are left */
+	uint64_t samples;      /* selected or not */
+	uint64_t kept_samples; /* by the tags */
+	uint64_t faults[CG_STACK_FAULTS];
+};
+
+/* OProfile keeps no stacks: only selfs, which are stored as stacks of one frame, and these. */
+struct cg_stored_arc {
+	uint32_t context, caller, callee;
+	struct cg_count count;
+};
+
+struct cg_shard {
+	struct cg_profile *profile;
+	UT_MAP(struct cg_frame) frames;
+	UT_MAP(struct cg_context_tally) contexts;
+	struct cg_stacks stacks; /* leaf first; those with a count of 0 are dropped */
+	UT_VECTOR(struct cg_stored_arc) arcs;
+} UT_OWN_CACHE_LINES;
+
+struct cg_event {
+	const char *name;
+	uint64_t order; /* the least is the default */
+};
+
+struct cg_input {
+	const char *path;
+	uint32_t domain, side;
+	char *format; /* its kind, version and byte order, in words */
+	bool has_arcs_only, has_time, has_call_chains, is_xenoprof;
+};
+
+/* A cause of loss or of missing names. */
+struct cg_problem {
+	struct cg_problem_key {
+		const char *kind, *path, *message;
+	} key;
+	uint64_t count;
+};
+
+struct cg_rooted_catalog {
+	const char *root;
+	struct sym_catalog *catalog;
+};
+
+/* What --separate keeps apart. */
+struct cg_part {
+	struct cg_part_key {
+		const char *app;
+		uint32_t numbers[CG_TGID + 1], no_padding;
+	} key;
+};
+
+struct cg_profile {
+	const struct cg_request *request;
+	struct cg_shard *shards; /* one for each job */
+	UT_VECTOR(struct cg_input) inputs;
+	UT_VECTOR(struct cg_rooted_catalog) catalogs;
+	UT_MAP(struct cg_problem) problems;
+	UT_MAP(struct cg_part) parts;
+	bool has_domains;
+	uint32_t chosen_event[CG_SIDES];
+
+	pthread_mutex_t lock; /* of what follows */
+	UT_VECTOR(struct cg_event) events;
+	struct ut_pool strings;
+};
+
+/* What folded stacks count, since they do not say. */
+#define CG_NAMELESS_EVENT "samples"
+
+struct cg_profile *cg_profile_create(const struct cg_request *request);
+void cg_profile_destroy(struct cg_profile *profile);
+
+#define cg_each_shard(shard, profile) \
+	for (struct cg_shard *shard = (profile)->shards; \
+	     shard < (profile)->shards + (profile)->request->jobs; shard++)
+
+/* The catalog for the user's root, or failing that for DEFAULT_ROOT, which may be NULL. */
+struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *default_root,
+				       struct ut_error *error);
+
+/* Adds COUNT to the problem with this kind, path and message. */
+void cg_profile_problem(struct cg_profile *profile, const char *kind, const char *path, uint64_t count,
+			const char *format, ...) UT_PRINTF(5, 6);
+
+/* These two may be called from any thread. POSITION orders the events of the input being read. */
+const char *cg_profile_intern(struct cg_profile *profile, const char *text, size_t length);
+uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t position);
+
+/* A context in the input being read, about which nothing else is known yet. */
+struct cg_context cg_profile_context(const struct cg_profile *profile, uint32_t event);
+
+uint32_t cg_shard_context(struct cg_shard *shard, const struct cg_context *context);
+
+/* Counts the samples, and says whether the reader should go on to add their stack. */
+static inline bool cg_shard_admit(struct cg_shard *shard, uint32_t context, uint64_t samples, bool is_in_time)
+{
+	struct cg_context_tally *tally = &shard->contexts.at[context];
+	tally->samples += samples;
+	tally->kept_samples += is_in_time && tally->is_selected ? samples : 0;
+	return is_in_time && tally->is_selected;
+}
+
+static inline uint32_t cg_shard_frame(struct cg_shard *shard, struct sym_image *image, uint64_t address,
+				      bool is_kernel_call)
+{
+	struct cg_frame_key key = {.address = address, .no_padding = 0, .is_kernel_call = is_kernel_call};
+	key.image = image;
+	return ut_map_id(&shard->frames, key);
+}
+
+static inline void cg_shard_add(struct cg_shard *shard, uint32_t context, const uint32_t *frames,
+				size_t depth, struct cg_count count)
+{
+	cg_stacks_add(&shard->stacks, shard->contexts.at[context].reduced, frames, depth, count);
+}
+
+#endif

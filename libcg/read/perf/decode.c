@@ -1,0 +1,135 @@
+#include "libcg/read/perf/decode.h"
+
+#include "libutil/file.h"
+
+void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording, struct cg_shard *shard)
+{
+	*decoder = (struct pf_decoder){.recording = recording, .shard = shard, .unknown_frame = CG_ALL};
+}
+
+void pf_decoder_free(struct pf_decoder *decoder)
+{
+	sym_unwinder_destroy(decoder->unwinder);
+	ut_map_free(&decoder->cache);
+	free(decoder->buffer);
+	free(decoder->waiting.at);
+	free(decoder->frames.at);
+	free(decoder->rules.at);
+}
+
+static uint32_t context_of(struct pf_decoder *decoder, const struct pf_attr *attr)
+{
+	enum { RAW_EVENT = 4 };
+	struct cg_context context = cg_profile_context(decoder->shard->profile, attr->event);
+	context.app = decoder->view.app;
+	context.comm = decoder->view.comm;
+	context.numbers[CG_CPU] = decoder->cpu;
+	context.numbers[CG_TID] = decoder->tid;
+	context.numbers[CG_TGID] = decoder->pid;
+	context.numbers[CG_COUNT] = pf_has_flag(attr, PF_FREQUENCY) ? CG_ALL : (uint32_t)attr->period;
+	context.numbers[CG_UNIT_MASK] = attr->type == RAW_EVENT ? (uint8_t)(attr->config >> 8) : 0;
+	return cg_shard_context(decoder->shard, &context);
+}
+
+static inline void enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample,
+				struct pf_moment moment)
+{
+	if (decoder->attr == sample->attr && decoder->tid == sample->tid && decoder->pid == sample->pid &&
+	    decoder->cpu == sample->cpu && !pf_is_before(moment, decoder->view.since) &&
+	    pf_is_before(moment, decoder->view.until))
+		return;
+	decoder->view = pf_machine_view(&decoder->recording->machine, sample->pid, sample->tid, moment);
+	decoder->attr = sample->attr;
+	decoder->pid = sample->pid;
+	decoder->tid = sample->tid;
+	decoder->cpu = sample->cpu;
+	decoder->context = context_of(decoder, sample->attr);
+}
+
+static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, bool is_in_time)
+{
+	if (!cg_shard_admit(decoder->shard, context, 1, is_in_time))
+		return;
+	cg_shard_add(decoder->shard, context, decoder->frames.at, decoder->frames.count,
+		     (struct cg_count){1, weight ? weight : 1});
+	for (unsigned faults = decoder->faults; faults; faults &= faults - 1)
+		decoder->shard->contexts.at[context].faults[__builtin_ctz(faults)]++;
+}
+
+static void postpone(struct pf_decoder *decoder, struct pf_record record, uint64_t position,
+		     const uint64_t *increments, size_t count)
+{
+	size_t size = ut_left(&record.body);
+	record.body = ut_cursor(ut_copy(record.body.at, size), size, record.body.swap);
+	struct pf_waiting waiting = {.record = record, .position = position};
+	ut_extend(&waiting.increments, increments, count);
+	ut_push(&decoder->waiting, waiting);
+}
+
+/* Takes the increments of the sample's counters from the front of INCREMENTS. */
+static inline void decode_sample(struct pf_decoder *decoder, const struct pf_record *record,
+				 uint64_t position, ut_u64s *increments)
+{
+	const struct pf_recording *recording = decoder->recording;
+	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, record->body);
+	struct pf_sample sample;
+	if (!attr || !pf_parse_sample(attr, record->body, &sample)) {
+		decoder->damaged_samples++;
+		return;
+	}
+	enter_thread(decoder, &sample, (struct pf_moment){recording->is_timed ? sample.time : 0, position});
+	bool is_in_time =
+		cg_spec_allows_time(recording->machine.source->spec, recording->first_time, sample.time);
+	bool is_group = ut_left(&sample.counters);
+	bool is_wanted =
+		is_in_time && (is_group || decoder->shard->contexts.at[decoder->context].is_selected);
+	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, record->misc & PF_MISC_MODE);
+	if (!is_group && !must_wait)
+		add_stack(decoder, decoder->context, sample.period, is_in_time);
+	size_t used = 0;
+	for (uint64_t id, value;
+	     used < increments->count && pf_next_counter(attr, &sample.counters, &id, &value); used++) {
+		const struct pf_attr *member = pf_attr_of_id(&recording->header, id);
+		if (member && increments->at[used] && !must_wait)
+			add_stack(decoder, context_of(decoder, member), increments->at[used], is_in_time);
+	}
+	if (must_wait)
+		postpone(decoder, *record, position, increments->at, used);
+	if (used) {
+		increments->at += used;
+		increments->count -= used;
+	}
+}
+
+void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
+{
+	const uint8_t *bytes = chunk->bytes;
+	size_t size = chunk->size;
+	if (!bytes) {
+		bytes = decoder->buffer =
+			decoder->buffer ? decoder->buffer : ut_resize(NULL, PF_CHUNK_SIZE, 1);
+		size = ut_read(chunk->fd, decoder->buffer, size, (int64_t)chunk->offset);
+	}
+	decoder->attr = NULL; /* the machine may have changed since the last chunk */
+	ut_u64s increments = chunk->increments;
+	struct ut_cursor in = ut_cursor(bytes, size, decoder->recording->header.swap);
+	for (struct pf_record record; pf_next_record(&in, &record);)
+		if (record.type == PF_SAMPLE)
+			decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
+				      &increments);
+	decoder->unread_bytes += chunk->size - (size_t)(in.at - bytes);
+}
+
+void pf_decode_waiting(struct pf_decoder *decoder)
+{
+	__auto_type waiting = decoder->waiting;
+	memset(&decoder->waiting, 0, sizeof(decoder->waiting));
+	decoder->attr = NULL;
+	ut_each (sample, &waiting) {
+		ut_u64s increments = sample->increments;
+		decode_sample(decoder, &sample->record, sample->position, &increments);
+		free((void *)sample->record.body.at);
+		free(sample->increments.at);
+	}
+	free(waiting.at);
+}

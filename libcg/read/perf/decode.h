@@ -1,0 +1,87 @@
+/* From the samples of a chunk to stacks in a shard. Each thread has a decoder of its own. */
+#ifndef CG_PERF_DECODE_H
+#define CG_PERF_DECODE_H
+
+#include "libcg/read/perf/fields.h"
+#include "libcg/read/perf/scan.h"
+#include "libsym/unwind/unwind.h"
+
+/* The user frames of samples that were taken before the kernel could read them. */
+struct pf_deferred_chain {
+	struct {
+		uint64_t cookie, tid;
+	} key;
+	uint64_t time;
+	struct ut_cursor entries;
+	void *allocation;
+};
+typedef UT_MAP(struct pf_deferred_chain) pf_deferred_chains;
+
+/* What all decoders read, and none changes. */
+struct pf_recording {
+	struct pf_header header;
+	struct pf_machine machine;
+	pf_deferred_chains deferred;
+	uint64_t first_time;
+	bool is_timed;
+	bool is_complete; /* no further deferred chain will come */
+	enum sym_machine native;
+};
+
+struct pf_cached_frame {
+	struct {
+		uint64_t address;
+		uint64_t space; /* and what kind of address it is */
+	} key;
+	uint32_t frame;
+};
+
+struct pf_cached_rule {
+	const struct sym_rule *rule;
+	bool is_known;
+};
+
+/* A sample whose deferred chain has not come yet. */
+struct pf_waiting {
+	struct pf_record record; /* its body is allocated */
+	uint64_t position;
+	ut_u64s increments;
+};
+
+struct pf_decoder {
+	const struct pf_recording *recording;
+	struct cg_shard *shard;
+	uint8_t *buffer;
+	UT_VECTOR(struct pf_waiting) waiting;
+	uint64_t damaged_samples, unread_bytes;
+
+	/* Of the sample in hand; most of it holds for the next one too. */
+	struct pf_view view;
+	uint32_t pid, tid, cpu, context;
+	const struct pf_attr *attr;
+	ut_u32s frames;
+	unsigned faults; /* a bit for each cg_stack_fault */
+
+	uint32_t unknown_frame;
+	UT_MAP(struct pf_cached_frame) cache;
+	struct sym_unwinder *unwinder;
+	UT_VECTOR(struct pf_cached_rule) rules; /* for each frame of the shard */
+} UT_OWN_CACHE_LINES;
+
+void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording,
+		     struct cg_shard *shard);
+void pf_decoder_free(struct pf_decoder *decoder);
+
+void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk);
+/* Tries the waiting samples again. */
+void pf_decode_waiting(struct pf_decoder *decoder);
+
+/* stack.c: sets the decoder's `frames` and `faults`. False if the sample must wait. */
+bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode);
+
+/* registers.c */
+enum sym_machine pf_native_machine(const struct pf_header *header);
+/* False if the sample has no registers that can be unwound. */
+bool pf_load_registers(enum sym_machine native, const struct pf_sample *sample, struct sym_thread *thread);
+
+#endif

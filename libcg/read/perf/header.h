@@ -1,0 +1,79 @@
+/* What a perf file says about itself: its events, its machine and its build ids. */
+#ifndef CG_PERF_HEADER_H
+#define CG_PERF_HEADER_H
+
+#include "libcg/read/perf/format.h"
+#include "libcg/read/source.h"
+#include "libutil/cursor.h"
+
+struct pf_record {
+	uint32_t type;
+	uint16_t misc;
+	struct ut_cursor body;
+};
+
+/* The record at IN, which it steps over. False if no whole record is there. */
+static inline bool pf_next_record(struct ut_cursor *in, struct pf_record *record)
+{
+	if (ut_left(in) < PF_RECORD_HEADER_SIZE)
+		return false;
+	size_t size = ut_load16(in->at + 6, in->swap);
+	if (size < PF_RECORD_HEADER_SIZE || size > ut_left(in))
+		return false;
+	*record = (struct pf_record){ut_load32(in->at, in->swap),
+				     ut_load16(in->at + 4, in->swap),
+				     {in->at + PF_RECORD_HEADER_SIZE, in->at + size, in->swap, false}};
+	in->at += size;
+	return true;
+}
+
+struct pf_attr {
+	uint32_t type;
+	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;
+	uint32_t max_stack;
+	const char *name; /* NULL if none was recorded */
+	uint32_t event;	  /* in the profile; CG_ALL until the first samples are decoded */
+};
+
+static inline bool pf_has_flag(const struct pf_attr *attr, enum pf_flag flag)
+{
+	return attr->flags >> flag & 1;
+}
+
+struct pf_id {
+	uint64_t key;
+	uint32_t attr;
+};
+
+struct pf_build_id {
+	const char *key; /* the path */
+	const char *id;
+};
+
+struct pf_header {
+	bool swap, is_stream;
+	uint64_t data_offset, data_size; /* the size is 0 if perf was killed */
+	bool lacks_features;		 /* that it announces */
+	UT_VECTOR(struct pf_attr) attrs;
+	UT_MAP(struct pf_id) ids;
+	UT_MAP(struct pf_build_id) build_ids;
+	const char *kernel_build_id, *host, *release, *version, *arch;
+	struct ut_pool strings;
+};
+
+/* Reads all of a seekable file but its records; of a stream, only the first 16 bytes. */
+bool pf_header_read(struct pf_header *header, struct cg_source *source, struct ut_error *error);
+void pf_header_free(struct pf_header *header);
+
+/* In a stream these records stand for the header. */
+static inline bool pf_is_header_record(uint32_t type)
+{
+	return type == PF_HEADER_ATTR || type == PF_HEADER_EVENT_TYPE || type == PF_HEADER_BUILD_ID ||
+	       type == PF_EVENT_UPDATE || type == PF_HEADER_FEATURE;
+}
+void pf_header_add_record(struct pf_header *header, struct pf_record record);
+
+/* The allocated name of an event that has none on record. */
+char *pf_attr_default_name(const struct pf_attr *attr);
+
+#endif

@@ -1,0 +1,80 @@
+/* The recorded machine over time: its processes, their names and mappings, and its kernel. */
+#ifndef CG_PERF_MACHINE_H
+#define CG_PERF_MACHINE_H
+
+#include "libcg/read/perf/header.h"
+#include "libcg/read/perf/space.h"
+
+/* Records happen in the order of their times, and at one time in the order of the file. */
+struct pf_moment {
+	uint64_t time, position;
+};
+
+static inline bool pf_is_before(struct pf_moment a, struct pf_moment b)
+{
+	return a.time != b.time ? a.time < b.time : a.position < b.position;
+}
+
+/* A process, a thread or the kernel, from a moment on. */
+struct pf_state {
+	struct pf_moment since;
+	const char *comm;
+	/* Two spaces, so that the many data mappings do not disturb what is cached about code. */
+	uint32_t code, data;
+	uint32_t program; /* a number in the machine's `programs` */
+};
+
+struct pf_history {
+	uint32_t key;
+	UT_VECTOR(struct pf_state) states;
+};
+
+struct pf_guest {
+	uint32_t key; /* the host's process; CG_ALL if the recording has one guest and does not say */
+	const char *anchor;
+	uint64_t base;
+};
+
+struct pf_machine {
+	struct pf_header *header;
+	struct cg_source *source;
+	struct sym_catalog *catalog;
+	struct pf_spaces spaces;
+	UT_MAP(struct pf_history) processes, threads;
+	struct pf_history modules;
+	UT_VECTOR(struct sym_image *) programs; /* entry 0 is none */
+	UT_MAP(struct pf_guest) guests;
+	struct sym_record kernel_record;
+	uint64_t kernel_start, kernel_size; /* the size is 0 if the kernel has no mapping */
+	struct sym_image *kernel, *beyond_kernel, *unknown, *xen;
+	bool may_have_xen;
+};
+
+/* What a thread saw at some moment, and for how long that holds. */
+struct pf_view {
+	struct pf_moment since, until;
+	uint32_t code, data, modules;
+	const char *comm;
+	struct sym_image *app;
+};
+
+void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_source *source,
+		     struct sym_catalog *catalog);
+void pf_machine_free(struct pf_machine *machine);
+
+static inline bool pf_changes_machine(uint32_t type)
+{
+	return type == PF_MMAP || type == PF_MMAP2 || type == PF_COMM || type == PF_FORK ||
+	       type == PF_KSYMBOL;
+}
+/* Records must come in order. False if this one is too short. */
+bool pf_machine_apply(struct pf_machine *machine, struct pf_record record, struct pf_moment moment);
+/* Call after a run of records, before looking anything up. */
+void pf_machine_ready(struct pf_machine *machine);
+
+/* These two may be called from several threads, while no record is applied. */
+struct pf_view pf_machine_view(const struct pf_machine *machine, uint32_t pid, uint32_t tid,
+			       struct pf_moment moment);
+struct sym_image *pf_machine_guest(const struct pf_machine *machine, uint32_t pid, enum pf_mode mode);
+
+#endif

@@ -1,0 +1,360 @@
+/* Reads perf.data: files, pipe streams and --threads directories.
+ *
+ * The work goes in turns. Between turns one thread brings the machine up to the time until which it
+ * is known. In a turn, one thread scans ahead while the others decode the chunks up to that time. */
+#include <errno.h>
+
+#include "libcg/event.h"
+#include "libcg/read/perf/decode.h"
+#include "libutil/file.h"
+#include "libutil/parallel.h"
+#include "libutil/sort.h"
+#include "libutil/text.h"
+
+enum { CHUNKS_A_TURN = 32 };
+
+struct reader {
+	struct cg_source *source;
+	unsigned jobs;
+	struct pf_recording recording;
+	struct pf_decoder *decoders;
+	struct pf_losses losses;
+	struct pf_findings findings;
+	uint64_t damaged_records;
+
+	/* Of the turn. */
+	struct pf_scanner *scanner;
+	bool scans;
+	UT_VECTOR(struct pf_chunk) due;
+};
+
+static void add_deferred_chain(struct reader *reader, const struct pf_change *change)
+{
+	struct ut_cursor in = change->record.body;
+	uint32_t tid;
+	uint64_t time, cookie = ut_u64(&in), count = ut_u64(&in);
+	pf_parse_trailer(&reader->recording.header, change->record.body, &tid, &time);
+	struct pf_deferred_chain *chain = ut_map_put(&reader->recording.deferred, {cookie, tid});
+	free(chain->allocation);
+	chain->allocation = (void *)change->record.body.at;
+	chain->time = change->time;
+	chain->entries = ut_slice(&in, UT_MIN(count, ut_left(&in) / 8) * 8);
+}
+
+/* A chain serves only samples that are older than it. */
+static void drop_deferred_chains(struct reader *reader, uint64_t before)
+{
+	pf_deferred_chains old = reader->recording.deferred;
+	reader->recording.deferred = (pf_deferred_chains){0};
+	ut_each (chain, &old) {
+		if (chain->time < before)
+			free(chain->allocation);
+		else
+			*ut_map_put(&reader->recording.deferred, chain->key) = *chain;
+	}
+	ut_map_free(&old);
+}
+
+static void apply_changes(struct reader *reader)
+{
+	struct pf_findings *findings = &reader->findings;
+	ut_sort_keyed(&findings->changes);
+	size_t kept = 0;
+	ut_each (change, &findings->changes) {
+		if (change->record.type == PF_DEFERRED_CHAIN) {
+			add_deferred_chain(reader, change);
+		} else if (change->time <= findings->safe_time) {
+			reader->damaged_records +=
+				!pf_machine_apply(&reader->recording.machine, change->record,
+						  (struct pf_moment){change->time, change->position});
+			free((void *)change->record.body.at);
+		} else {
+			findings->changes.at[kept++] = *change;
+		}
+	}
+	findings->changes.count = kept;
+	pf_machine_ready(&reader->recording.machine);
+}
+
+static void name_events(struct reader *reader)
+{
+	struct pf_header *header = &reader->recording.header;
+	struct ut_pool seen = {0};
+	ut_each (attr, &header->attrs) {
+		UT_AUTO char *recorded = attr->name ? ut_strdup(attr->name) : pf_attr_default_name(attr);
+		UT_AUTO char *name = cg_event_for_all_cores(recorded);
+		/* One name twice is two events, unless it was made up for the two PMUs of a hybrid CPU. */
+		UT_AUTO char *identity =
+			ut_format("%s %llx", recorded, attr->name ? 0 : (unsigned long long)attr->config);
+		uint32_t earlier = ut_pool_put(&seen, identity, strlen(identity))->value++;
+		if (earlier)
+			ut_append(&name, "#%u", earlier + 1);
+		if (attr->event == CG_ALL)
+			attr->event = cg_profile_event(reader->source->profile, name,
+						       (uint64_t)(attr - header->attrs.at));
+		reader->source->input->has_call_chains |= attr->fields & (PF_CALLCHAIN | PF_STACK_USER) ||
+							  attr->branch_type & PF_BRANCH_CALL_STACK;
+		reader->source->input->has_time |= attr->fields & PF_TIME;
+	}
+	ut_pool_free(&seen);
+}
+
+/* Moves the chunks that can be decoded, up to LIMIT, to `due`. Returns the earliest time of any chunk. */
+static uint64_t take_due_chunks(struct reader *reader, size_t limit)
+{
+	struct pf_findings *findings = &reader->findings;
+	uint64_t earliest = findings->safe_time;
+	size_t kept = 0;
+	ut_each (chunk, &findings->chunks) {
+		earliest = UT_MIN(earliest, chunk->earliest);
+		if (chunk->latest <= findings->safe_time && reader->due.count < limit)
+			ut_push(&reader->due, *chunk);
+		else
+			findings->chunks.at[kept++] = *chunk;
+	}
+	findings->chunks.count = kept;
+	return earliest;
+}
+
+static void prepare_turn(struct reader *reader)
+{
+	struct pf_recording *recording = &reader->recording;
+	apply_changes(reader);
+	/* Decoding may catch up, but leaves work for the turns in which the scanner finds none. */
+	uint64_t earliest = take_due_chunks(
+		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
+	if (reader->findings.has_kernel_samples && reader->jobs > 1 && recording->machine.kernel_size)
+		sym_image_prefetch(recording->machine.kernel);
+	if (!reader->due.count)
+		return;
+	name_events(reader);
+	recording->is_timed = pf_is_timed(&recording->header);
+	recording->native = pf_native_machine(&recording->header);
+	recording->first_time = recording->first_time ? recording->first_time : reader->findings.first_time;
+	for (unsigned i = 0; i < reader->jobs; i++)
+		pf_decode_waiting(&reader->decoders[i]);
+	drop_deferred_chains(reader, earliest);
+}
+
+static void run_task(void *context, size_t task, unsigned worker)
+{
+	struct reader *reader = context;
+	if (reader->scanner && !task--) {
+		reader->scans = pf_scan(reader->scanner, (size_t)CHUNKS_A_TURN * PF_CHUNK_SIZE,
+					!reader->due.count, &reader->findings);
+		return;
+	}
+	struct pf_chunk *chunk = &reader->due.at[task];
+	pf_decode_chunk(&reader->decoders[worker], chunk);
+	free(chunk->bytes);
+	free(chunk->increments.at);
+}
+
+static void take_turn(struct reader *reader)
+{
+	ut_parallel(reader->jobs, reader->due.count + (reader->scanner != NULL), run_task, reader);
+	reader->due.count = 0;
+}
+
+static void read_stream(struct reader *reader, struct pf_stream stream)
+{
+	reader->scanner =
+		pf_scanner_create(&reader->recording.header, reader->source, stream, &reader->losses);
+	for (take_turn(reader); reader->scans; take_turn(reader))
+		if (!pf_scanner_awaits_header(reader->scanner))
+			prepare_turn(reader);
+	pf_scanner_destroy(reader->scanner);
+	reader->scanner = NULL;
+}
+
+/* No change can come any more, so all that is left can be decoded. */
+static void catch_up(struct reader *reader)
+{
+	reader->findings.safe_time = UINT64_MAX;
+	prepare_turn(reader);
+	take_turn(reader);
+}
+
+static struct pf_stream main_stream(struct reader *reader)
+{
+	const struct pf_header *header = &reader->recording.header;
+	struct cg_source *source = reader->source;
+	char skipped[16];
+	if (!source->is_seekable)
+		cg_source_read(source, skipped, sizeof(skipped));
+	return (struct pf_stream){.path = source->path,
+				  .fd = source->is_seekable ? source->fd : -1,
+				  .offset = header->data_offset,
+				  .size = header->data_size ? header->data_size : UINT64_MAX,
+				  .has_rounds = true,
+				  .wants_changes = true,
+				  .wants_samples = true};
+}
+
+static int is_thread_file(const struct dirent *entry)
+{
+	uint64_t number;
+	return ut_starts_with(entry->d_name, "data.") &&
+	       ut_parse_number(entry->d_name + strlen("data."), 10, &number);
+}
+
+/* The files have no rounds, and a sample's mapping may be in any of them; so all their changes are
+ * read first, and then their samples. */
+static void read_directory(struct reader *reader, const char *directory)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(directory, &entries, is_thread_file, versionsort);
+	for (int pass = 0; pass < 2; pass++) {
+		struct pf_stream stream = main_stream(reader);
+		stream.has_rounds = false;
+		stream.wants_changes = !pass;
+		stream.wants_samples = pass;
+		read_stream(reader, stream);
+		for (int i = 0; i < count; i++) {
+			UT_AUTO char *path = ut_format("%s/%s", directory, entries[i]->d_name);
+			struct stat status;
+			UT_AUTO_FD int fd = ut_open_regular(path, &status);
+			if (fd < 0 && pass)
+				cg_profile_problem(reader->source->profile, "unreadable-input", path, 1,
+						   "%s; its samples are lost", ut_file_failure(errno));
+			if (fd < 0)
+				continue;
+			read_stream(reader, (struct pf_stream){path, fd, 0, UINT64_MAX,
+							       (uint64_t)(i + 1) << 48, false, !pass, pass});
+			if (pass)
+				catch_up(reader);
+		}
+		catch_up(reader);
+	}
+	while (count > 0)
+		free(entries[--count]);
+	free(entries);
+}
+
+static void report_problems(struct reader *reader)
+{
+	struct cg_profile *profile = reader->source->profile;
+	const char *path = reader->source->path;
+	const struct pf_header *header = &reader->recording.header;
+	const struct pf_losses *losses = &reader->losses;
+	uint64_t unread = 0;
+	for (unsigned i = 0; i < reader->jobs; i++) {
+		reader->damaged_records += reader->decoders[i].damaged_samples;
+		unread += reader->decoders[i].unread_bytes;
+	}
+	const struct {
+		uint64_t count;
+		const char *kind, *message;
+	} problems[] = {
+		{UT_MAX(losses->lost, losses->summed_up), "lost-samples",
+		 "perf's buffer overflowed; record with a larger -m or a lower -F"},
+		{losses->dropped, "lost-samples", "the hardware dropped them"},
+		{losses->throttled, "throttled", "the kernel throttled the sampling; record with a lower -F"},
+		{losses->unknown_records, "unknown-records", "records of unknown types were skipped"},
+		{reader->damaged_records, "damaged-records",
+		 "records that do not fit their event were skipped"},
+		{unread > 0, "damaged-input",
+		 "the file shrank or changed while it was read, and some samples are lost"},
+		{!header->is_stream && !header->data_size, "unfinished-input",
+		 "perf was killed or is still running; all whole records are used, but build ids and event "
+		 "names are missing"},
+		{header->lacks_features, "truncated-input",
+		 "the end of the file is missing, with build ids and event names"},
+	};
+	for (size_t i = 0; i < UT_COUNT(problems); i++)
+		if (problems[i].count)
+			cg_profile_problem(profile, problems[i].kind, path, problems[i].count, "%s",
+					   problems[i].message);
+}
+
+static char *describe_format(const struct pf_header *header, bool is_directory)
+{
+	const char *form = header->is_stream ? "pipe stream" : "file";
+	char *text = ut_format("perf.data %s, %s-endian", is_directory ? "directory" : form,
+			       header->swap != UT_HOST_BIG_ENDIAN ? "big" : "little");
+	const char *facts[][2] = {
+		{"perf version ", header->version}, {"", header->arch}, {"Linux ", header->release}};
+	for (size_t i = 0; i < UT_COUNT(facts); i++)
+		if (facts[i][1])
+			ut_append(&text, ", %s%s", facts[i][0], facts[i][1]);
+	return text;
+}
+
+/* DIRECTORY is NULL unless SOURCE is the file `data` in one. */
+static bool read_recording(struct cg_source *source, const char *directory, struct ut_error *error)
+{
+	struct reader reader = {
+		.source = source, .jobs = source->profile->request->jobs, .findings.first_time = UINT64_MAX};
+	struct pf_recording *recording = &reader.recording;
+	struct sym_catalog *catalog = cg_profile_catalog(source->profile, NULL, error);
+	bool ok = catalog && pf_header_read(&recording->header, source, error);
+	if (ok) {
+		pf_machine_init(&recording->machine, &recording->header, source, catalog);
+		reader.decoders = ut_alloc_lines(reader.jobs, sizeof(*reader.decoders));
+		for (unsigned i = 0; i < reader.jobs; i++)
+			pf_decoder_init(&reader.decoders[i], recording, &source->profile->shards[i]);
+		if (directory)
+			read_directory(&reader, directory);
+		else
+			read_stream(&reader, main_stream(&reader));
+		catch_up(&reader);
+		recording->is_complete = true;
+		for (unsigned i = 0; i < reader.jobs; i++)
+			pf_decode_waiting(&reader.decoders[i]);
+		report_problems(&reader);
+		source->input->format = describe_format(&recording->header, directory);
+		for (unsigned i = 0; i < reader.jobs; i++)
+			pf_decoder_free(&reader.decoders[i]);
+		pf_machine_free(&recording->machine);
+	}
+	ut_each (chain, &recording->deferred)
+		free(chain->allocation);
+	ut_map_free(&recording->deferred);
+	pf_header_free(&recording->header);
+	free(reader.decoders);
+	free(reader.due.at);
+	free(reader.findings.chunks.at);
+	free(reader.findings.changes.at);
+	return ok;
+}
+
+static bool has_magic(const struct cg_source *source)
+{
+	static const char magics[][8] = {"PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP"};
+	for (size_t i = 0; source->head.count >= 8 && i < UT_COUNT(magics); i++)
+		if (!memcmp(source->head.at, magics[i], 8))
+			return true;
+	return false;
+}
+
+/* Opens the file `data` of a directory. The caller closes *DATA in any case. */
+static bool open_data_file(const struct cg_source *directory, struct cg_source *data)
+{
+	UT_AUTO char *path = ut_format("%s/data", directory->path);
+	*data = *directory;
+	return cg_source_open_file(data, path) && has_magic(data);
+}
+
+static bool recognises(const struct cg_source *source)
+{
+	if (source->fd >= 0)
+		return has_magic(source);
+	struct cg_source data;
+	bool is_perf = open_data_file(source, &data);
+	cg_source_close(&data);
+	return is_perf;
+}
+
+static bool read_perf(struct cg_source *source, struct ut_error *error)
+{
+	if (source->fd >= 0)
+		return read_recording(source, NULL, error);
+	struct cg_source data;
+	bool ok = open_data_file(source, &data)
+			  ? read_recording(&data, source->path, error)
+			  : ut_fail(error, "%s/data: it vanished while it was read", source->path);
+	cg_source_close(&data);
+	return ok;
+}
+
+const struct cg_reader cg_perf_reader = {recognises, read_perf};

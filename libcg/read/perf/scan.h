@@ -1,0 +1,62 @@
+/* The first look at the records. It cuts the input into chunks of whole records, sets aside those
+ * that change the machine, and works out up to which time none of those can still come. */
+#ifndef CG_PERF_SCAN_H
+#define CG_PERF_SCAN_H
+
+#include "libcg/read/perf/machine.h"
+
+enum { PF_CHUNK_SIZE = 512 * 1024 };
+
+/* Records that hold samples. */
+struct pf_chunk {
+	uint8_t *bytes; /* NULL if they can be read again from `fd` */
+	int fd;
+	uint64_t offset, position;
+	size_t size;
+	uint64_t earliest, latest; /* sample times */
+	ut_u64s increments;	   /* of the counters of its samples, in order */
+};
+
+struct pf_change {
+	uint64_t time, position;
+	struct pf_record record; /* its body is allocated */
+};
+
+/* What the scanner has found and its owner has not yet taken. */
+struct pf_findings {
+	UT_VECTOR(struct pf_chunk) chunks;
+	UT_VECTOR(struct pf_change) changes; /* deferred call chains too */
+	uint64_t safe_time;
+	uint64_t first_time;
+	bool has_kernel_samples;
+};
+
+struct pf_losses {
+	uint64_t lost, summed_up, dropped, throttled, unknown_records;
+};
+
+struct pf_stream {
+	const char *path;
+	int fd; /* -1 to read on from the source */
+	uint64_t offset, size;
+	uint64_t position; /* of its first byte, among all streams */
+	bool has_rounds;
+	bool wants_changes, wants_samples;
+};
+
+struct pf_scanner;
+
+struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_source *source,
+				     struct pf_stream stream, struct pf_losses *losses);
+/* Reports the damage that ended the stream, if any did. */
+void pf_scanner_destroy(struct pf_scanner *scanner);
+
+/* Scans about BUDGET bytes. Unless MAY_CHANGE_HEADER, it stops before a record that would. Returns
+ * false at the end of the stream. */
+bool pf_scan(struct pf_scanner *scanner, size_t budget, bool may_change_header, struct pf_findings *findings);
+bool pf_scanner_awaits_header(const struct pf_scanner *scanner);
+
+/* Do all records have times? If not, their order in the file is their order in time. */
+bool pf_is_timed(const struct pf_header *header);
+
+#endif

@@ -1,0 +1,260 @@
+/* One sample's stack, from its call chain, deferred chain, branch stack or stack dump. */
+#include "libcg/read/perf/decode.h"
+
+enum { CACHE_LIMIT = 1 << 18, DEFAULT_MAX_STACK = 127, UNWIND_LIMIT = 65536 };
+
+static uint32_t unknown_frame(struct pf_decoder *decoder)
+{
+	if (decoder->unknown_frame == CG_ALL)
+		decoder->unknown_frame =
+			cg_shard_frame(decoder->shard, decoder->recording->machine.unknown, 0, false);
+	return decoder->unknown_frame;
+}
+
+static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool is_return)
+{
+	const struct pf_machine *machine = &decoder->recording->machine;
+	if (machine->may_have_xen && sym_in_xen_range(address))
+		return cg_shard_frame(decoder->shard, machine->xen, address, false);
+	const struct pf_mapping *module = pf_space_find(&machine->spaces, decoder->view.modules, address);
+	if (module)
+		return cg_shard_frame(decoder->shard, module->image, address + module->shift, is_return);
+	bool is_inside =
+		address >= machine->kernel_start && address - machine->kernel_start < machine->kernel_size;
+	return cg_shard_frame(decoder->shard, is_inside ? machine->kernel : machine->beyond_kernel, address,
+			      is_return);
+}
+
+/* SPACE is the cache's key for user and kernel addresses. */
+static uint32_t __attribute__((noinline))
+new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool is_return, uint64_t space)
+{
+	const struct pf_machine *machine = &decoder->recording->machine;
+	uint32_t frame;
+	if (mode == PF_HYPERVISOR)
+		return cg_shard_frame(decoder->shard, machine->xen, address, false);
+	if (mode >= PF_GUEST_KERNEL)
+		return cg_shard_frame(decoder->shard, pf_machine_guest(machine, decoder->pid, mode),
+				      mode == PF_GUEST_KERNEL ? address : 0, false);
+	if (mode == PF_KERNEL) {
+		frame = kernel_frame(decoder, address, is_return);
+	} else {
+		const struct pf_mapping *code = pf_space_find(&machine->spaces, decoder->view.code, address);
+		const struct pf_mapping *mapping =
+			code ? code : pf_space_find(&machine->spaces, decoder->view.data, address);
+		frame = mapping ? cg_shard_frame(decoder->shard, mapping->image, address + mapping->shift,
+						 false)
+				: unknown_frame(decoder);
+		if (!code)
+			return frame;
+	}
+	if (decoder->cache.count == CACHE_LIMIT)
+		ut_map_free(&decoder->cache);
+	ut_map_put(&decoder->cache, {address, space})->frame = frame;
+	return frame;
+}
+
+static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address,
+				bool is_return)
+{
+	address -= is_return;
+	uint64_t space = mode == PF_USER ? (uint64_t)decoder->view.code << 4
+					 : (uint64_t)decoder->view.modules << 4 | mode << 1 | is_return;
+	const struct pf_cached_frame *cached = ut_map_get(&decoder->cache, {address, space});
+	return cached ? cached->frame : new_frame(decoder, mode, address, is_return, space);
+}
+
+static const struct sym_rule *rule_of(struct pf_decoder *decoder, uint32_t frame)
+{
+	ut_cover(&decoder->rules, frame + 1);
+	struct pf_cached_rule *cached = &decoder->rules.at[frame];
+	if (!cached->is_known) {
+		const struct cg_frame_key *key = &decoder->shard->frames.at[frame].key;
+		decoder->unwinder = decoder->unwinder ? decoder->unwinder : sym_unwinder_create();
+		*cached = (struct pf_cached_rule){
+			sym_unwinder_rule(decoder->unwinder, key->image, key->address), true};
+	}
+	return cached->rule;
+}
+
+/* Adds the user frames. HAS_FIRST says that the sampled pc stands for the first. */
+static void unwind(struct pf_decoder *decoder, const struct pf_sample *sample, struct sym_thread *thread,
+		   bool has_first)
+{
+	enum sym_step step = SYM_STEPPED;
+	for (size_t depth = 0; step == SYM_STEPPED; depth++) {
+		uint64_t pc = thread->registers[SYM_PC];
+		uint32_t frame = frame_of(decoder, PF_USER, pc, !thread->pc_is_exact);
+		if (frame == decoder->unknown_frame || depth == UNWIND_LIMIT) {
+			step = SYM_STUCK;
+			break;
+		}
+		const struct sym_rule *rule = rule_of(decoder, frame);
+		if (rule && sym_rule_is_signal(rule)) /* no call precedes a trampoline */
+			frame = frame_of(decoder, PF_USER, pc, false);
+		if (depth || !has_first)
+			ut_push(&decoder->frames, frame);
+		step = rule ? sym_rule_step(rule, thread) : SYM_STUCK;
+	}
+	if (step == SYM_DUMP_ENDED && sample->dump_is_full)
+		decoder->faults |= 1 << CG_CUT_BY_DUMP;
+	else if (step != SYM_OUTERMOST)
+		decoder->faults |= 1 << CG_CUT_BY_RULES;
+}
+
+static enum pf_mode mode_after(uint64_t marker, enum pf_mode mode)
+{
+	switch (-marker) {
+	case PF_IN_HYPERVISOR: return PF_HYPERVISOR;
+	case PF_IN_KERNEL: return PF_KERNEL;
+	case PF_IN_USER: return PF_USER;
+	case PF_IN_GUEST_KERNEL: return PF_GUEST_KERNEL;
+	case PF_IN_GUEST_USER: return PF_GUEST_USER;
+	default: return mode;
+	}
+}
+
+struct chain_walk {
+	enum pf_mode sampled_in, mode;
+	uint64_t ip;
+	bool is_xen;	   /* the sample was taken in Xen, whatever its mode says */
+	bool has_seen_ip;  /* the chain's first entry repeats it */
+	size_t first_user; /* the position of the first user frame; SIZE_MAX if there is none */
+	size_t user_limit; /* how many user frames to take */
+	uint64_t second_user_address;
+	bool has_cookie;
+	uint64_t cookie;
+};
+
+/* Is the first entry of a run, after its marker, the sampled pc again? */
+static bool repeats_ip(struct chain_walk *walk, uint64_t address)
+{
+	bool is_first = !walk->has_seen_ip;
+	walk->has_seen_ip = true;
+	return is_first && (walk->is_xen ? address == walk->ip : walk->mode == walk->sampled_in);
+}
+
+/* Adds the entries up to the next marker. */
+static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor *chain)
+{
+	const uint8_t *start = chain->at, *end = start;
+	while (end < chain->end && -ut_load64(end, chain->swap) - 1 >= PF_LAST_MARKER)
+		end += 8;
+	chain->at = end;
+	bool is_user = walk->mode == PF_USER;
+	/* A precise event skids into the kernel; and Xen gives no frames of what lies between. */
+	if (start == end || (walk->sampled_in == PF_USER && walk->mode == PF_KERNEL && !walk->is_xen) ||
+	    (is_user && walk->is_xen && decoder->frames.count == 1))
+		return;
+	size_t count = (size_t)(end - start) / 8, skipped = repeats_ip(walk, ut_load64(start, chain->swap));
+	if (is_user) {
+		walk->first_user = UT_MIN(walk->first_user, decoder->frames.count);
+		walk->second_user_address = count > 1 ? ut_load64(start + 8, chain->swap) : 0;
+		count = UT_MIN(count, walk->user_limit);
+	}
+	ut_reserve(&decoder->frames, decoder->frames.count + count);
+	uint32_t *frames = decoder->frames.at + decoder->frames.count - skipped;
+	bool has_unknown = false;
+	for (size_t i = skipped; i < count; i++) {
+		frames[i] = frame_of(decoder, walk->mode, ut_load64(start + i * 8, chain->swap), i > 0);
+		has_unknown |= frames[i] == decoder->unknown_frame;
+	}
+	decoder->frames.count += count - skipped;
+	decoder->faults |= (unsigned)has_unknown << CG_BROKEN;
+}
+
+static void add_chain(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor chain)
+{
+	for (add_run(decoder, walk, &chain); ut_left(&chain); add_run(decoder, walk, &chain)) {
+		uint64_t marker = ut_u64(&chain);
+		walk->mode = mode_after(marker, walk->mode);
+		if (-marker == PF_USER_DEFERRED) {
+			walk->has_cookie = true;
+			walk->cookie = ut_u64(&chain);
+			return;
+		}
+	}
+}
+
+/* On AArch64 perf records the link register too, since a leaf may not have saved it yet. */
+static void add_link_register(struct pf_decoder *decoder, const struct chain_walk *walk,
+			      const struct pf_sample *sample)
+{
+	enum { LINK_REGISTER = 30 };
+	uint64_t mask = sample->attr->user_registers;
+	if (decoder->recording->native != SYM_AARCH64 || !(mask >> LINK_REGISTER & 1) ||
+	    !ut_left(&sample->registers))
+		return;
+	uint64_t link = ut_u64_at(sample->registers, pf_field_bytes(mask & ((1U << LINK_REGISTER) - 1)));
+	const struct sym_rule *rule = rule_of(decoder, decoder->frames.at[walk->first_user]);
+	if (!rule || !sym_rule_is_frameless(rule) || link == walk->second_user_address)
+		return;
+	ut_push(&decoder->frames, 0);
+	uint32_t *caller = decoder->frames.at + walk->first_user + 1;
+	memmove(caller + 1, caller, (decoder->frames.count - walk->first_user - 2) * sizeof(*caller));
+	*caller = frame_of(decoder, PF_USER, link, true);
+}
+
+static void add_branches(struct pf_decoder *decoder, struct ut_cursor branches)
+{
+	for (; ut_left(&branches); ut_take(&branches, 2, 8))
+		ut_push(&decoder->frames, frame_of(decoder, PF_USER, ut_u64(&branches), false));
+}
+
+static void judge_chain(struct pf_decoder *decoder, const struct chain_walk *walk, const struct pf_attr *attr)
+{
+	size_t depth = decoder->frames.count;
+	if (!(attr->fields & PF_CALLCHAIN))
+		return;
+	if (walk->first_user == depth - 1) /* user code without a single caller */
+		decoder->faults |= 1 << CG_BROKEN;
+	if (!decoder->faults && !walk->has_cookie &&
+	    depth == (attr->max_stack ? attr->max_stack : DEFAULT_MAX_STACK))
+		decoder->faults |= 1 << CG_CUT_BY_DEPTH;
+}
+
+bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
+{
+	const struct pf_recording *recording = decoder->recording;
+	if (mode == PF_NO_MODE || mode > PF_GUEST_USER)
+		mode = sample->ip >> 63 ? PF_KERNEL : PF_USER;
+	struct chain_walk walk = {.sampled_in = mode, .mode = mode, .ip = sample->ip, .first_user = SIZE_MAX};
+	walk.is_xen = recording->machine.may_have_xen && mode <= PF_USER && sym_in_xen_range(sample->ip);
+	struct sym_thread thread;
+	bool has_dump =
+		sample->attr->fields & PF_STACK_USER && pf_load_registers(recording->native, sample, &thread);
+	walk.user_limit = has_dump || ut_left(&sample->branches) ? 1 : SIZE_MAX;
+	decoder->faults = 0;
+	decoder->frames.count = 0;
+	walk.has_seen_ip = !(sample->attr->fields & PF_IP);
+	if (!walk.has_seen_ip) {
+		ut_push(&decoder->frames,
+			frame_of(decoder, walk.is_xen ? PF_HYPERVISOR : mode, sample->ip, false));
+		walk.first_user = mode == PF_USER && !walk.is_xen ? 0 : SIZE_MAX;
+	}
+	add_chain(decoder, &walk, sample->chain);
+	if (walk.has_cookie) {
+		const struct pf_deferred_chain *deferred =
+			ut_map_get(&recording->deferred, {walk.cookie, sample->tid});
+		if (!deferred && !recording->is_complete)
+			return false;
+		walk.mode = PF_USER;
+		if (deferred)
+			add_chain(decoder, &walk, deferred->entries);
+	}
+	if (!decoder->frames.count)
+		ut_push(&decoder->frames, unknown_frame(decoder));
+	if (walk.is_xen || mode >= PF_GUEST_KERNEL)
+		return true;
+	bool has_user_frame = walk.first_user != SIZE_MAX;
+	if (has_dump) {
+		unwind(decoder, sample, &thread, has_user_frame);
+	} else if (sample->attr->fields & PF_STACK_USER && sample->register_abi) {
+		decoder->faults |= 1 << CG_CUT_BY_RULES;
+	} else if (has_user_frame) {
+		add_branches(decoder, sample->branches);
+		add_link_register(decoder, &walk, sample);
+		judge_chain(decoder, &walk, sample->attr);
+	}
+	return true;
+}

@@ -1,0 +1,47 @@
+/* What the readers of text share: blocks of lines for the threads, and frames that come as names. */
+#ifndef CG_TEXT_H
+#define CG_TEXT_H
+
+#include <stdatomic.h>
+
+#include "libcg/read/source.h"
+
+enum { TX_LINE_LIMIT = 64 << 20 };
+
+struct tx_lines {
+	char *at, *end;
+	uint64_t number;   /* of the line last taken, within the block */
+	uint64_t position; /* of the block, in bytes */
+	uint64_t bad_count, first_bad[3];
+};
+
+struct tx_worker {
+	struct tx_reader *reader;
+	struct cg_shard *shard;
+	struct ut_pool frames_by_text; /* each value is a frame + 1 */
+	ut_u32s stack;
+} UT_OWN_CACHE_LINES;
+
+struct tx_reader {
+	struct cg_source *source;
+	struct sym_catalog *catalog;
+	/* May a block begin with this line? It ends at a newline. NULL if any line may. */
+	bool (*starts_sample)(const char *line);
+	void (*read_block)(struct tx_worker *worker, struct tx_lines *lines);
+	void *state;
+	atomic_bool has_deep_stack; /* past CG_DEPTH_LIMIT */
+};
+
+bool tx_read(struct tx_reader *reader, struct ut_error *error);
+
+/* The next line that is no comment, or NULL. */
+char *tx_next_line(struct tx_lines *lines);
+void tx_reject_line(struct tx_lines *lines);
+
+/* Does the head of SOURCE look like text in which IS_VALID accepts enough lines? */
+bool tx_recognise(const struct cg_source *source, bool (*is_valid)(char *line));
+
+/* The length of NAME without a final `+0x...`. */
+size_t tx_length_less_offset(const char *name, size_t length);
+
+#endif

@@ -1,0 +1,79 @@
+#include "libcg/settle.h"
+
+#include <fnmatch.h>
+
+#include "libutil/parallel.h"
+
+/* Kernel code that is entered with the interrupted pc, or a jump's target, in the place of a caller. */
+static bool is_entry(const char *symbol)
+{
+	static const char *const globs[] = {"asm_sysvec_*", "asm_exc_*",     "asm_*_interrupt",
+					    "*_thunk*",	    "*_int_handler", "pgm_check_handler",
+					    "__irq_svc",    "__dabt_svc"};
+	for (size_t i = 0; symbol && i < UT_COUNT(globs); i++)
+		if (!fnmatch(globs[i], symbol, 0))
+			return true;
+	return false;
+}
+
+/* Entry code plants these as return addresses, though nothing before them calls. */
+static bool is_planted(const char *symbol)
+{
+	return !strcmp(symbol, "ret_fast_syscall") || !strcmp(symbol, "ret_from_fork");
+}
+
+static void find_owners(struct cg_shard *shard)
+{
+	ut_each (frame, &shard->frames)
+		if (sym_image_record(frame->key.image)->flags & (SYM_HOLDS_MODULES | SYM_DOUBTFUL))
+			frame->key.image = sym_image_owner(frame->key.image, &frame->key.address);
+}
+
+/* For each frame that returns to a function's first byte, adds the frame of that byte. Returns
+ * their numbers, by frame, or NULL if there are none. */
+static uint32_t *add_first_bytes(struct cg_shard *shard)
+{
+	uint32_t *exact = NULL;
+	size_t count = shard->frames.count;
+	for (size_t i = 0; i < count; i++) {
+		struct cg_frame frame = shard->frames.at[i];
+		if (!frame.key.is_kernel_call)
+			continue;
+		struct sym_place place = sym_image_lookup(frame.key.image, ++frame.key.address);
+		if (!place.symbol || place.start != place.address)
+			continue;
+		if (is_planted(place.symbol)) {
+			shard->frames.at[i] = frame;
+			continue;
+		}
+		exact = exact ? exact : ut_alloc(count, sizeof(*exact));
+		exact[i] = (uint32_t)shard->frames.count;
+		ut_push(&shard->frames, frame);
+	}
+	return exact;
+}
+
+static void settle_shard(void *context, size_t task, unsigned worker)
+{
+	(void)worker;
+	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
+	cg_stacks_freeze(&shard->stacks);
+	find_owners(shard);
+	UT_AUTO uint32_t *exact = add_first_bytes(shard);
+	if (!exact)
+		return;
+	cg_each_stack (stack, &shard->stacks) {
+		for (uint32_t i = 1;
+		     i < stack->depth && shard->frames.at[stack->frames[i]].key.is_kernel_call; i++) {
+			const struct cg_frame_key *inner = &shard->frames.at[stack->frames[i - 1]].key;
+			if (exact[stack->frames[i]] &&
+			    is_entry(sym_image_lookup(inner->image, inner->address).symbol))
+				stack->frames[i] = exact[stack->frames[i]];
+		}
+	}
+}
+
+void cg_settle(struct cg_profile *profile)
+{
+	ut_parallel(profile->request->jobs, profile->request->jobs, settle_shard, profile);
+}

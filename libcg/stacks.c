@@ -1,0 +1,58 @@
+#include "libcg/stacks.h"
+
+/* A stack's number in the index is its block and its place there, in units of 8 bytes. */
+enum { PLACE_BITS = 17, BLOCK_SIZE = 8 << PLACE_BITS, BLOCK_LIMIT = (1 << (32 - PLACE_BITS)) - 1 };
+
+static inline struct cg_stack *stack_at(const struct cg_stacks *stacks, uint32_t id)
+{
+	return (void *)(stacks->blocks.at[id >> PLACE_BITS].start + (size_t)(id % (1 << PLACE_BITS)) * 8);
+}
+
+static inline bool is_same(const struct cg_stack *stack, uint32_t context, const uint32_t *frames,
+			   size_t depth)
+{
+	return stack->context == context && stack->depth == depth &&
+	       !memcmp(stack->frames, frames, depth * sizeof(*frames));
+}
+
+void cg_stacks_add(struct cg_stacks *stacks, uint32_t context, const uint32_t *frames, size_t depth,
+		   struct cg_count count)
+{
+	uint32_t hash = (uint32_t)ut_hash(frames, depth * sizeof(*frames), (uint64_t)context << 32);
+	struct ut_slot *slot =
+		ut_index_find(&stacks->index, hash, is_same(stack_at(stacks, id), context, frames, depth));
+	if (slot->id) {
+		cg_add(&stack_at(stacks, slot->id - 1)->count, count);
+		return;
+	}
+	size_t size = cg_stack_size(depth);
+	if (!stacks->blocks.count ||
+	    (size_t)(ut_last(&stacks->blocks).end - ut_last(&stacks->blocks).start) + size > BLOCK_SIZE) {
+		if (stacks->blocks.count == BLOCK_LIMIT)
+			ut_out_of_memory();
+		char *start = ut_resize(NULL, UT_MAX(size, BLOCK_SIZE), 1);
+		ut_push(&stacks->blocks, {start, start});
+	}
+	struct cg_block *block = &ut_last(&stacks->blocks);
+	ut_index_claim(&stacks->index, slot, hash,
+		       (stacks->blocks.count - 1) << PLACE_BITS | (size_t)(block->end - block->start) / 8);
+	struct cg_stack *stack = (void *)block->end;
+	block->end += size;
+	*stack = (struct cg_stack){count, context, (uint32_t)depth};
+	memcpy(stack->frames, frames, depth * sizeof(*frames));
+}
+
+void cg_stacks_freeze(struct cg_stacks *stacks)
+{
+	free(stacks->index.slots);
+	stacks->index = (struct ut_index){0};
+}
+
+void cg_stacks_free(struct cg_stacks *stacks)
+{
+	cg_stacks_freeze(stacks);
+	ut_each (block, &stacks->blocks)
+		free(block->start);
+	free(stacks->blocks.at);
+	*stacks = (struct cg_stacks){0};
+}

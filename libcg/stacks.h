@@ -1,0 +1,56 @@
+/* A table of distinct stacks with their counts. Stacks lie end to end in large blocks, so that a
+ * pass over all of them reads memory in order, and blocks can be handed to threads. */
+#ifndef CG_STACKS_H
+#define CG_STACKS_H
+
+#include "libutil/hash.h"
+
+enum { CG_DEPTH_LIMIT = 1000000 };
+#define CG_TOO_DEEP "a stack is deeper than the limit of 1,000,000 frames"
+
+struct cg_count {
+	uint64_t samples, weight;
+};
+
+static inline void cg_add(struct cg_count *sum, struct cg_count count)
+{
+	sum->samples += count.samples;
+	sum->weight += count.weight;
+}
+
+struct cg_stack {
+	struct cg_count count;
+	uint32_t context, depth;
+	uint32_t frames[];
+};
+
+struct cg_block {
+	char *start, *end;
+};
+
+/* A zeroed table is empty. */
+struct cg_stacks {
+	UT_VECTOR(struct cg_block) blocks;
+	struct ut_index index;
+};
+
+void cg_stacks_add(struct cg_stacks *stacks, uint32_t context, const uint32_t *frames, size_t depth,
+		   struct cg_count count);
+/* Gives up the index. Stacks may be changed in place after this, and none may be added. */
+void cg_stacks_freeze(struct cg_stacks *stacks);
+void cg_stacks_free(struct cg_stacks *stacks);
+
+static inline size_t cg_stack_size(size_t depth)
+{
+	return sizeof(struct cg_stack) + (depth + 1) / 2 * 8;
+}
+
+#define cg_each_in_block(stack, block) \
+	for (struct cg_stack *stack = (void *)(block)->start; (char *)stack < (block)->end; \
+	     stack = (void *)((char *)stack + cg_stack_size(stack->depth)))
+
+#define cg_each_stack(stack, table) \
+	ut_each (block_, &(table)->blocks) \
+		cg_each_in_block (stack, block_)
+
+#endif
