@@ -1,0 +1,196 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) \
+	$(ELFUTILS_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(GRAPHVIZ_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-missing-field-initializers $(CHECK_FLAGS)
+ARFLAGS = cr
+
+bin_PROGRAMS = opstack/opstack opgprof/opgprof
+noinst_LIBRARIES = libcg/libcg.a libsym/libsym.a libutil/libutil.a
+common_libs = $(ELFUTILS_LIBS) -liberty $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
+
+# The licences of Graphviz and libbfd forbid linking both into one program.
+opstack_opstack_LDADD = $(noinst_LIBRARIES) $(GRAPHVIZ_LIBS) $(common_libs) -lm
+opgprof_opgprof_LDADD = $(noinst_LIBRARIES) $(BFD_LIBS) $(common_libs)
+
+libutil_libutil_a_SOURCES = \
+	libutil/alloc.c \
+	libutil/alloc.h \
+	libutil/compress.c \
+	libutil/compress.h \
+	libutil/cursor.h \
+	libutil/error.c \
+	libutil/error.h \
+	libutil/file.c \
+	libutil/file.h \
+	libutil/hash.c \
+	libutil/hash.h \
+	libutil/options.c \
+	libutil/options.h \
+	libutil/output.c \
+	libutil/output.h \
+	libutil/parallel.c \
+	libutil/parallel.h \
+	libutil/progress.c \
+	libutil/progress.h \
+	libutil/sort.c \
+	libutil/sort.h \
+	libutil/text.c \
+	libutil/text.h \
+	libutil/vector.h
+
+libsym_libsym_a_SOURCES = \
+	libsym/catalog.c \
+	libsym/debug_file.c \
+	libsym/debuginfod.c \
+	libsym/demangle.c \
+	libsym/demangle.h \
+	libsym/dwarf_open.c \
+	libsym/dwarf_open.h \
+	libsym/elf.c \
+	libsym/elf_symbols.c \
+	libsym/extents.c \
+	libsym/file.c \
+	libsym/host.c \
+	libsym/internal.h \
+	libsym/kernel.c \
+	libsym/list.c \
+	libsym/locate.c \
+	libsym/lookup.c \
+	libsym/names.c \
+	libsym/names.h \
+	libsym/plt.c \
+	libsym/search.c \
+	libsym/source.c \
+	libsym/sym.h \
+	libsym/table.c \
+	libsym/table.h \
+	libsym/unwind/cfi.c \
+	libsym/unwind/exidx.c \
+	libsym/unwind/expression.c \
+	libsym/unwind/rule.h \
+	libsym/unwind/unwind.c \
+	libsym/unwind/unwind.h
+
+libcg_libcg_a_SOURCES = \
+	libcg/analysis.c \
+	libcg/analysis.h \
+	libcg/classes.c \
+	libcg/classes.h \
+	libcg/cycles.c \
+	libcg/cycles.h \
+	libcg/estimate.c \
+	libcg/estimate.h \
+	libcg/event.c \
+	libcg/event.h \
+	libcg/explain.c \
+	libcg/explain.h \
+	libcg/filter.c \
+	libcg/filter.h \
+	libcg/graph.c \
+	libcg/graph.h \
+	libcg/label.c \
+	libcg/label.h \
+	libcg/node.c \
+	libcg/node.h \
+	libcg/pass.c \
+	libcg/pass.h \
+	libcg/pprof.h \
+	libcg/problems.c \
+	libcg/problems.h \
+	libcg/profile.c \
+	libcg/profile.h \
+	libcg/read/named.c \
+	libcg/read/named.h \
+	libcg/read/oprofile/counts.c \
+	libcg/read/oprofile/images.c \
+	libcg/read/oprofile/log.c \
+	libcg/read/oprofile/name.c \
+	libcg/read/oprofile/operf_keys.c \
+	libcg/read/oprofile/oprofile.h \
+	libcg/read/oprofile/sample_file.c \
+	libcg/read/oprofile/session.c \
+	libcg/read/perf/decode.c \
+	libcg/read/perf/decode.h \
+	libcg/read/perf/fields.c \
+	libcg/read/perf/fields.h \
+	libcg/read/perf/format.h \
+	libcg/read/perf/header.c \
+	libcg/read/perf/header.h \
+	libcg/read/perf/machine.c \
+	libcg/read/perf/machine.h \
+	libcg/read/perf/perf.c \
+	libcg/read/perf/registers.c \
+	libcg/read/perf/scan.c \
+	libcg/read/perf/scan.h \
+	libcg/read/perf/space.c \
+	libcg/read/perf/space.h \
+	libcg/read/perf/stack.c \
+	libcg/read/pprof.c \
+	libcg/read/source.c \
+	libcg/read/source.h \
+	libcg/read/text/folded.c \
+	libcg/read/text/script.c \
+	libcg/read/text/text.c \
+	libcg/read/text/text.h \
+	libcg/request.c \
+	libcg/request.h \
+	libcg/resolve.c \
+	libcg/resolve.h \
+	libcg/select.c \
+	libcg/select.h \
+	libcg/settle.c \
+	libcg/settle.h \
+	libcg/spec.c \
+	libcg/spec.h \
+	libcg/stacks.c \
+	libcg/stacks.h \
+	libcg/tally.c \
+	libcg/tally.h \
+	libcg/tree.c \
+	libcg/tree.h
+
+opstack_opstack_SOURCES = \
+	opstack/colour.c \
+	opstack/colour.h \
+	opstack/entries.c \
+	opstack/entries.h \
+	opstack/main.c \
+	opstack/options.c \
+	opstack/options.h \
+	opstack/report.c \
+	opstack/report.h \
+	opstack/sketch.c \
+	opstack/sketch.h \
+	opstack/table.c \
+	opstack/table.h \
+	opstack/views/callgrind.c \
+	opstack/views/calls.c \
+	opstack/views/chains.c \
+	opstack/views/flame.c \
+	opstack/views/flat.c \
+	opstack/views/folded.c \
+	opstack/views/info.c \
+	opstack/views/json.c \
+	opstack/views/opreport.c \
+	opstack/views/picture.c \
+	opstack/views/pprof.c \
+	opstack/views/views.c \
+	opstack/views/views.h
+
+opgprof_opgprof_SOURCES = \
+	opgprof/binary.c \
+	opgprof/binary.h \
+	opgprof/gmon.c \
+	opgprof/gmon.h \
+	opgprof/main.c \
+	opgprof/plan.c \
+	opgprof/plan.h \
+	opgprof/symbol_file.c \
+	opgprof/symbol_file.h
+
+BUILT_SOURCES = opstack/views/flame.js.inc
+CLEANFILES = $(BUILT_SOURCES)
+opstack/views/flame.$(OBJEXT): opstack/views/flame.js.inc
+opstack/views/flame.js.inc: opstack/views/flame.js
+	$(AM_V_GEN)$(MKDIR_P) opstack/views && \
+		$(SED) 's/[\\"]/\\&/g; s/.*/"&\\n"/' $(srcdir)/opstack/views/flame.js >$@

@@ -1,0 +1,140 @@
+#include "config.h"
+
+#include <bfd.h>
+#include <unistd.h>
+
+#include "libutil/text.h"
+#include "opgprof/plan.h"
+#include "opgprof/symbol_file.h"
+
+static const char usage[] = "Examples:\n"
+			    "  opgprof ./prog && gprof ./prog           a gprof report, with no -pg build\n"
+			    "  opgprof --all-images ./prog && gprof gmon.elf gmon.out\n"
+			    "                                           with its libraries and the kernel\n"
+			    "\n"
+			    "Usage: opgprof [OPTION]... [PROFILE]... [SPEC]... [IMAGE]\n"
+			    "Writes gmon.out for GNU gprof from a perf or OProfile profile.\n"
+			    "With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
+
+static const struct ut_option options[] = {
+	{"all-images", UT_LONG_OPTION, NULL, "span every image; also writes gmon.elf"},
+	{0},
+};
+
+static bool set_all_images(void *target, int id, const char *argument, struct ut_error *error)
+{
+	(void)id;
+	(void)argument;
+	(void)error;
+	return *(bool *)target = true;
+}
+
+static bool check_request(const struct cg_request *request, bool spans_all_images, struct ut_error *error)
+{
+	const ut_words *images = &request->specs[CG_NEW].words[CG_IMAGES];
+	if (request->side_count > 1)
+		return ut_fail_usage(error, "gmon.out cannot hold a comparison; use opstack for that");
+	if (!ut_compare_text(request->output, "-"))
+		return ut_fail_usage(error, "gprof reads gmon.out from a file; give -o a file name");
+	return images->count < 2 || spans_all_images ||
+	       ut_fail_usage(error,
+			     "%s and %s are not profiles, and gmon.out covers one image; name one, or use "
+			     "--all-images",
+			     images->at[0], images->at[1]);
+}
+
+/* gmon.elf lies beside gmon.out, and NAME.elf beside NAME or NAME.out. */
+static char *symbol_file_path(const char *output)
+{
+	return ut_format("%.*s.elf",
+			 (int)(strlen(output) - (ut_ends_with(output, ".out") ? strlen(".out") : 0)), output);
+}
+
+static bool write_files(struct plan *plan, const char *output, const char *symbols, struct ut_error *error)
+{
+	struct ut_output gmon, elf;
+	if (!ut_output_open(&gmon, output, error))
+		return false;
+	gmon_write(&plan->gmon, &gmon);
+	bool ok = ut_output_flush(&gmon, error);
+	/* What goes to a device is not kept, and has no directory for a second file. */
+	if (ok && !plan->binary && gmon.replacement) {
+		ok = ut_output_open(&elf, symbols, error);
+		ok = ok &&
+		     ut_output_close(&elf, symbol_file_write(&plan->names, plan->gmon.target, &elf, error),
+				     error);
+	}
+	return ut_output_close(&gmon, ok, error);
+}
+
+static void put_shell_word(struct ut_output *out, const char *path)
+{
+	UT_AUTO char *directory = get_current_dir_name();
+	if (directory && ut_starts_with(path, directory) && path[strlen(directory)] == '/')
+		path += strlen(directory) + 1;
+	UT_AUTO char *word = ut_printable(path);
+	bool is_plain = !word[strspn(
+		word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-,:=@")];
+	ut_printf(out, " %s%s", is_plain ? "" : "'", word[0] == '-' ? "./" : "");
+	for (const char *at = word; *at; at++) {
+		if (*at == '\'')
+			ut_puts(out, "'\\'");
+		ut_write(out, at, 1);
+		ut_puts(out, *at == '\'' ? "'" : "");
+	}
+	ut_puts(out, is_plain ? "" : "'");
+}
+
+static bool tell_user(const struct plan *plan, const struct cg_analysis *analysis, const char *output,
+		      const char *symbols, struct ut_error *error)
+{
+	uint64_t all = analysis->graph.all[CG_NEW].samples, unseen = plan->inside - plan->placed;
+	UT_AUTO char *line = ut_format("%s holds %s of %s samples", output, ut_grouped(plan->placed).text,
+				       ut_grouped(all).text);
+	if (plan->subject)
+		ut_append(&line, "; %.1f%% lie outside %s%s", ut_percent(all - plan->inside, all),
+			  plan->subject, all > plan->inside ? " (see --all-images)" : "");
+	if (unseen)
+		ut_append(&line, "; %.1f%% are in code that gprof cannot name%s", ut_percent(unseen, all),
+			  analysis->profile->request->threshold > 0 ? ", or below -t" : "");
+	ut_append(&line, "; gprof's \"calls\" are samples, not calls");
+	cg_say_notes(analysis);
+	if (plan->reason)
+		ut_say("%s %s, so its symbols are in %s", plan->subject, plan->reason, symbols);
+	UT_AUTO char *printable = ut_printable(line);
+	struct ut_output out;
+	ut_output_open(&out, NULL, error);
+	ut_printf(&out, "%s. Run:\ngprof", printable);
+	put_shell_word(&out, plan->binary ? plan->binary : symbols);
+	put_shell_word(&out, output);
+	ut_putc(&out, '\n');
+	return ut_output_close(&out, true, error);
+}
+
+static void convert(const struct cg_request *request, bool spans_all_images, struct ut_error *error)
+{
+	const char *output = request->output ? request->output : "gmon.out";
+	UT_AUTO char *symbols = symbol_file_path(output);
+	struct cg_analysis analysis = {0};
+	struct plan plan = {0};
+	bfd_init();
+	if (cg_analyse(&analysis, request, error) && plan_create(&plan, &analysis, spans_all_images, error) &&
+	    write_files(&plan, output, symbols, error))
+		tell_user(&plan, &analysis, output, symbols, error);
+	plan_free(&plan);
+	cg_analysis_free(&analysis);
+}
+
+int main(int argc, char **argv)
+{
+	struct cg_request request = {0};
+	struct ut_error error = {0};
+	bool spans_all_images = false, is_done = false;
+	const struct cg_tool tool = {usage, {"Output", options, set_all_images, &spans_all_images}};
+	cg_start_program();
+	if (cg_request_parse(&request, &tool, argc, argv, &is_done, &error) && !is_done &&
+	    check_request(&request, spans_all_images, &error))
+		convert(&request, spans_all_images, &error);
+	cg_request_free(&request);
+	return ut_error_finish(&error);
+}

@@ -1,0 +1,23 @@
+/* From the call graph to the addresses at which gprof will find it. */
+#ifndef OPGPROF_PLAN_H
+#define OPGPROF_PLAN_H
+
+#include "libcg/analysis.h"
+#include "opgprof/gmon.h"
+
+struct plan {
+	struct gmon gmon;
+	const char *subject; /* the image's name; NULL for all images */
+	const char *binary;  /* the file for gprof; NULL if it needs a symbol file of `names` */
+	const char *reason;  /* why it does, for one image */
+	ut_words names;
+	struct ut_pool strings;
+	uint64_t inside, placed; /* samples in the subject, and those that gprof will show */
+};
+
+/* PLAN starts zeroed, and is to be freed on failure too. */
+bool plan_create(struct plan *plan, const struct cg_analysis *analysis, bool spans_all_images,
+		 struct ut_error *error);
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,29 @@
+/* Which nodes a table lists, and in which order. */
+#ifndef OPSTACK_ENTRIES_H
+#define OPSTACK_ENTRIES_H
+
+#include "opstack/report.h"
+
+enum entry_measure {
+	BY_TOTAL,
+	BY_SELF,
+	BY_SELF_OR_ZERO, /* nodes without samples of their own too */
+};
+
+struct entry {
+	uint64_t rank;
+	uint32_t node;
+};
+
+struct entries {
+	UT_VECTOR(struct entry) shown;
+	size_t below_threshold;
+	uint64_t self_below_threshold;
+};
+
+/* Applies the threshold, -i and -e; heaviest first. Free `shown.at`. */
+struct entries entries_choose(struct report *report, enum entry_measure measure, double threshold);
+/* Applies -s and -r. */
+void entries_sort(struct report *report, struct entries *entries);
+
+#endif

@@ -1,0 +1,210 @@
+#include "opstack/sketch.h"
+
+#include "libcg/estimate.h"
+#include "libcg/tally.h"
+#include "libcg/tree.h"
+#include "libutil/sort.h"
+#include "opstack/entries.h"
+
+enum {
+	DEFAULT_NODES = 80,
+	ARC_THRESHOLD_DIVISOR = 5,
+	ARCS_A_NODE = 2, /* by default; Graphviz's time grows with the crossings */
+};
+
+static void keep(struct sketch *sketch, uint32_t node, size_t limit)
+{
+	if (!sketch->is_kept[node] && sketch->node_count < limit) {
+		sketch->is_kept[node] = true;
+		sketch->node_count++;
+	}
+}
+
+/* The nodes from which a kept one can be reached. */
+static bool *find_ancestors(const struct sketch *sketch, const struct cg_graph *graph)
+{
+	bool *is_ancestor = ut_copy(sketch->is_kept, graph->nodes.count);
+	ut_u32s pending = {0};
+	for (uint32_t node = 0; node < graph->nodes.count; node++)
+		if (is_ancestor[node])
+			ut_push(&pending, node);
+	while (pending.count) {
+		const struct cg_node *node = &graph->nodes.at[pending.at[--pending.count]];
+		ut_each (arc, &node->callers) {
+			if (!is_ancestor[(*arc)->caller])
+				ut_push(&pending, (*arc)->caller);
+			is_ancestor[(*arc)->caller] = true;
+		}
+	}
+	free(pending.at);
+	return is_ancestor;
+}
+
+/* Half of the nodes go to the heaviest selfs, and the rest to the totals that connect them. */
+static void choose_nodes(struct sketch *sketch, struct report *report, const struct cg_chain *chain)
+{
+	const struct options *options = report->options;
+	size_t limit = options->has_nodes ? (options->nodes ? options->nodes : SIZE_MAX - 1) : DEFAULT_NODES;
+	struct entries selfs = entries_choose(report, BY_SELF, 0),
+		       totals = entries_choose(report, BY_TOTAL, report->threshold);
+	ut_each (entry, &selfs.shown)
+		if (report_passes(report, entry->node))
+			keep(sketch, entry->node, (limit + 1) / 2);
+	for (size_t i = chain->depth; i--;)
+		if (report_passes(report, chain->path[i]))
+			keep(sketch, chain->path[i], limit);
+	UT_AUTO bool *is_ancestor = find_ancestors(sketch, report->graph);
+	ut_each (entry, &totals.shown)
+		if (is_ancestor[entry->node])
+			keep(sketch, entry->node, limit);
+	ut_each (entry, &totals.shown)
+		keep(sketch, entry->node, limit);
+	free(selfs.shown.at);
+	free(totals.shown.at);
+}
+
+struct bridge {
+	struct cg_arc_key key;
+	struct cg_count count[CG_SIDES];
+	uint64_t stack; /* the last one that crossed it */
+};
+
+struct bridges {
+	UT_MAP(struct bridge) found;
+	uint64_t stack;
+} UT_OWN_CACHE_LINES;
+
+struct bridge_builder {
+	const bool *is_kept;
+	unsigned side;
+	struct bridges *workers;
+};
+
+static void find_bridges(void *context, unsigned worker, uint32_t *nodes, size_t depth, struct cg_count count)
+{
+	const struct bridge_builder *builder = context;
+	struct bridges *bridges = &builder->workers[worker];
+	bridges->stack++;
+	for (size_t i = 0, last = SIZE_MAX; i < depth; i++) {
+		if (!builder->is_kept[nodes[i]])
+			continue;
+		if (last != SIZE_MAX && last + 1 < i) {
+			struct bridge *bridge = ut_map_put(&bridges->found, {nodes[i], nodes[last]});
+			if (bridge->stack != bridges->stack)
+				cg_add(&bridge->count[builder->side], count);
+			bridge->stack = bridges->stack;
+		}
+		last = i;
+	}
+}
+
+/* Adds the indirect arcs between kept nodes to TALLY. */
+static void tally_bridges(const struct sketch *sketch, const struct report *report, struct cg_tally *tally)
+{
+	unsigned jobs = report->request->jobs;
+	UT_AUTO struct bridges *workers = ut_alloc_lines(jobs, sizeof(*workers));
+	for (unsigned side = 0; side < report->request->side_count; side++) {
+		struct cg_pass pass = cg_graph_pass(report->graph, side);
+		pass.visit = find_bridges;
+		pass.context = &(struct bridge_builder){sketch->is_kept, side, workers};
+		cg_visit_chains(report->graph, &pass, CG_ESTIMATE_DEPTH);
+	}
+	for (unsigned i = 0; i < jobs; i++) {
+		ut_each (bridge, &workers[i].found)
+			for (unsigned side = 0; side < CG_SIDES; side++)
+				cg_add(&ut_map_put(&tally->arcs, bridge->key)->count[side],
+				       bridge->count[side]);
+		ut_map_free(&workers[i].found);
+	}
+}
+
+static void list_arcs(struct sketch *sketch, const struct report *report, const struct cg_chain *chain)
+{
+	const struct cg_graph *graph = report->graph;
+	struct cg_tally bridges, on_chain;
+	cg_tally_init(&bridges, 0);
+	cg_tally_init(&on_chain, 0);
+	for (size_t i = 0, last = SIZE_MAX; i < chain->depth; i++) {
+		if (!sketch->is_kept[chain->path[i]])
+			continue;
+		sketch->is_on_chain[chain->path[i]] = true;
+		if (last != SIZE_MAX)
+			ut_map_id(&on_chain.arcs, {chain->path[last], chain->path[i]});
+		last = i;
+	}
+	if (sketch->node_count < graph->nodes.count)
+		tally_bridges(sketch, report, &bridges);
+	ut_each (arc, &graph->arcs) {
+		if (!sketch->is_kept[arc->caller] || !sketch->is_kept[arc->callee])
+			continue;
+		ut_push(&sketch->arcs, {.arc = *arc});
+		/* Beside a direct arc, a lighter indirect one is only clutter. */
+		struct cg_arc_tally *bridge = ut_map_get(&bridges.arcs, {arc->caller, arc->callee});
+		if (bridge && cg_size(graph, bridge->count) <= cg_size(graph, arc->count))
+			memset(bridge->count, 0, sizeof(bridge->count));
+	}
+	ut_each (bridge, &bridges.arcs)
+		if (cg_size(graph, bridge->count) > 0 && bridge->key.caller != bridge->key.callee)
+			ut_push(&sketch->arcs, {.arc = {bridge->key.caller,
+							bridge->key.callee,
+							{bridge->count[CG_NEW], bridge->count[CG_BASE]}},
+						.is_indirect = true});
+	ut_each (link, &sketch->arcs) {
+		link->is_on_chain = ut_map_get(&on_chain.arcs, {link->arc.caller, link->arc.callee});
+		link->rank = (uint64_t)link->arc.caller << 32 | link->arc.callee;
+	}
+	ut_sort_keyed(&sketch->arcs);
+	ut_each (link, &sketch->arcs)
+		link->rank = ~(uint64_t)(UT_MIN(cg_size(graph, link->arc.count), 1e9) * 1e9);
+	ut_sort_keyed(&sketch->arcs);
+	cg_tally_free(&bridges);
+	cg_tally_free(&on_chain);
+}
+
+/* Each node keeps its heaviest caller, so that none floats free. */
+static void prune_arcs(struct sketch *sketch, const struct report *report)
+{
+	const struct cg_graph *graph = report->graph;
+	UT_AUTO bool *has_caller = ut_alloc(graph->nodes.count, sizeof(*has_caller));
+	size_t kept = 0, room = report->request->threshold < 0
+					? UT_MAX(sketch->node_count, DEFAULT_NODES) * (ARCS_A_NODE - 1)
+					: SIZE_MAX;
+	ut_each (link, &sketch->arcs) {
+		const struct cg_arc *arc = &link->arc;
+		bool is_first_caller = !has_caller[arc->callee] && arc->caller != arc->callee;
+		bool is_heavy = cg_size(graph, arc->count) >= report->threshold / ARC_THRESHOLD_DIVISOR;
+		if (cg_identity_is_unknown(&report_node(report, arc->caller)->is) ||
+		    !(link->is_on_chain || (is_heavy && (is_first_caller || room))))
+			continue;
+		room -= room && !is_first_caller;
+		has_caller[arc->callee] |= is_first_caller;
+		sketch->direct_arc_count += !link->is_indirect;
+		sketch->arcs.at[kept++] = *link;
+	}
+	sketch->arcs.count = kept;
+}
+
+void sketch_create(struct sketch *sketch, struct report *report)
+{
+	size_t count = report->graph->nodes.count;
+	*sketch = (struct sketch){.is_kept = ut_alloc(count, sizeof(bool)),
+				  .is_on_chain = ut_alloc(count, sizeof(bool))};
+	struct cg_tree *tree = cg_tree_create(
+		report->graph, &(struct cg_tree_options){.drops_unknown_roots = true, .needs_callers = true});
+	cg_chains heaviest = cg_tree_heaviest(tree, 1, 0);
+	struct cg_chain chain =
+		heaviest.count && !report->graph->is_comparison ? heaviest.at[0] : (struct cg_chain){0};
+	memcpy(sketch->chain, chain.count, sizeof(sketch->chain));
+	choose_nodes(sketch, report, &chain);
+	list_arcs(sketch, report, &chain);
+	prune_arcs(sketch, report);
+	free(heaviest.at);
+	cg_tree_destroy(tree);
+}
+
+void sketch_free(struct sketch *sketch)
+{
+	free(sketch->is_kept);
+	free(sketch->is_on_chain);
+	free(sketch->arcs.at);
+}

@@ -1,0 +1,249 @@
+#include "opstack/table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { PERCENT_WIDTH = 7 };
+
+static const char red[] = "\033[31m", green[] = "\033[32m", yellow[] = "\033[33m", reset[] = "\033[0m";
+
+static size_t digits_of(uint64_t number, unsigned base)
+{
+	size_t digits = 1;
+	while (number /= base)
+		digits++;
+	return digits;
+}
+
+static void widen_for(struct table *table, uint32_t node)
+{
+	struct report *report = table->report;
+	const struct cg_identity *identity = &report_node(report, node)->is;
+	table->image_width =
+		UT_MAX(table->image_width, ut_count_characters(report_image_label(report, identity->home)));
+	if (report->options->shows_addresses)
+		table->address_width =
+			UT_MAX(table->address_width, identity->label.address > UINT32_MAX ? 16U : 8U);
+	UT_AUTO char *location = report->request->wants_locations ? report_location(report, node) : NULL;
+	if (report->request->wants_locations)
+		table->location_width = UT_MAX(table->location_width,
+					       location ? UT_MAX(ut_count_characters(location), 8) : 8);
+}
+
+struct table table_create(struct report *report, const struct entries *entries)
+{
+	const struct cg_graph *graph = report->graph;
+	uint64_t largest = UT_MAX(graph->all[CG_NEW].samples, graph->all[CG_BASE].samples);
+	ut_each (arc, &graph->arcs)
+		largest = UT_MAX(largest, UT_MAX(arc->count[CG_NEW].samples, arc->count[CG_BASE].samples));
+	struct table table = {.report = report, .count_width = UT_MAX(digits_of(largest, 10), 5) + 1};
+	for (size_t i = 0; entries && i < entries->shown.count; i++)
+		widen_for(&table, entries->shown.at[i].node);
+	if (report->request->group_by >= CG_BY_IMAGE)
+		table.image_width = 0;
+	if (table.image_width)
+		table.image_width =
+			UT_MAX(UT_MIN(table.image_width, report->columns ? report->columns / 5 : 60),
+			       strlen("image"));
+	return table;
+}
+
+void table_header(struct report *report)
+{
+	if (report->options->omits_header)
+		return;
+	cg_notes lines = report_header(report);
+	size_t first_note = lines.count - report->analysis->summary.notes.count;
+	for (size_t i = 0; i < lines.count; i++) {
+		bool is_coloured = report->has_colour && i >= first_note;
+		ut_puts(report->out, is_coloured ? yellow : "");
+		const char *rest = lines.at[i];
+		/* Break at blanks, and indent what follows. */
+		for (size_t room = report->columns; room > 20 && strlen(rest) > room;
+		     room = report->columns - 2) {
+			const char *blank = memrchr(rest, ' ', room);
+			if (!blank && !(blank = strchr(rest, ' ')))
+				break;
+			ut_write(report->out, rest, (size_t)(blank - rest));
+			ut_puts(report->out, "\n  ");
+			rest = blank + 1;
+		}
+		ut_printf(report->out, "%s%s\n", rest, is_coloured ? reset : "");
+	}
+	ut_putc(report->out, '\n');
+	cg_notes_free(&lines);
+}
+
+void table_footer(const struct report *report, const struct entries *entries)
+{
+	if (entries->below_threshold && !report->options->omits_header)
+		ut_printf(report->out, "\nLeft out: %s below %g%%, with %s self sample%s; -t 0 shows all.\n",
+			  ut_grouped(entries->below_threshold).text, report->threshold,
+			  ut_grouped(entries->self_below_threshold).text,
+			  ut_plural(entries->self_below_threshold));
+}
+
+void table_rule(struct table *table)
+{
+	ut_put_repeated(table->report->out, '-',
+			table->report->columns ? UT_MIN(table->report->columns, 79) : 79);
+	table_end_line(table);
+}
+
+static size_t figure_width(const struct table *table)
+{
+	if (!table->report->graph->is_comparison)
+		return table->count_width + PERCENT_WIDTH + 1;
+	/* A narrow terminal has room for the shares only. */
+	bool has_counts = !table->report->columns || table->report->columns >= 120;
+	return 3 * PERCENT_WIDTH + 2 + (has_counts ? 2 * table->count_width : 0);
+}
+
+static bool shows_both_counts(const struct table *table)
+{
+	return figure_width(table) > 3 * PERCENT_WIDTH + 2;
+}
+
+void table_figure_title(struct table *table, const char *title)
+{
+	struct ut_output *out = table->report->out;
+	int count_width = (int)table->count_width;
+	if (!table->report->graph->is_comparison)
+		ut_printf(out, "%*s%*s ", count_width, title, PERCENT_WIDTH, "%");
+	else if (shows_both_counts(table))
+		ut_printf(out, "%6s+-%7s%7s%*s%*s ", title, "base%", "new%", count_width, "base", count_width,
+			  "new");
+	else
+		ut_printf(out, "%6s+-%7s%7s ", title, "base%", "new%");
+	table->used += figure_width(table);
+}
+
+static void put_coloured(struct report *report, const char *colour)
+{
+	if (report->has_colour && colour)
+		ut_puts(report->out, colour);
+}
+
+static void put_figure(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
+		       bool is_estimated)
+{
+	struct report *report = table->report;
+	const struct cg_graph *graph = report->graph;
+	const char *colour;
+	if (graph->is_comparison) {
+		double change = cg_change(graph, shares);
+		colour = change >= 0.5 ? red : (change <= -0.5 ? green : NULL);
+		put_coloured(report, colour);
+		ut_printf(report->out, "%+*.2f", PERCENT_WIDTH + 1, change);
+		ut_put_percent(report->out, cg_share(graph, shares, CG_BASE), PERCENT_WIDTH);
+		ut_put_percent(report->out, cg_share(graph, shares, CG_NEW), PERCENT_WIDTH);
+		for (unsigned side = CG_SIDES; shows_both_counts(table) && side--;)
+			ut_put_number(report->out, counts[side].samples, table->count_width);
+	} else {
+		double share = cg_share(graph, shares, CG_NEW);
+		colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
+		put_coloured(report, colour);
+		ut_put_number(report->out, counts[CG_NEW].samples, table->count_width);
+		ut_put_percent(report->out, share, PERCENT_WIDTH);
+	}
+	put_coloured(report, colour ? reset : NULL);
+	ut_putc(report->out, is_estimated ? '~' : ' ');
+	table->used += figure_width(table);
+}
+
+void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated)
+{
+	if (counts)
+		put_figure(table, counts, counts, is_estimated);
+	else
+		table_indent(table, figure_width(table));
+}
+
+void table_arc_figure(struct table *table, const struct cg_arc *arc)
+{
+	struct cg_count capped[CG_SIDES];
+	cg_arc_capped(table->report->graph, arc, capped);
+	put_figure(table, arc->count, capped, cg_graph_is_estimate(table->report->graph));
+}
+
+void table_running_total(struct table *table, const struct cg_count *counts)
+{
+	if (!table->report->options->accumulates)
+		return;
+	for (unsigned side = 0; counts && side < CG_SIDES; side++)
+		cg_add(&table->running[side], counts[side]);
+	table_figure(table, counts ? table->running : NULL, false);
+}
+
+static void put_column(struct table *table, const char *text, size_t width)
+{
+	if (!width)
+		return;
+	size_t length = ut_count_characters(text);
+	table_indent(table, 1);
+	if (length > width && table->report->columns) {
+		UT_AUTO char *cut = ut_strdup(text);
+		ut_shorten(cut, width);
+		ut_puts(table->report->out, cut);
+	} else {
+		ut_put_padded(table->report->out, text, width);
+	}
+	table->used += width;
+	table_indent(table, 1);
+}
+
+void table_name_titles(struct table *table)
+{
+	unsigned grouping = table->report->request->group_by;
+	put_column(table, "address", table->address_width);
+	put_column(table, "location", table->location_width);
+	put_column(table, "image", table->image_width);
+	table_indent(table, 1);
+	table_text(table, grouping == CG_BY_CLASS ? "class" : cg_grouping_names[grouping], PLAIN, 0);
+	table_end_line(table);
+}
+
+void table_place(struct table *table, uint32_t node)
+{
+	const struct cg_identity *identity = &report_node(table->report, node)->is;
+	if (table->address_width) {
+		char address[20] = "";
+		if (identity->label.form == CG_FUNCTION || identity->label.form == CG_SPLIT)
+			snprintf(address, sizeof(address), "%0*" PRIx64, (int)table->address_width,
+				 identity->label.address);
+		put_column(table, address, table->address_width);
+	}
+	UT_AUTO char *location = table->location_width ? report_location(table->report, node) : NULL;
+	put_column(table, location ? location : "", table->location_width);
+	put_column(table, report_image_label(table->report, identity->home), table->image_width);
+	table_indent(table, 1);
+}
+
+void table_text(struct table *table, const char *text, enum style style, size_t reserve)
+{
+	static const char *const codes[] = {[STRONG] = "\033[1m", [FAINT] = "\033[2m"};
+	struct report *report = table->report;
+	if (!report->columns) {
+		ut_puts(report->out, text);
+		return;
+	}
+	size_t room = report->columns - UT_MIN(report->columns, table->used + reserve);
+	UT_AUTO char *cut = ut_strdup(text);
+	ut_shorten(cut, UT_MAX(room, 8));
+	put_coloured(report, codes[style]);
+	ut_puts(report->out, cut);
+	put_coloured(report, style ? reset : NULL);
+	table->used += ut_count_characters(cut);
+}
+
+void table_indent(struct table *table, size_t count)
+{
+	ut_put_repeated(table->report->out, ' ', count);
+	table->used += count;
+}
+
+void table_end_line(struct table *table)
+{
+	ut_putc(table->report->out, '\n');
+	table->used = 0;
+}

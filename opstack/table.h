@@ -1,0 +1,43 @@
+/* The columns of the text views, their colours, and fitting them to a terminal. */
+#ifndef OPSTACK_TABLE_H
+#define OPSTACK_TABLE_H
+
+#include "opstack/entries.h"
+
+struct table {
+	struct report *report;
+	size_t count_width, address_width, location_width, image_width;
+	size_t used; /* columns of the line so far */
+	struct cg_count running[CG_SIDES];
+};
+
+/* Sizes the columns for ENTRIES; for none, if that is NULL. */
+struct table table_create(struct report *report, const struct entries *entries);
+
+/* The report's header, unless -n. */
+void table_header(struct report *report);
+/* Says what the threshold left out, unless -n. */
+void table_footer(const struct report *report, const struct entries *entries);
+void table_rule(struct table *table);
+
+void table_figure_title(struct table *table, const char *title);
+/* Samples and percent; in a comparison, the change and both sides. NULL leaves the columns blank. */
+void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated);
+/* The same for an arc, whose share is capped by its caller's. */
+void table_arc_figure(struct table *table, const struct cg_arc *arc);
+/* With -a: adds COUNTS to the running total and shows that; NULL leaves the columns blank. */
+void table_running_total(struct table *table, const struct cg_count *counts);
+
+/* The titles of the address, location, image and name columns, and the end of the line. */
+void table_name_titles(struct table *table);
+/* A node's address, location and image. */
+void table_place(struct table *table, uint32_t node);
+
+enum style { PLAIN, STRONG, FAINT };
+
+/* Adds TEXT to the line; on a terminal, as much as leaves RESERVE columns. */
+void table_text(struct table *table, const char *text, enum style style, size_t reserve);
+void table_indent(struct table *table, size_t count);
+void table_end_line(struct table *table);
+
+#endif

@@ -1,0 +1,164 @@
+/* The calls view: the heaviest selfs with their callers, then an entry for each node with its
+ * callers above and its callees below. */
+#include "libcg/estimate.h"
+#include "libcg/tree.h"
+#include "opstack/table.h"
+#include "opstack/views/views.h"
+
+enum { HOTTEST = 10, CHAIN_LENGTH = 8, BRIEF_NAME = 60, ARC_INDENT = 4 };
+
+struct hot_spots {
+	const struct entries *entries;
+	struct cg_chain chains[HOTTEST];
+};
+
+static bool find_heaviest_chain(void *context, const struct cg_branch *branch)
+{
+	struct hot_spots *spots = context;
+	size_t spot = 0;
+	while (spots->entries->shown.at[spot].node != branch->path[0])
+		spot++;
+	struct cg_chain *best = &spots->chains[spot];
+	if (branch->own[CG_NEW].weight > best->count[CG_NEW].weight)
+		*best = (struct cg_chain){
+			.path = branch->path, .depth = branch->depth, .count = {branch->own[CG_NEW]}};
+	return branch->total[CG_NEW].weight > best->count[CG_NEW].weight;
+}
+
+static void put_hot_spot(struct table *table, uint32_t node, const struct cg_chain *chain)
+{
+	static const char arrow[] = " <- ";
+	struct report *report = table->report;
+	const struct cg_count *self = report_node(report, node)->self;
+	table_figure(table, self, cg_graph_is_estimate(report->graph));
+	table_place(table, node);
+	UT_AUTO char *name = report_brief_label(report, node, report->columns ? BRIEF_NAME : SIZE_MAX);
+	table_text(table, name, STRONG, 0);
+	table_end_line(table);
+	if (!chain->depth)
+		return;
+	table_figure(table, NULL, false);
+	UT_AUTO char *text = ut_format(" %s%.0f%%", cg_chains_are_estimates(report->graph) ? "~" : "",
+				       ut_percent(chain->count[CG_NEW].weight, self[CG_NEW].weight));
+	for (size_t i = 1; i < chain->depth; i++) {
+		UT_AUTO char *caller = report_brief_label(report, chain->path[i], BRIEF_NAME);
+		ut_append(&text, "%s%s", arrow, caller);
+	}
+	table_text(table, text, FAINT, 0);
+	table_end_line(table);
+}
+
+static void put_hot_spots(struct report *report)
+{
+	struct entries entries = entries_choose(report, BY_SELF, 0);
+	entries.shown.count = UT_MIN(entries.shown.count, HOTTEST);
+	UT_AUTO bool *is_hot = ut_alloc(report->graph->nodes.count, sizeof(*is_hot));
+	ut_each (entry, &entries.shown)
+		is_hot[entry->node] = true;
+	struct cg_tree *tree =
+		cg_tree_create(report->graph, &(struct cg_tree_options){.is_inverted = true,
+									.needs_callers = true,
+									.wanted_leaves = is_hot,
+									.nearest = CHAIN_LENGTH});
+	struct hot_spots spots = {.entries = &entries};
+	cg_tree_walk(tree, CG_BY_WEIGHT, find_heaviest_chain, &spots);
+	struct table table = table_create(report, &entries);
+	table_figure_title(&table, "self");
+	table_text(&table,
+		   report->graph->is_comparison ? " the largest changes, and their callers"
+						: " the hottest, each with its heaviest chain of callers",
+		   PLAIN, 0);
+	table_end_line(&table);
+	for (size_t i = 0; i < entries.shown.count; i++)
+		put_hot_spot(&table, entries.shown.at[i].node, &spots.chains[i]);
+	table_end_line(&table);
+	cg_tree_destroy(tree);
+	free(entries.shown.at);
+}
+
+/* NUMBERS has each node's entry number, or 0. */
+static void put_name(struct table *table, uint32_t node, enum style style, const uint32_t *numbers)
+{
+	table_text(table, report_label(table->report, node), style, strlen(" [1234]"));
+	if (numbers[node]) {
+		ut_puts(table->report->out, " [");
+		ut_put_number(table->report->out, numbers[node], 0);
+		ut_putc(table->report->out, ']');
+	}
+	table_end_line(table);
+}
+
+static void put_arcs(struct table *table, uint32_t node, bool are_callers, const uint32_t *numbers)
+{
+	struct report *report = table->report;
+	const struct cg_graph *graph = report->graph;
+	const struct cg_node *entry = report_node(report, node);
+	double least = cg_size(graph, entry->total) * report->threshold / 100;
+	size_t left_out = 0;
+	ut_each (link, are_callers ? &entry->callers : &entry->callees) {
+		const struct cg_arc *arc = *link;
+		if (cg_identity_is_unknown(&report_node(report, arc->caller)->is))
+			continue;
+		if (least > 0 && cg_size(graph, arc->count) < least) {
+			left_out++;
+			continue;
+		}
+		table_arc_figure(table, arc);
+		table_figure(table, NULL, false);
+		table_running_total(table, NULL);
+		table_place(table, are_callers ? arc->caller : arc->callee);
+		table_indent(table, ARC_INDENT);
+		put_name(table, are_callers ? arc->caller : arc->callee, PLAIN, numbers);
+	}
+	if (left_out) {
+		UT_AUTO char *text = ut_format(" (%zu lighter calle%c%s)", left_out, are_callers ? 'r' : 'e',
+					       ut_plural(left_out));
+		table_figure(table, NULL, false);
+		table_figure(table, NULL, false);
+		table_text(table, text, FAINT, 0);
+		table_end_line(table);
+	}
+}
+
+bool write_calls(struct report *report, struct ut_error *error)
+{
+	if (!report->analysis->summary.has_call_chains)
+		return write_flat(report, error);
+	struct entries entries = entries_choose(report, BY_TOTAL, report->threshold);
+	entries_sort(report, &entries);
+	if (report->threshold == 0)
+		report_prepare_labels(report);
+	UT_AUTO uint32_t *numbers = ut_alloc(report->graph->nodes.count, sizeof(*numbers));
+	bool has_bounds = false;
+	for (uint32_t i = 0; i < entries.shown.count; i++) {
+		numbers[entries.shown.at[i].node] = i + 1;
+		has_bounds |= report_node(report, entries.shown.at[i].node)->is_estimated;
+	}
+	struct table table = table_create(report, &entries);
+	table_header(report);
+	if (!report->options->omits_header) {
+		put_hot_spots(report);
+		if (has_bounds || cg_chains_are_estimates(report->graph))
+			ut_puts(report->out,
+				"~ marks an estimate from arcs, or an upper bound in a cycle.\n\n");
+		table_figure_title(&table, "total");
+		table_figure_title(&table, "self");
+		if (report->options->accumulates)
+			table_figure_title(&table, "sum");
+		table_name_titles(&table);
+	}
+	ut_each (entry, &entries.shown) {
+		const struct cg_node *node = report_node(report, entry->node);
+		table_rule(&table);
+		put_arcs(&table, entry->node, true, numbers);
+		table_figure(&table, report_total(report, entry->node), node->is_estimated);
+		table_figure(&table, node->self, cg_graph_is_estimate(report->graph));
+		table_running_total(&table, node->self);
+		table_place(&table, entry->node);
+		put_name(&table, entry->node, STRONG, numbers);
+		put_arcs(&table, entry->node, false, numbers);
+	}
+	table_footer(report, &entries);
+	free(entries.shown.at);
+	return true;
+}

@@ -1,0 +1,53 @@
+/* The flat view: a line for each node, heaviest self first. */
+#include "libcg/classes.h"
+#include "opstack/table.h"
+#include "opstack/views/views.h"
+
+static void put_sum(struct table *table, const struct cg_count *counts, const char *name)
+{
+	table_figure(table, counts, false);
+	table_running_total(table, NULL);
+	table_figure(table, counts, false);
+	table_indent(table, 1);
+	table_text(table, name, PLAIN, 0);
+	table_end_line(table);
+}
+
+bool write_flat(struct report *report, struct ut_error *error)
+{
+	(void)error;
+	bool is_by_class = report->request->group_by == CG_BY_CLASS, has_other = false;
+	struct entries entries =
+		entries_choose(report, is_by_class ? BY_SELF_OR_ZERO : BY_SELF,
+			       is_by_class ? UT_MAX(report->request->threshold, 0) : report->threshold);
+	entries_sort(report, &entries);
+	struct table table = table_create(report, &entries);
+	if (report->threshold == 0)
+		report_prepare_labels(report);
+	table_header(report);
+	if (!report->options->omits_header) {
+		table_figure_title(&table, "self");
+		if (report->options->accumulates)
+			table_figure_title(&table, "sum");
+		table_figure_title(&table, "total");
+		table_name_titles(&table);
+	}
+	ut_each (entry, &entries.shown) {
+		const struct cg_node *node = report_node(report, entry->node);
+		table_figure(&table, node->self, cg_graph_is_estimate(report->graph));
+		table_running_total(&table, node->self);
+		table_figure(&table, report_total(report, entry->node), node->is_estimated);
+		table_place(&table, entry->node);
+		table_text(&table, report_label(report, entry->node), PLAIN, 0);
+		table_end_line(&table);
+	}
+	ut_each (node, &report->graph->nodes)
+		has_other |= !ut_compare_text(node->is.label.text, CG_OTHER_CLASS);
+	if (is_by_class && !has_other)
+		put_sum(&table, (struct cg_count[CG_SIDES]){0}, CG_OTHER_CLASS);
+	if (is_by_class)
+		put_sum(&table, report->graph->all, "total");
+	table_footer(report, &entries);
+	free(entries.shown.at);
+	return true;
+}

@@ -1,0 +1,185 @@
+/* The JSON view. docs/json.md describes its fields. */
+#include <inttypes.h>
+
+#include "opstack/views/views.h"
+
+static void put_string(struct ut_output *out, const char *text)
+{
+	if (!text) {
+		ut_puts(out, "null");
+		return;
+	}
+	ut_putc(out, '"');
+	while (*text) {
+		size_t plain = 0;
+		while (text[plain] >= ' ' && text[plain] < 0x7f && text[plain] != '"' && text[plain] != '\\')
+			plain++;
+		uint8_t byte = (uint8_t)*text;
+		if (!plain && byte >= 0x80)
+			plain = ut_printable_length(text);
+		if (plain)
+			ut_write(out, text, plain);
+		else if (byte == '"' || byte == '\\')
+			ut_printf(out, "\\%c", byte);
+		else /* JSON has no way to write a byte that is not a character */
+			ut_printf(out, byte < 0x80 ? "\\u%04x" : "\\\\x%02x", byte);
+		text += plain ? plain : 1;
+	}
+	ut_putc(out, '"');
+}
+
+static void put_key(struct ut_output *out, const char *key)
+{
+	ut_puts(out, ", \"");
+	ut_puts(out, key);
+	ut_puts(out, "\": ");
+}
+
+static void put_text(struct ut_output *out, const char *key, const char *text)
+{
+	put_key(out, key);
+	put_string(out, text);
+}
+
+static void put_number(struct ut_output *out, const char *key, uint64_t number)
+{
+	put_key(out, key);
+	ut_put_number(out, number, 0);
+}
+
+static void put_optional(struct ut_output *out, const char *key, uint32_t number)
+{
+	if (number == CG_ALL)
+		put_text(out, key, NULL);
+	else
+		put_number(out, key, number);
+}
+
+static void put_flag(struct ut_output *out, const char *key, bool is_set)
+{
+	put_key(out, key);
+	ut_puts(out, is_set ? "true" : "false");
+}
+
+/* Opens the next object of an array, with its first key. */
+static void open_element(struct ut_output *out, size_t *count, const char *key)
+{
+	ut_puts(out, (*count)++ ? ",\n  {\"" : "\n  {\"");
+	ut_puts(out, key);
+	ut_puts(out, "\": ");
+}
+
+static void put_identity(const struct report *report, const struct cg_identity *identity)
+{
+	struct ut_output *out = report->out;
+	const struct cg_request *request = report->request;
+	const struct cg_home *home = identity->home;
+	UT_AUTO char *name = cg_identity_name(identity, request);
+	put_text(out, "name", name);
+	put_text(out, "symbol", cg_identity_symbol(identity));
+	put_text(out, "image", home->name);
+	put_text(out, "path", home->path);
+	put_text(out, "layer",
+		 home->name || request->group_by == CG_BY_DOMAIN ? sym_layer_names[home->layer] : NULL);
+	put_optional(out, "domain", home->domain);
+	if (identity->label.form == CG_INLINED)
+		put_flag(out, "inlined", true);
+	if (identity->label.file) {
+		put_text(out, "file", identity->label.file);
+		put_number(out, "line", identity->label.line);
+	}
+	if (report->options->shows_addresses &&
+	    (identity->label.form == CG_FUNCTION || identity->label.form == CG_SPLIT))
+		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", identity->label.address);
+	for (unsigned tag = 0; tag <= CG_TGID; tag++)
+		if (request->separate >> tag & 1)
+			put_optional(out, cg_number_tag_names[tag],
+				     identity->part ? identity->part->numbers[tag] : CG_ALL);
+	if (request->separate & CG_SEPARATE_APP)
+		put_text(out, "app", identity->part ? identity->part->app : NULL);
+}
+
+static void put_nodes(const struct report *report)
+{
+	static const char *const keys[CG_SIDES][4] = {
+		{"self", "total", "self_weight", "total_weight"},
+		{"base_self", "base_total", "base_self_weight", "base_total_weight"}};
+	struct ut_output *out = report->out;
+	size_t count = 0;
+	for (uint32_t id = 0; id < report->graph->nodes.count; id++) {
+		const struct cg_node *node = report_node(report, id);
+		if (!report_passes(report, id))
+			continue;
+		open_element(out, &count, "id");
+		ut_put_number(out, id, 0);
+		put_identity(report, &node->is);
+		for (unsigned side = 0; side < UT_MIN(report->request->side_count, CG_SIDES); side++) {
+			put_number(out, keys[side][0], node->self[side].samples);
+			put_number(out, keys[side][1], node->total[side].samples);
+			put_number(out, keys[side][2], node->self[side].weight);
+			put_number(out, keys[side][3], node->total[side].weight);
+		}
+		if (node->is_estimated)
+			put_flag(out, "estimated", true);
+		ut_putc(out, '}');
+	}
+}
+
+static void put_counts(const struct report *report, const struct cg_count *counts)
+{
+	put_number(report->out, "samples", counts[CG_NEW].samples);
+	put_number(report->out, "weight", counts[CG_NEW].weight);
+	if (report->graph->is_comparison) {
+		put_number(report->out, "base_samples", counts[CG_BASE].samples);
+		put_number(report->out, "base_weight", counts[CG_BASE].weight);
+	}
+	if (cg_graph_is_estimate(report->graph))
+		put_flag(report->out, "estimated", true);
+}
+
+static void put_arcs(const struct report *report)
+{
+	size_t count = 0;
+	ut_each (arc, &report->graph->arcs) {
+		if (!report_passes(report, arc->caller) || !report_passes(report, arc->callee))
+			continue;
+		open_element(report->out, &count, "caller");
+		ut_put_number(report->out, arc->caller, 0);
+		put_number(report->out, "callee", arc->callee);
+		put_counts(report, arc->count);
+		ut_putc(report->out, '}');
+	}
+}
+
+static void put_problems(const struct report *report)
+{
+	size_t count = 0;
+	ut_each (problem, &report->analysis->profile->problems) {
+		open_element(report->out, &count, "kind");
+		put_string(report->out, problem->key.kind);
+		put_text(report->out, "path", problem->key.path);
+		put_number(report->out, "count", problem->count);
+		put_text(report->out, "message", problem->key.message);
+		ut_putc(report->out, '}');
+	}
+}
+
+bool write_json(struct report *report, struct ut_error *error)
+{
+	(void)error;
+	struct ut_output *out = report->out;
+	ut_puts(out, "{\"version\": 1");
+	put_text(out, "event", report_event(report, CG_NEW));
+	put_counts(report, report->graph->all);
+	put_number(out, "lost", report->analysis->summary.lost);
+	put_flag(out, "stacks", report->graph->has_stacks[CG_NEW] && report->graph->has_stacks[CG_BASE]);
+	put_flag(out, "call_chains", report->analysis->summary.has_call_chains);
+	ut_puts(out, ",\n \"problems\": [");
+	put_problems(report);
+	ut_puts(out, "],\n \"nodes\": [");
+	put_nodes(report);
+	ut_puts(out, "],\n \"arcs\": [");
+	put_arcs(report);
+	ut_puts(out, "]}\n");
+	return true;
+}

@@ -1,0 +1,310 @@
+/* The dot, svg, png and pdf views, through Graphviz. */
+#include <graphviz/gvc.h>
+#include <math.h>
+
+#include "libcg/estimate.h"
+#include "opstack/colour.h"
+#include "opstack/sketch.h"
+#include "opstack/views/views.h"
+
+enum {
+	NAME_LETTERS = 48,
+	NOTE_LETTERS = 150,
+	DOT_STRING_LIMIT = 16000, /* dot's scanner takes no longer token */
+	LARGE_GRAPH = 150,
+	PNG_INCHES = 80,
+};
+
+static const char chain_colour[] = "#c00000";
+
+struct picture {
+	struct report *report;
+	struct sketch sketch;
+	Agraph_t *graph;
+	Agnode_t **nodes;
+	Agraph_t **clusters; /* by image */
+	double largest_self; /* or the largest change */
+	bool is_dot;
+};
+
+static void set(void *object, const char *name, const char *value)
+{
+	agsafeset(object, (char *)name, (char *)value, "");
+}
+
+static void UT_PRINTF(3, 4) set_formatted(void *object, const char *name, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	UT_AUTO char *value = ut_vformat(format, args);
+	va_end(args);
+	set(object, name, value);
+}
+
+/* Graphviz expands backslashes and entities in what it shows; in a tooltip, backslashes twice. In
+ * TEXT a newline ends a centred line, and a carriage return one that is flush left. */
+static void set_text(const struct picture *picture, void *object, const char *name, const char *text)
+{
+	bool is_tooltip = ut_ends_with(name, "tooltip");
+	struct ut_output escaped = {0};
+	for (; *text &&
+	       !(picture->is_dot && escaped.buffer.count >= DOT_STRING_LIMIT && (*text & 0xc0) != 0x80);
+	     text++) {
+		if (*text == '\\')
+			ut_put_repeated(&escaped, '\\', is_tooltip ? 4 : 2);
+		else if (*text == '&')
+			ut_puts(&escaped, "&amp;");
+		else if (*text == '\n' || *text == '\r')
+			ut_puts(&escaped, *text == '\n' ? "\\n" : "\\l");
+		else
+			ut_putc(&escaped, *text);
+	}
+	ut_putc(&escaped, 0);
+	set(object, name, (const char *)escaped.buffer.at);
+	free(escaped.buffer.at);
+}
+
+static Agraph_t *add_cluster(const struct picture *picture, Agraph_t *parent, const char *title,
+			     struct colour fill, struct colour border)
+{
+	UT_AUTO char *name = ut_format(
+		"cluster_%016llx",
+		(unsigned long long)ut_hash(title, strlen(title),
+					    ut_hash(agnameof(parent), strlen(agnameof(parent)), 0)));
+	Agraph_t *cluster = agsubg(parent, name, 1);
+	UT_AUTO char *label = ut_strdup(title);
+	ut_shorten(label, NAME_LETTERS);
+	set_text(picture, cluster, "label", label);
+	set_text(picture, cluster, "tooltip", label);
+	set(cluster, "style", "filled,rounded");
+	set(cluster, "fillcolor", fill.text);
+	set(cluster, "color", border.text);
+	set(cluster, "fontsize", "16");
+	set(cluster, "labelloc", "t");
+	return cluster;
+}
+
+/* Under Xen: the hypervisor, each kernel with its modules, and each domain's programs. */
+static Agraph_t *region_of(const struct picture *picture, const struct cg_home *home)
+{
+	if (!picture->report->analysis->naming.has_domains)
+		return picture->graph;
+	unsigned layer = home->layer == SYM_MODULES ? SYM_KERNEL : home->layer;
+	UT_AUTO char *title = layer == SYM_XEN ? ut_strdup("Xen hypervisor")
+					       : ut_format("domain %u %s", home->domain,
+							   layer == SYM_KERNEL ? "kernel" : "programs");
+	Agraph_t *region =
+		add_cluster(picture, picture->graph, title,
+			    colour_of_layer(layer, home->domain % 2 ? 0.6 : 0.75), colour_of_layer(layer, 0));
+	set(region, "penwidth", "3");
+	set(region, "fontsize", "24");
+	return region;
+}
+
+static Agraph_t *cluster_of(struct picture *picture, const struct cg_home *home)
+{
+	struct report *report = picture->report;
+	if (!home->name)
+		return picture->graph;
+	Agraph_t **cluster = &picture->clusters[home->number];
+	if (!*cluster) {
+		*cluster = region_of(picture, home);
+		bool is_region =
+			*cluster != picture->graph && (home->layer == SYM_XEN || home->layer == SYM_KERNEL);
+		if (!is_region && report->request->group_by != CG_BY_IMAGE) {
+			*cluster = add_cluster(picture, *cluster, report_image_label(report, home),
+					       colour_of_layer(home->layer, 0.9),
+					       colour_of_layer(home->layer, 0));
+			set(*cluster, "penwidth", "1");
+		}
+	}
+	return *cluster;
+}
+
+/* An allocated "12.3% (456)", or in a comparison "+2.0: 10.3% to 12.3% (380 to 456)". */
+static char *describe_figure(const struct cg_graph *graph, const struct cg_count *counts,
+			     const struct cg_count *shares, bool is_estimated)
+{
+	const char *mark = is_estimated ? "~" : "";
+	if (!graph->is_comparison)
+		return ut_format("%s%.1f%% (%s)", mark, cg_share(graph, shares, CG_NEW),
+				 ut_grouped(counts[CG_NEW].samples).text);
+	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(graph, shares),
+			 cg_share(graph, shares, CG_BASE), cg_share(graph, shares, CG_NEW),
+			 ut_grouped(counts[CG_BASE].samples).text, ut_grouped(counts[CG_NEW].samples).text);
+}
+
+static double heat_of(const struct cg_graph *graph, const struct cg_count *counts)
+{
+	return graph->is_comparison ? cg_change(graph, counts) : cg_share(graph, counts, CG_NEW);
+}
+
+static void add_node(struct picture *picture, uint32_t id)
+{
+	struct report *report = picture->report;
+	const struct cg_graph *graph = report->graph;
+	const struct cg_node *node = report_node(report, id);
+	UT_AUTO char *name = ut_format("n%u", id);
+	Agnode_t *drawn = picture->nodes[id] = agnode(cluster_of(picture, node->is.home), name, 1);
+	UT_AUTO char *label = report_brief_label(report, id, NAME_LETTERS),
+		     *location = report->request->wants_locations ? report_location(report, id) : NULL;
+	UT_AUTO char *total = describe_figure(graph, report_total(report, id), report_total(report, id),
+					      node->is_estimated);
+	UT_AUTO char *self = describe_figure(graph, node->self, node->self, cg_graph_is_estimate(graph));
+	if (location)
+		ut_append(&label, "\n%s", location);
+	ut_append(&label, "\ntotal %s", total);
+	if (cg_size(graph, node->self) > 0)
+		ut_append(&label, "\nself %s", self);
+	set_text(picture, drawn, "label", label);
+	set_text(picture, drawn, "tooltip", report_label(report, id));
+	double heat = heat_of(graph, node->self) / picture->largest_self, strength = sqrt(fabs(heat));
+	set(drawn, "fillcolor",
+	    (graph->is_comparison ? colour_of_change(0xffffff, copysign(strength, heat) * 0.7)
+				  : colour_between(0xffffff, 0xff7a45, strength))
+		    .text);
+	set_formatted(drawn, "fontsize", "%.0f", 11 + 9 * strength);
+	if (picture->sketch.is_on_chain[id]) {
+		set(drawn, "color", chain_colour);
+		set(drawn, "penwidth", "3");
+	}
+}
+
+static void add_arc(const struct picture *picture, const struct sketch_arc *link)
+{
+	const struct cg_graph *graph = picture->report->graph;
+	struct cg_count capped[CG_SIDES];
+	cg_arc_capped(graph, &link->arc, capped);
+	Agedge_t *drawn = agedge(picture->graph, picture->nodes[link->arc.caller],
+				 picture->nodes[link->arc.callee], NULL, 1);
+	bool is_estimated =
+		cg_graph_is_estimate(graph) || (link->is_indirect && cg_chains_are_estimates(graph));
+	UT_AUTO char *figure = describe_figure(graph, link->arc.count, capped, is_estimated);
+	set(drawn, "tooltip", figure);
+	set(drawn, "labeltooltip", figure);
+	set_formatted(drawn, "label", " %.*s", (int)strcspn(figure, " :"), figure);
+	double size = UT_MIN(cg_size(graph, capped), 100), strength = sqrt(size / 100);
+	struct colour colour =
+		graph->is_comparison
+			? colour_of_change(0x999999, cg_change(graph, capped) / picture->largest_self)
+			: colour_between(0xa8a8a8, 0x202020, strength);
+	set(drawn, "color", link->is_on_chain ? chain_colour : colour.text);
+	set_formatted(drawn, "penwidth", "%.1f", (link->is_on_chain ? 3 : 0.8) + 5 * strength);
+	set_formatted(drawn, "weight", "%d", 1 + (int)(size / 5) + (link->is_on_chain ? 20 : 0));
+	if (link->is_indirect)
+		set(drawn, "style", "dotted");
+}
+
+static void add_legend(const struct picture *picture)
+{
+	const struct report *report = picture->report;
+	const struct cg_graph *graph = report->graph;
+	const struct sketch *sketch = &picture->sketch;
+	cg_notes lines = report_header(report);
+	UT_AUTO char *text = NULL;
+	ut_each (line, &lines) {
+		ut_shorten(*line, NOTE_LETTERS);
+		ut_append(&text, "%s\r", *line);
+	}
+	cg_notes_free(&lines);
+	ut_append(&text, "Showing %s of %s nodes and %s of %s arcs", ut_grouped(sketch->node_count).text,
+		  ut_grouped(graph->nodes.count).text, ut_grouped(sketch->direct_arc_count).text,
+		  ut_grouped(graph->arcs.count).text);
+	if (sketch->node_count < graph->nodes.count || sketch->direct_arc_count < graph->arcs.count)
+		ut_append(&text, "; --nodes and -t show what is left out");
+	ut_append(
+		&text,
+		"\rLegend: %s; wider arcs carry more samples; dotted arcs skip functions that are left out\r",
+		graph->is_comparison ? "red grew and blue shrank, in percentage points"
+				     : "darker boxes have more self samples");
+	if (sketch->chain[CG_NEW].samples)
+		ut_append(&text, "Red is the heaviest whole chain, with %.1f%% of the samples\r",
+			  cg_share(graph, sketch->chain, CG_NEW));
+	if (cg_chains_are_estimates(graph))
+		ut_append(&text, "~ marks an estimate or an upper bound; OProfile keeps no stacks, so chains "
+				 "are estimates too\r");
+	set_text(picture, picture->graph, "label", text);
+}
+
+static void set_defaults(const struct picture *picture)
+{
+	static const struct {
+		int kind;
+		const char *name, *value;
+	} defaults[] = {
+		{AGRAPH, "fontname", "Helvetica"}, {AGRAPH, "fontsize", "14"},
+		{AGRAPH, "labelloc", "t"},	   {AGRAPH, "labeljust", "l"},
+		{AGRAPH, "ranksep", "0.3"},	   {AGRAPH, "nodesep", "0.2"},
+		{AGRAPH, "newrank", "true"},	   {AGRAPH, "nslimit", "4"},
+		{AGNODE, "fontname", "Helvetica"}, {AGNODE, "shape", "box"},
+		{AGNODE, "style", "filled"},	   {AGNODE, "color", "#606060"},
+		{AGNODE, "penwidth", "1"},	   {AGEDGE, "fontname", "Helvetica"},
+		{AGEDGE, "fontsize", "10"},
+	};
+	for (size_t i = 0; i < UT_COUNT(defaults); i++)
+		agattr(picture->graph, defaults[i].kind, (char *)defaults[i].name, (char *)defaults[i].value);
+	if (picture->sketch.node_count > LARGE_GRAPH) { /* a plainer layout, since its time is cubic */
+		set(picture->graph, "nslimit", "1");
+		set(picture->graph, "nslimit1", "2");
+		set(picture->graph, "mclimit", "0.2");
+		set(picture->graph, "splines", "line");
+	}
+}
+
+static void build(struct picture *picture)
+{
+	const struct cg_graph *graph = picture->report->graph;
+	set_defaults(picture);
+	picture->largest_self = 0.01;
+	ut_each (node, &graph->nodes)
+		picture->largest_self = UT_MAX(picture->largest_self, fabs(heat_of(graph, node->self)));
+	for (uint32_t id = 0; id < graph->nodes.count; id++)
+		if (picture->sketch.is_kept[id])
+			add_node(picture, id);
+	ut_each (link, &picture->sketch.arcs)
+		add_arc(picture, link);
+	add_legend(picture);
+}
+
+static bool render(const struct picture *picture, const char *format, FILE *stream)
+{
+	if (picture->is_dot)
+		return !agwrite(picture->graph, stream);
+	if (!strcmp(format, "png")) /* cairo cannot make an image of any size */
+		set_formatted(picture->graph, "size", "%d,%d", PNG_INCHES, PNG_INCHES);
+	GVC_t *context = gvContext();
+	bool ok = !gvLayout(context, picture->graph, "dot");
+	if (ok) {
+		ok = !gvRender(context, picture->graph, format, stream);
+		gvFreeLayout(context, picture->graph);
+	}
+	gvFreeContext(context);
+	return ok;
+}
+
+bool write_picture(struct report *report, struct ut_error *error)
+{
+	const char *format = report->options->view->name;
+	UT_AUTO Agnode_t **nodes = ut_alloc(report->graph->nodes.count, sizeof(Agnode_t *));
+	UT_AUTO Agraph_t **clusters = ut_alloc(report->analysis->naming.homes.count, sizeof(Agraph_t *));
+	struct picture picture = {
+		.report = report, .nodes = nodes, .clusters = clusters, .is_dot = !strcmp(format, "dot")};
+	sketch_create(&picture.sketch, report);
+	agseterr(AGMAX);
+	picture.graph = agopen("profile", Agdirected, NULL);
+	build(&picture);
+	UT_AUTO char *bytes = NULL;
+	size_t size = 0;
+	FILE *stream = open_memstream(&bytes, &size);
+	if (!stream)
+		ut_out_of_memory();
+	bool ok = render(&picture, format, stream);
+	fclose(stream);
+	agclose(picture.graph);
+	sketch_free(&picture.sketch);
+	ut_write(report->out, bytes, size);
+	return (ok && size) ||
+	       ut_fail(error,
+		       "Graphviz cannot render %s here; install the graphviz package, or write a .dot file",
+		       format);
+}

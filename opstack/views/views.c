@@ -1,0 +1,41 @@
+#include "opstack/views/views.h"
+
+#include <fnmatch.h>
+
+enum { PICTURE = VIEW_COMPARES | VIEW_HAS_HEADER, TABLE = PICTURE | VIEW_LISTS_ENTRIES };
+
+static const struct view views[] = {
+	{"calls", write_calls, 0.5, TABLE, {NULL}},
+	{"flat", write_flat, 0.1, TABLE, {NULL}},
+	{"tree", write_tree, 0.5, VIEW_HAS_HEADER, {NULL}},
+	{"paths", write_paths, 0, VIEW_HAS_HEADER, {NULL}},
+	{"info", write_info, 0, VIEW_HAS_HEADER, {NULL}},
+	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
+	{"flame", write_flame, 0.02, PICTURE, {"*.flame.svg", "*.flame"}},
+	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
+	{"svg", write_picture, 0.5, PICTURE, {"*.svg"}},
+	{"png", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.png"}},
+	{"pdf", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.pdf"}},
+	{"folded", write_folded, 0, VIEW_EXPORTS_CHAINS, {"*.folded", "*.collapsed"}},
+	{"pprof", write_pprof, 0, VIEW_EXPORTS_CHAINS | VIEW_IS_BINARY, {"*.pprof", "*.pb.gz", "*.pprof.gz"}},
+	{"json", write_json, 0, VIEW_COMPARES, {"*.json"}},
+	{"callgrind", write_callgrind, 0, 0, {"*.callgrind", "callgrind.out*"}},
+};
+
+const struct view *view_named(const char *name, struct ut_error *error)
+{
+	const char *names[UT_COUNT(views) + 1] = {0};
+	for (size_t i = 0; i < UT_COUNT(views); i++)
+		names[i] = views[i].name;
+	unsigned choice;
+	return ut_option_choice("--format", name, names, &choice, error) ? &views[choice] : NULL;
+}
+
+const struct view *view_for_file(const char *path)
+{
+	for (const struct view *view = views; path && view < views + UT_COUNT(views); view++)
+		for (size_t i = 0; i < UT_COUNT(view->file_names) && view->file_names[i]; i++)
+			if (!fnmatch(view->file_names[i], ut_base_name(path), FNM_CASEFOLD))
+				return view;
+	return views;
+}
