@@ -59,6 +59,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/names.c \
 	libsym/names.h \
 	libsym/plt.c \
+	libsym/prefetch.c \
 	libsym/search.c \
 	libsym/source.c \
 	libsym/sym.h \
@@ -114,6 +115,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/fields.c \
 	libcg/read/perf/fields.h \
 	libcg/read/perf/format.h \
+	libcg/read/perf/frame_cache.c \
+	libcg/read/perf/frame_cache.h \
 	libcg/read/perf/header.c \
 	libcg/read/perf/header.h \
 	libcg/read/perf/machine.c \

@@ -1,6 +1,7 @@
 #include "libcg/analysis.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include "libcg/explain.h"
 #include "libcg/filter.h"
@@ -19,6 +20,16 @@ void cg_start_program(void)
 #endif
 	ut_survive_shrinking_files();
 	ut_progress_start();
+}
+
+extern void __lsan_do_leak_check(void) __attribute__((weak)); /* NOLINT: the sanitizer's own name */
+
+int cg_finish_program(struct ut_error *error)
+{
+	int status = ut_error_finish(error);
+	if (!__lsan_do_leak_check)
+		_exit(status);
+	return status;
 }
 
 /* When the newest part of the profile at PATH was written; 0 if there is none. */

@@ -15,6 +15,10 @@ struct cg_analysis {
 /* Sets up the process for either tool. */
 void cg_start_program(void);
 
+/* Prints the error, if any, and ends the process. It returns the exit status instead only under a leak
+ * checker: freeing everything would add a tenth to the time of a small report. */
+int cg_finish_program(struct ut_error *error);
+
 /* ANALYSIS starts zeroed, and is to be freed on failure too. REQUEST must outlive it. */
 bool cg_analyse(struct cg_analysis *analysis, const struct cg_request *request, struct ut_error *error);
 void cg_analysis_free(struct cg_analysis *analysis);

@@ -175,6 +175,7 @@ static struct cg_stacks estimate_stacks(const struct cg_naming *naming, unsigned
 		cg_estimate(&steps,
 			    &(struct cg_pass){.side = side, .visit = keep_estimate, .context = &steps},
 			    CG_ESTIMATE_DEPTH);
+	cg_stacks_freeze(&steps.estimate[CG_NEW]);
 	struct cg_stacks estimate = steps.estimate[CG_NEW];
 	steps.estimate[CG_NEW] = (struct cg_stacks){0};
 	cg_graph_free(&steps);

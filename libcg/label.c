@@ -79,12 +79,14 @@ bool cg_label_address(struct cg_labeller *labeller, uint64_t address, cg_levels 
 	bool is_coarse = request->group_by == CG_BY_IMAGE || request->group_by == CG_BY_DOMAIN;
 	if (is_coarse && !labeller->needs_functions) {
 		ut_push(levels, {.node.form = CG_GROUP});
+		labeller->same_until = UINT64_MAX;
 		return true;
 	}
 	struct sym_place place = sym_image_lookup(labeller->image, address);
 	struct cg_label outermost = function_label(labeller, &place);
 	bool by_source = request->group_by == CG_BY_LINE || request->group_by == CG_BY_FILE;
 	unsigned details = (by_source ? SYM_LINES : 0) | (request->expands_inlines ? SYM_INLINES : 0);
+	labeller->same_until = address + (details ? 0 : place.reach);
 	sym_image_sources(labeller->image, place.address, details, &labeller->sources);
 	ut_each (source, &labeller->sources) {
 		struct cg_label function = outermost;

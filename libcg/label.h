@@ -18,6 +18,7 @@ struct cg_labeller {
 	bool needs_functions;
 	struct sym_image *image;
 
+	uint64_t same_until; /* below this, addresses have the labels of the last one */
 	sym_sources sources;
 	struct cg_label last_function;
 	struct ut_pool strings; /* of the labels that it makes up */

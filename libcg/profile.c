@@ -92,6 +92,13 @@ uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t
 	return number;
 }
 
+void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy)
+{
+	const struct cg_request *request = profile->request;
+	if (request->jobs > 1 && request->group_by != CG_BY_IMAGE && request->group_by != CG_BY_DOMAIN)
+		sym_image_prefetch(image, request->jobs - busy);
+}
+
 struct cg_context cg_profile_context(const struct cg_profile *profile, uint32_t event)
 {
 	return (struct cg_context){.numbers = {CG_ALL, CG_ALL, CG_ALL, CG_ALL, CG_ALL},
@@ -142,4 +149,17 @@ uint32_t cg_shard_context(struct cg_shard *shard, const struct cg_context *conte
 		tally->reduced = reduced;
 	}
 	return id;
+}
+
+void cg_shard_merge_arcs(struct cg_shard *shard)
+{
+	if (shard->arcs.count <= 2 * shard->merged_arcs)
+		return;
+	UT_MAP(struct cg_stored_arc) merged = {0};
+	ut_each (arc, &shard->arcs)
+		cg_add(&ut_map_put(&merged, arc->key)->count, arc->count);
+	shard->arcs.count = 0;
+	ut_extend(&shard->arcs, merged.at, merged.count);
+	shard->merged_arcs = merged.count;
+	ut_map_free(&merged);
 }

@@ -42,7 +42,9 @@ struct cg_context_tally {
 
 /* OProfile keeps no stacks: only selfs, which are stored as stacks of one frame, and these. */
 struct cg_stored_arc {
-	uint32_t context, caller, callee;
+	struct {
+		uint32_t context, caller, callee;
+	} key;
 	struct cg_count count;
 };
 
@@ -52,6 +54,7 @@ struct cg_shard {
 	UT_MAP(struct cg_context_tally) contexts;
 	struct cg_stacks stacks; /* leaf first; those with a count of 0 are dropped */
 	UT_VECTOR(struct cg_stored_arc) arcs;
+	size_t merged_arcs;
 } UT_OWN_CACHE_LINES;
 
 struct cg_event {
@@ -124,6 +127,9 @@ void cg_profile_problem(struct cg_profile *profile, const char *kind, const char
 const char *cg_profile_intern(struct cg_profile *profile, const char *text, size_t length);
 uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t position);
 
+/* Starts to load an image that is likely to be needed, on the jobs that are not BUSY. */
+void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy);
+
 /* A context in the input being read, about which nothing else is known yet. */
 struct cg_context cg_profile_context(const struct cg_profile *profile, uint32_t event);
 
@@ -138,13 +144,21 @@ static inline bool cg_shard_admit(struct cg_shard *shard, uint32_t context, uint
 	return is_in_time && tally->is_selected;
 }
 
-static inline uint32_t cg_shard_frame(struct cg_shard *shard, struct sym_image *image, uint64_t address,
-				      bool is_kernel_call)
+static inline struct cg_frame_key cg_frame_key(struct sym_image *image, uint64_t address, bool is_kernel_call)
 {
 	struct cg_frame_key key = {.address = address, .no_padding = 0, .is_kernel_call = is_kernel_call};
 	key.image = image;
-	return ut_map_id(&shard->frames, key);
+	return key;
 }
+
+static inline uint32_t cg_shard_frame(struct cg_shard *shard, struct sym_image *image, uint64_t address,
+				      bool is_kernel_call)
+{
+	return ut_map_id(&shard->frames, cg_frame_key(image, address, is_kernel_call));
+}
+
+/* Adds up equal arcs once there are many, so that memory does not grow with the number of inputs. */
+void cg_shard_merge_arcs(struct cg_shard *shard);
 
 static inline void cg_shard_add(struct cg_shard *shard, uint32_t context, const uint32_t *frames,
 				size_t depth, struct cg_count count)

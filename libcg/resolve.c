@@ -9,7 +9,7 @@
 struct site {
 	uint64_t address;
 	uint32_t shard, frame;
-	uint32_t first_level;
+	uint32_t part, first_level;
 	uint16_t level_count;
 	bool is_named;
 };
@@ -37,6 +37,7 @@ struct resolver {
 	struct cg_classes classes;
 	UT_VECTOR(struct job) jobs;
 	UT_MAP(struct home_entry) homes;
+	struct ut_index nodes;
 };
 
 static void gather_sites(struct resolver *resolver)
@@ -52,7 +53,8 @@ static void gather_sites(struct resolver *resolver)
 			struct job *job = &resolver->jobs.at[image];
 			job->image = image;
 			job->order--; /* the largest goes first */
-			ut_push(&job->sites, {frames->at[frame].key.address, shard, frame, 0, 0, false});
+			ut_push(&job->sites,
+				{frames->at[frame].key.address, shard, frame, frames->at[frame].key.part});
 		}
 	}
 	ut_sort_keyed(&resolver->jobs);
@@ -71,7 +73,8 @@ static void label_sites(void *context, size_t task, unsigned worker)
 	const struct site *last = NULL;
 	ut_each (site, &job->sites) {
 		size_t first = job->levels.count;
-		bool is_new = !last || last->address != site->address;
+		bool is_new = !last ||
+			      (last->address != site->address && site->address >= job->labeller.same_until);
 		site->is_named = is_new ? cg_label_address(&job->labeller, site->address, &job->levels)
 					: last->is_named;
 		size_t count = job->levels.count - first;
@@ -144,23 +147,37 @@ static const struct cg_home *home_of_nodes(struct resolver *resolver, const stru
 					 .domain = resolver->naming->has_domains ? record->domain : CG_ALL});
 }
 
-static uint32_t add_node(struct cg_naming *naming, const struct cg_home *home, uint32_t part,
-			 struct cg_label label)
+static uint32_t hash_of(const struct cg_identity *identity)
 {
-	label.text = ut_intern(&naming->strings, label.text);
-	uint32_t id = ut_map_id(&naming->nodes, {label.text, home, label.offset, part, label.form});
-	struct cg_identity *identity = &naming->nodes.at[id].identity;
-	const struct cg_label *known = &identity->label;
+	enum { SMALL_OFFSET = 1 << 12 };
+	const struct cg_label *label = &identity->label;
+	uint64_t seed = ut_mix(label->offset + (uintptr_t)identity->part, (uintptr_t)identity->home);
+	/* An address tells functions apart by itself, and names can be long. */
+	bool needs_text = label->text && (label->form != CG_FUNCTION || label->offset < SMALL_OFFSET);
+	return (uint32_t)ut_hash(label->text, needs_text ? strlen(label->text) : 0, seed);
+}
+
+static uint32_t add_node(struct resolver *resolver, const struct cg_home *home,
+			 const struct cg_part_key *part, struct cg_label label)
+{
+	struct cg_naming *naming = resolver->naming;
+	if (label.form == CG_GROUP)
+		label.text = ut_intern(&naming->strings, label.text);
+	struct cg_identity identity = {home, part, label};
+	uint32_t hash = hash_of(&identity);
+	struct ut_slot *slot = ut_index_find(&resolver->nodes, hash,
+					     !cg_identity_compare(&naming->nodes.at[id].identity, &identity));
+	if (!slot->id) {
+		ut_index_claim(&resolver->nodes, slot, hash, naming->nodes.count);
+		ut_push(&naming->nodes, {identity, 0});
+	}
 	/* Of several builds' or lines' versions of a function, always keep the same one. */
+	struct cg_label *known = &naming->nodes.at[slot->id - 1].identity.label;
 	int order = UT_ORDER(label.address, known->address);
 	order = order ? order : ut_compare_text(known->file, label.file);
-	order = order ? order : UT_ORDER(label.line, known->line);
-	if (!identity->home || order < 0)
-		*identity = (struct cg_identity){
-			home,
-			naming->profile->request->separate ? &naming->profile->parts.at[part].key : NULL,
-			label};
-	return id;
+	if ((order ? order : UT_ORDER(label.line, known->line)) < 0)
+		*known = label;
+	return slot->id - 1;
 }
 
 static uint32_t add_step(struct cg_naming *naming, struct cg_step_key key)
@@ -180,18 +197,20 @@ static void link_sites(struct resolver *resolver, const struct job *job)
 	bool keeps_functions = naming->has_filters && resolver->request->group_by != CG_BY_FUNCTION;
 	uint32_t step = 0, last_part = 0, last_level = 0;
 	ut_each (site, &job->sites) {
-		uint32_t part = naming->profile->shards[site->shard].frames.at[site->frame].key.part;
+		uint32_t part = site->part;
 		if (part != last_part || site->first_level != last_level)
 			step = 0;
 		for (uint32_t i = step ? site->level_count : 0; i < site->level_count; i++) {
+			const struct cg_part_key *apart =
+				resolver->request->separate ? &naming->profile->parts.at[part].key : NULL;
 			struct cg_level level = job->levels.at[site->first_level + i];
 			if (level.node.form == CG_GROUP && !level.node.text)
 				level.node.text = group_name;
-			uint32_t node = add_node(naming, home, part, level.node);
+			uint32_t node = add_node(resolver, home, apart, level.node);
 			step = add_step(naming,
 					(struct cg_step_key){node,
-							     keeps_functions ? add_node(naming, image->home,
-											part, level.function)
+							     keeps_functions ? add_node(resolver, image->home,
+											apart, level.function)
 									     : node,
 							     step});
 		}
@@ -232,8 +251,7 @@ static void link_all(struct resolver *resolver)
 	ut_map_id(&naming->steps, {CG_ALL, CG_ALL, CG_ALL});
 	const struct cg_home *nowhere = add_home(resolver, NULL, (struct cg_home){.domain = CG_ALL});
 	uint32_t hidden =
-		add_node(naming, nowhere, 0, (struct cg_label){.text = "[hidden]", .form = CG_GROUP});
-	naming->nodes.at[hidden].identity.part = NULL;
+		add_node(resolver, nowhere, NULL, (struct cg_label){.text = "[hidden]", .form = CG_GROUP});
 	naming->hidden_step = add_step(naming, (struct cg_step_key){hidden, hidden, 0});
 	ut_each (job, &resolver->jobs)
 		link_sites(resolver, job);
@@ -259,6 +277,7 @@ bool cg_resolve(struct cg_naming *naming, const struct cg_profile *profile, stru
 	}
 	free(resolver.jobs.at);
 	ut_map_free(&resolver.homes);
+	free(resolver.nodes.slots);
 	cg_classes_free(&resolver.classes);
 	return ok;
 }
@@ -274,7 +293,7 @@ void cg_naming_free(struct cg_naming *naming)
 	free(naming->homes.at);
 	free(naming->shards);
 	ut_map_free(&naming->images);
-	ut_map_free(&naming->nodes);
+	free(naming->nodes.at);
 	ut_map_free(&naming->steps);
 	ut_pool_free(&naming->strings);
 }

@@ -23,12 +23,6 @@ struct cg_step {
 };
 
 struct cg_named {
-	struct cg_named_key {
-		const char *text;
-		const struct cg_home *home;
-		uint64_t offset;
-		uint32_t part, form;
-	} key;
 	struct cg_identity identity;
 	uint32_t order; /* by cg_identity_compare() */
 };
@@ -50,7 +44,7 @@ struct cg_naming {
 	const struct cg_profile *profile;
 	UT_VECTOR(struct cg_home *) homes;
 	UT_MAP(struct cg_image) images;
-	UT_MAP(struct cg_named) nodes;
+	UT_VECTOR(struct cg_named) nodes;
 	UT_MAP(struct cg_step) steps;
 	struct cg_shard_names *shards;
 	uint32_t hidden_step; /* takes the samples of which every frame is hidden */

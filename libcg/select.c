@@ -80,12 +80,12 @@ static void select_by_image(struct selector *selector, struct cg_shard *shard)
 			stack->count = (struct cg_count){0};
 	}
 	ut_each (arc, &shard->arcs) {
-		if (shard->contexts.at[arc->context].key.side != selector->side)
+		if (shard->contexts.at[arc->key.context].key.side != selector->side)
 			continue;
-		if (!passes(selector->spec, of_app[arc->context], of_frame[arc->caller],
-			    of_frame[arc->caller] | of_frame[arc->callee]) ||
-		    (own_only && !(is_in_app(shard, arc->context, arc->caller) &&
-				   is_in_app(shard, arc->context, arc->callee))))
+		if (!passes(selector->spec, of_app[arc->key.context], of_frame[arc->key.caller],
+			    of_frame[arc->key.caller] | of_frame[arc->key.callee]) ||
+		    (own_only && !(is_in_app(shard, arc->key.context, arc->key.caller) &&
+				   is_in_app(shard, arc->key.context, arc->key.callee))))
 			arc->count = (struct cg_count){0};
 	}
 }
@@ -193,10 +193,10 @@ static void rebuild_frames(void *context, size_t task, unsigned worker)
 	}
 	size_t kept = 0;
 	ut_each (arc, &shard->arcs) {
-		if (!arc->count.samples || !is_chosen(shard, arc->context))
+		if (!arc->count.samples || !is_chosen(shard, arc->key.context))
 			continue;
-		renumber(&work, &arc->caller, parts[arc->context]);
-		renumber(&work, &arc->callee, parts[arc->context]);
+		renumber(&work, &arc->key.caller, parts[arc->key.context]);
+		renumber(&work, &arc->key.callee, parts[arc->key.context]);
 		shard->arcs.at[kept++] = *arc;
 	}
 	shard->arcs.count = kept;

@@ -58,6 +58,8 @@ static void settle_shard(void *context, size_t task, unsigned worker)
 	(void)worker;
 	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
 	cg_stacks_freeze(&shard->stacks);
+	free(shard->frames.index.slots);
+	shard->frames.index = (struct ut_index){0};
 	find_owners(shard);
 	UT_AUTO uint32_t *exact = add_first_bytes(shard);
 	if (!exact)
@@ -73,7 +75,23 @@ static void settle_shard(void *context, size_t task, unsigned worker)
 	}
 }
 
+/* The kernel's symbols can take a while yet, and nothing here can be done without them. */
+static void prefetch_programs(const struct cg_profile *profile)
+{
+	const struct sym_image *last = NULL;
+	cg_each_shard (shard, profile) {
+		/* Frames are numbered as they appear, so the images that matter most come early. */
+		for (size_t i = 0; i < UT_MIN(shard->frames.count, 2000); i++) {
+			if (shard->frames.at[i].key.image != last)
+				cg_profile_prefetch(profile, shard->frames.at[i].key.image, 0);
+			last = shard->frames.at[i].key.image;
+		}
+	}
+}
+
 void cg_settle(struct cg_profile *profile)
 {
+	if (!cg_spec_tests_images(&profile->request->specs[CG_NEW]))
+		prefetch_programs(profile);
 	ut_parallel(profile->request->jobs, profile->request->jobs, settle_shard, profile);
 }

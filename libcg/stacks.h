@@ -31,12 +31,17 @@ struct cg_block {
 /* A zeroed table is empty. */
 struct cg_stacks {
 	UT_VECTOR(struct cg_block) blocks;
+	size_t count;
 	struct ut_index index;
+	/* The last addition waits for the next, while its slot is fetched into the cache. */
+	struct cg_stack *waiting;
+	size_t waiting_room;
+	uint32_t waiting_hash;
 };
 
 void cg_stacks_add(struct cg_stacks *stacks, uint32_t context, const uint32_t *frames, size_t depth,
 		   struct cg_count count);
-/* Gives up the index. Stacks may be changed in place after this, and none may be added. */
+/* Ends the adding. Only then may the stacks be visited, and changed in place. */
 void cg_stacks_freeze(struct cg_stacks *stacks);
 void cg_stacks_free(struct cg_stacks *stacks);
 
@@ -45,9 +50,17 @@ static inline size_t cg_stack_size(size_t depth)
 	return sizeof(struct cg_stack) + (depth + 1) / 2 * 8;
 }
 
+static inline struct cg_stack *cg_next_stack(struct cg_stack *stack)
+{
+	/* Each address depends on the last, so the processor cannot run ahead by itself. */
+	__builtin_prefetch((char *)stack + 1024);
+	__builtin_prefetch((char *)stack + 1088);
+	return (void *)((char *)stack + cg_stack_size(stack->depth));
+}
+
 #define cg_each_in_block(stack, block) \
 	for (struct cg_stack *stack = (void *)(block)->start; (char *)stack < (block)->end; \
-	     stack = (void *)((char *)stack + cg_stack_size(stack->depth)))
+	     stack = cg_next_stack(stack))
 
 #define cg_each_stack(stack, table) \
 	ut_each (block_, &(table)->blocks) \

@@ -46,8 +46,10 @@ static void count_stack(void *context, unsigned worker, uint32_t *nodes, size_t 
 		if (node->stack != stack)
 			cg_add(&node->total, count);
 		node->stack = stack;
-		if (!i)
-			continue;
+		if (i)
+			ut_map_prefetch(&counter->arcs, {nodes[i], nodes[i - 1]});
+	}
+	for (size_t i = 1; i < depth; i++) {
 		struct arc_count *arc = ut_map_put(&counter->arcs, {nodes[i], nodes[i - 1]});
 		if (arc->stack != stack)
 			cg_add(&arc->count, count);
@@ -95,13 +97,13 @@ void cg_tally_stored_arcs(struct cg_tally *tally, const struct cg_pass *pass)
 	cg_each_shard (shard, naming->profile) {
 		const uint32_t *step_of_frame = naming->shards[shard - naming->profile->shards].steps;
 		ut_each (arc, &shard->arcs) {
-			if (shard->contexts.at[arc->context].key.side != pass->side)
+			if (shard->contexts.at[arc->key.context].key.side != pass->side)
 				continue;
 			/* The calls inlined at the callee are counted with its own self or its own arcs. */
-			uint32_t callee = step_of_frame[arc->callee];
+			uint32_t callee = step_of_frame[arc->key.callee];
 			while (naming->steps.at[callee].key.outer)
 				callee = naming->steps.at[callee].key.outer;
-			for (uint32_t caller = step_of_frame[arc->caller]; caller;
+			for (uint32_t caller = step_of_frame[arc->key.caller]; caller;
 			     caller = naming->steps.at[caller].key.outer) {
 				add_arc(tally, pass, caller, callee, arc->count);
 				callee = caller;

@@ -67,8 +67,8 @@ struct cg_tree *cg_tree_create(const struct cg_graph *graph, const struct cg_tre
 	}
 	size_t count = 0;
 	for (unsigned i = 0; i < tree->jobs; i++) {
-		count += tree->tables[i].chains.index.count;
 		cg_stacks_freeze(&tree->tables[i].chains);
+		count += tree->tables[i].chains.count;
 	}
 	ut_reserve(&tree->items, count);
 	for (unsigned i = 0; i < tree->jobs; i++) {

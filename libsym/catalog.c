@@ -88,8 +88,8 @@ void sym_catalog_destroy(struct sym_catalog *catalog)
 {
 	if (!catalog)
 		return;
-	ut_each (thread, &catalog->prefetchers)
-		pthread_join(*thread, NULL);
+	sym_catalog_stop_prefetching(catalog);
+	free(catalog->to_prefetch.at);
 	free(catalog->prefetchers.at);
 	ut_each (entry, &catalog->images) {
 		ut_map_free(&entry->image->given);

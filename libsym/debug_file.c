@@ -34,12 +34,11 @@ static struct sym_file *by_build_id(struct sym_catalog *catalog, const char *id)
 	return file;
 }
 
-static bool has_checksum(struct sym_file *file, uint32_t expected)
+static bool has_checksum(const struct sym_file *file, uint32_t expected)
 {
-	SYM_HOLD(file);
-	size_t size = 0;
-	const char *contents = elf_rawfile(file->elf, &size);
-	return contents && crc32_z(0, (const Bytef *)contents, size) == expected;
+	bool matches = crc32_z(0, file->contents.at, ut_left(&file->contents)) == expected;
+	sym_file_release_pages(file);
+	return matches;
 }
 
 static struct sym_file *by_link(struct sym_file *file)

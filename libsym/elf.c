@@ -90,10 +90,8 @@ struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym
 {
 	if (!section || section->header.sh_type == SHT_NOBITS)
 		return ut_cursor(NULL, 0, false);
-	size_t size = 0;
-	const char *contents = elf_rawfile(file->elf, &size);
-	struct ut_cursor in =
-		ut_ahead(ut_cursor(contents, size, sym_is_swapped(file)), section->header.sh_offset);
+	struct ut_cursor in = ut_ahead(file->contents, section->header.sh_offset);
+	in.swap = sym_is_swapped(file);
 	return ut_slice(&in, section->header.sh_size);
 }
 

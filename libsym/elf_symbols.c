@@ -61,6 +61,8 @@ static void add_table(struct sym_file *file, const struct sym_file *source, cons
 	}
 	size_t count = data->d_size / gelf_fsize(source->elf, ELF_T_SYM, 1, EV_CURRENT);
 	ut_reserve(&file->symbols.symbols, file->symbols.symbols.count + count);
+	ut_prefault(file->symbols.symbols.at + file->symbols.symbols.count,
+		    count / 2 * sizeof(struct sym_symbol));
 	GElf_Sym entry;
 	Elf32_Word number = 0;
 	for (int i = 1; gelf_getsymshndx(data, wide, i, &entry, &number); i++) {
@@ -80,7 +82,14 @@ static void add_table(struct sym_file *file, const struct sym_file *source, cons
 
 void sym_elf_add_symbols(struct sym_file *file, const struct sym_file *source)
 {
-	ut_each (section, &source->sections)
-		if (section->header.sh_type == SHT_SYMTAB || section->header.sh_type == SHT_DYNSYM)
-			add_table(file, source, section);
+	const struct sym_section *full = NULL, *dynamic = NULL;
+	ut_each (section, &source->sections) {
+		full = section->header.sh_type == SHT_SYMTAB ? section : full;
+		dynamic = section->header.sh_type == SHT_DYNSYM ? section : dynamic;
+	}
+	if (full)
+		add_table(file, source, full);
+	/* .symtab repeats .dynsym, unless strip has thinned it out. */
+	if (dynamic && (!full || full->header.sh_size < dynamic->header.sh_size || file->is_damaged))
+		add_table(file, source, dynamic);
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "libsym/internal.h"
@@ -49,6 +50,26 @@ static void read_list(struct sym_file *file, int fd)
 	file->has_symbols = true;
 }
 
+/* libelf is given the mapping, not the descriptor: a profile can have more images than a process
+ * may have open files. */
+static void map_elf(struct sym_file *file, int fd)
+{
+	size_t size = (size_t)lseek(fd, 0, SEEK_END);
+	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (mapping == MAP_FAILED) {
+		file->failure = "it is too large to map into memory";
+		return;
+	}
+	file->contents = ut_cursor(mapping, size, false);
+	file->elf = elf_memory(mapping, size);
+	sym_elf_read_headers(file);
+}
+
+void sym_file_release_pages(const struct sym_file *file)
+{
+	madvise((void *)file->contents.at, ut_left(&file->contents), MADV_DONTNEED);
+}
+
 static void read_contents(struct sym_file *file, int fd)
 {
 	char magic[8] = {0};
@@ -59,10 +80,7 @@ static void read_contents(struct sym_file *file, int fd)
 		ut_read(fd, magic, sizeof(magic), 0);
 	}
 	if (!memcmp(magic, ELFMAG, SELFMAG)) {
-		file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-		/* A profile can have more images than a process may have descriptors. */
-		elf_cntl(file->elf, ELF_C_FDREAD);
-		sym_elf_read_headers(file);
+		map_elf(file, fd);
 	} else if (file->role == SYM_ROLE_KERNEL || file->role == SYM_ROLE_JIT) {
 		read_list(file, fd);
 	} else {
@@ -103,6 +121,8 @@ void sym_file_destroy(struct sym_file *file)
 {
 	sym_dwarf_destroy(file->dwarf);
 	elf_end(file->elf);
+	if (file->contents.at)
+		munmap((void *)file->contents.at, ut_left(&file->contents));
 	ut_close_variable(&file->memory_fd);
 	ut_map_free(&file->namesakes);
 	ut_pool_free(&file->strings);
@@ -143,7 +163,14 @@ void sym_file_load_symbols(struct sym_file *file)
 			}
 		}
 	}
+	sym_file_release_pages(file);
 	sym_table_finish(&file->symbols, file->role != SYM_ROLE_PROGRAM);
+}
+
+bool sym_is_stripped(const struct sym_file *file)
+{
+	return file->elf && !file->debug && !sym_section_named(file, ".symtab") &&
+	       !sym_section_named(file, ".gnu_debugdata");
 }
 
 void sym_file_note_marker(struct sym_file *file, const char *name, uint64_t address)

@@ -44,9 +44,10 @@ struct sym_file {
 	const char *path;
 	struct stat status;
 	enum sym_role role;
-	const char *failure; /* why the file is of no use, or NULL */
-	int memory_fd;	     /* holds a file that was compressed or came from memory; else -1 */
-	Elf *elf;	     /* NULL for a list */
+	const char *failure;	   /* why the file is of no use, or NULL */
+	int memory_fd;		   /* holds a file that was compressed or came from memory; else -1 */
+	Elf *elf;		   /* NULL for a list */
+	struct ut_cursor contents; /* of an ELF file, mapped */
 	GElf_Ehdr header;
 	const char *build_id;
 	UT_VECTOR(struct sym_segment) segments;
@@ -116,6 +117,8 @@ struct sym_catalog {
 	UT_MAP(struct sym_file_entry) files;
 	UT_VECTOR(struct sym_image *) hypervisors;
 	UT_VECTOR(pthread_t) prefetchers;
+	UT_VECTOR(struct sym_image *) to_prefetch;
+	size_t prefetched, busy_prefetchers;
 
 	pthread_mutex_t search_lock;
 	UT_VECTOR(struct sym_directory *) directories;
@@ -143,8 +146,11 @@ struct sym_file *sym_file_from_memory(struct sym_catalog *catalog, const char *n
 void sym_file_destroy(struct sym_file *file);
 /* A handle of the caller's own, whose contents it may change. Close *FD when it is no longer needed. */
 Elf *sym_file_private_elf(const struct sym_file *file, int *fd);
+/* Gives back the memory of what has been read of the mapping; it can still be read again. */
+void sym_file_release_pages(const struct sym_file *file);
 /* Loads the symbols unless that is done. The caller holds the file's lock. */
 void sym_file_load_symbols(struct sym_file *file);
+bool sym_is_stripped(const struct sym_file *file); /* known once the symbols are loaded */
 void sym_file_note_marker(struct sym_file *file, const char *name, uint64_t address);
 
 /* elf.c */
@@ -180,6 +186,7 @@ struct sym_file *sym_debug_file(struct sym_file *file);
 struct sym_file *sym_mini_debug_file(struct sym_file *file);
 struct sym_file *sym_shared_debug_file(const struct sym_file *file, const char *name, const char *build_id);
 /* source.c */
+void sym_dwarf_load(struct sym_file *file);
 void sym_dwarf_destroy(struct sym_dwarf *dwarf);
 const char *sym_dwarf_fault(const struct sym_dwarf *dwarf);
 

@@ -57,7 +57,9 @@ static void read_kernel_line(struct sym_file *file, char *line)
 	struct sym_symbol symbol = {0};
 	if (!scan_field(&line, &symbol.start) || !line[0] || skip_blanks(line + 1) == line + 1)
 		return;
-	char type = line[0], *name = skip_blanks(line + 1), *stop = name + strcspn(name, " \t");
+	char type = line[0], *name = skip_blanks(line + 1), *stop = strchrnul(name, '\t');
+	char *blank = memchr(name, ' ', (size_t)(stop - name));
+	stop = blank ? blank : stop;
 	symbol.module = module_number(file, skip_blanks(stop));
 	*stop = 0;
 	char *hash = memrchr(name, '#', (size_t)(stop - name));
@@ -100,6 +102,7 @@ static void end_symbols(struct sym_file *file)
 static void read_kernel_list(struct sym_file *file, char *at, char *end)
 {
 	ut_push(&file->module_names, NULL);
+	ut_reserve(&file->symbols.symbols, (size_t)(end - at) / 32);
 	for (char *line; (line = ut_next_line(&at, end));)
 		read_kernel_line(file, line);
 	end_symbols(file);

@@ -241,8 +241,7 @@ struct sym_status sym_image_status(struct sym_image *image)
 	if (file->is_damaged) {
 		status.fault = "damaged-file";
 		status.advice = "its symbol table is damaged or cut short; restore the file";
-	} else if (file->elf && image->record.kind != SYM_VDSO && !file->debug &&
-		   !sym_section_named(file, ".symtab") && !sym_section_named(file, ".gnu_debugdata")) {
+	} else if (image->record.kind != SYM_VDSO && sym_is_stripped(file)) {
 		status.fault = "stripped-file";
 		status.advice = "the file is stripped; install its debug package (-dbgsym, -debuginfo) or "
 				"use --debuginfod";

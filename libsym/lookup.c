@@ -1,27 +1,12 @@
 /* From an address in an image to the function around it. */
 #include "libsym/internal.h"
 
-static void *load_symbols(void *image)
-{
-	sym_image_lookup(image, 0);
-	return NULL;
-}
-
-void sym_image_prefetch(struct sym_image *image)
-{
-	SYM_HOLD(image->catalog);
-	pthread_t thread;
-	if (!image->is_prefetching && !pthread_create(&thread, NULL, load_symbols, image))
-		ut_push(&image->catalog->prefetchers, thread);
-	image->is_prefetching = true;
-}
-
 static struct sym_place given_place(struct sym_image *image, uint64_t number)
 {
 	SYM_HOLD(image);
 	const struct sym_given *given = &image->given.at[number].key;
 	const char *symbol = given->plain && image->drops_offsets ? given->plain : given->symbol;
-	return (struct sym_place){symbol, given->has_start, number, given->offset, given->offset};
+	return (struct sym_place){symbol, given->has_start, number, given->offset, given->offset, 0};
 }
 
 static bool to_file_address(const struct sym_image *image, uint64_t *address)
@@ -66,10 +51,11 @@ struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
 		return (struct sym_place){0};
 	SYM_HOLD(file);
 	sym_file_load_symbols(file);
-	struct sym_symbol *symbol = sym_table_find(&file->symbols, address);
+	uint64_t end = address;
+	struct sym_symbol *symbol = sym_table_find(&file->symbols, address, &end);
 	if (!symbol)
 		symbol = sym_stub_at(file, address);
-	struct sym_place place = {.address = address};
+	struct sym_place place = {.address = address, .reach = end - address};
 	if (symbol && symbol->module == image->module)
 		place.symbol = plain_name(file, symbol);
 	place.start = place.symbol ? symbol->start : unnamed_start(file, address);
@@ -88,6 +74,8 @@ uint32_t sym_image_namesakes(struct sym_image *image, const struct sym_place *pl
 		struct ut_pool seen = {0};
 		ut_map_id(&file->namesakes, UINT64_MAX); /* marks the work as done */
 		ut_each (symbol, &file->symbols.symbols) {
+			if (sym_table_find(&file->symbols, symbol->start, NULL) != symbol) /* an alias */
+				continue;
 			uint32_t earlier =
 				ut_pool_put(&seen, symbol->name, strcspn(symbol->name, "@"))->value++;
 			if (earlier)

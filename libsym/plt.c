@@ -39,7 +39,7 @@ static const char *indirect_function(struct sym_file *file, const struct sym_sec
 	}
 	if (file->header.e_machine == EM_ARM)
 		resolver &= ~(uint64_t)1;
-	const struct sym_symbol *symbol = sym_table_find(&file->symbols, resolver);
+	const struct sym_symbol *symbol = sym_table_find(&file->symbols, resolver, NULL);
 	return symbol && symbol->start == resolver ? symbol->name : NULL;
 }
 
@@ -158,5 +158,5 @@ struct sym_symbol *sym_stub_at(struct sym_file *file, uint64_t address)
 			if (machines[i].number == file->header.e_machine)
 				load_stubs(file, &machines[i]);
 	}
-	return sym_table_find(&file->stubs, address);
+	return sym_table_find(&file->stubs, address, NULL);
 }

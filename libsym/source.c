@@ -170,14 +170,19 @@ static void index_units(struct sym_dwarf *dwarf)
 	ut_sort_keyed(&dwarf->units.children);
 }
 
-/* The unit around *ADDRESS, which becomes an address of the DWARF's. */
-static struct scope *unit_at(struct sym_file *file, uint64_t *address)
+void sym_dwarf_load(struct sym_file *file)
 {
 	if (!file->dwarf) {
 		struct sym_dwarf dwarf = {.file = file, .units.is_indexed = true};
 		file->dwarf = ut_copy(&dwarf, sizeof(dwarf));
 		index_units(file->dwarf);
 	}
+}
+
+/* The unit around *ADDRESS, which becomes an address of the DWARF's. */
+static struct scope *unit_at(struct sym_file *file, uint64_t *address)
+{
+	sym_dwarf_load(file);
 	*address += file->dwarf->bias;
 	return child_at(file->dwarf, &file->dwarf->units, DW_TAG_compile_unit, *address);
 }

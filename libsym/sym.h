@@ -105,8 +105,10 @@ static inline bool sym_in_xen_range(uint64_t address)
  * *ADDRESS becomes an address in that image. */
 struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address);
 
-/* Starts to load the image's symbols in the background. */
-void sym_image_prefetch(struct sym_image *image);
+/* Starts to load the image in the background, on one of at most THREADS threads. */
+void sym_image_prefetch(struct sym_image *image, unsigned threads);
+/* Drops what has not been started, and waits for the rest. */
+void sym_catalog_stop_prefetching(struct sym_catalog *catalog);
 
 /* The function around an address. Addresses here are the symbol file's own. */
 struct sym_place {
@@ -115,6 +117,7 @@ struct sym_place {
 	uint64_t address;   /* the one that was asked about */
 	uint64_t start;
 	uint64_t offset; /* of `start` from the image's base: the same on every machine */
+	uint64_t reach;	 /* this many bytes from `address` on are sure to have the same answer */
 };
 
 struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address);

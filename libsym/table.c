@@ -15,14 +15,18 @@ static bool is_better_name(const struct sym_symbol *a, const struct sym_symbol *
 	return (order ? order : strcmp(a->name, b->name)) < 0;
 }
 
-static void merge_alias(struct sym_symbol *symbol, const struct sym_symbol *alias)
+/* Gives the last of the aliases from FIRST to LAST the extent of them all. */
+static void merge_extents(const struct sym_symbol *first, struct sym_symbol *last)
 {
-	bool same_kind = !((symbol->traits ^ alias->traits) & SYM_SIZED);
-	uint64_t longest = UT_MAX(symbol->end, alias->end);
-	if (is_better_name(alias, symbol))
-		*symbol = *alias;
-	if (same_kind)
-		symbol->end = longest;
+	uint64_t ends[2] = {0};
+	bool is_sized = false;
+	for (const struct sym_symbol *alias = first; alias <= last; alias++) {
+		bool has_size = alias->traits & SYM_SIZED;
+		ends[has_size] = UT_MAX(ends[has_size], alias->end);
+		is_sized |= has_size;
+	}
+	last->end = ends[is_sized];
+	last->traits |= is_sized ? SYM_ENCLOSES : 0;
 }
 
 void sym_table_finish(struct sym_table *table, bool labels_count)
@@ -31,27 +35,47 @@ void sym_table_finish(struct sym_table *table, bool labels_count)
 	struct sym_symbol *all = table->symbols.at;
 	uint32_t kept = 0, open = 0;
 	for (size_t next = 0; next < table->symbols.count;) {
-		struct sym_symbol symbol = all[next++];
-		while (next < table->symbols.count && all[next].start == symbol.start)
-			merge_alias(&symbol, &all[next++]);
-		while (open && all[open - 1].end <= symbol.start)
+		uint32_t first = kept;
+		do
+			all[kept++] = all[next++];
+		while (next < table->symbols.count && all[next].start == all[first].start);
+		struct sym_symbol *symbol = &all[kept - 1];
+		merge_extents(&all[first], symbol);
+		while (open && all[open - 1].end <= symbol->start)
 			open = all[open - 1].enclosing;
-		symbol.enclosing = open;
-		if (symbol.traits & SYM_SIZED)
-			open = kept + 1;
+		symbol->enclosing = open;
+		if (symbol->traits & SYM_ENCLOSES)
+			open = kept;
 		else if (open && labels_count)
-			symbol.end = all[open - 1].end;
+			symbol->end = all[open - 1].end;
 		else if (open)
-			continue;
-		all[kept++] = symbol;
+			kept = first;
 	}
 	table->symbols.count = kept;
 }
 
-struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address)
+/* Comparing names brings their pages into memory, so it waits until a function is hit. */
+static void choose_name(const struct sym_table *table, struct sym_symbol *symbol)
+{
+	const struct sym_symbol *best = symbol;
+	for (const struct sym_symbol *alias = symbol;
+	     alias > table->symbols.at && alias[-1].start == symbol->start;)
+		if (is_better_name(--alias, best))
+			best = alias;
+	symbol->name = best->name;
+	symbol->module = best->module;
+	symbol->traits |= SYM_CHOSEN;
+}
+
+struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *end)
 {
 	struct sym_symbol *symbol = ut_floor(&table->symbols, address);
+	uint64_t next = symbol && symbol < &ut_last(&table->symbols) ? symbol[1].start : UINT64_MAX;
 	while (symbol && address >= symbol->end)
 		symbol = symbol->enclosing ? &table->symbols.at[symbol->enclosing - 1] : NULL;
+	if (symbol && !(symbol->traits & SYM_CHOSEN))
+		choose_name(table, symbol);
+	if (symbol && end)
+		*end = UT_MIN(next, symbol->end);
 	return symbol;
 }

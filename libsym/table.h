@@ -10,8 +10,11 @@ enum sym_trait {
 	SYM_GLOBAL = 1,
 	SYM_INDIRECT = 2, /* STT_GNU_IFUNC */
 	SYM_TYPED = 4,
-	SYM_SIZED = 8,	   /* otherwise `end` is only how far the symbol may run */
-	SYM_VERSIONED = 16 /* the name may still end in @version */
+	SYM_SIZED = 8,	    /* otherwise `end` is only how far the symbol may run */
+	SYM_VERSIONED = 16, /* the name may still end in @version */
+	/* Of the last of the aliases at an address, which stands for them all: */
+	SYM_ENCLOSES = 32, /* one of them is sized */
+	SYM_CHOSEN = 64,   /* it has the best of their names */
 };
 
 struct sym_symbol {
@@ -28,7 +31,7 @@ struct sym_table {
 
 /* Sorts, merges aliases and settles what labels inside functions cover. */
 void sym_table_finish(struct sym_table *table, bool labels_count);
-/* The symbol that covers ADDRESS, or NULL. */
-struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address);
+/* The symbol that covers ADDRESS, or NULL. Sets *END, if that is given, to where the answer changes. */
+struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *end);
 
 #endif

@@ -1,9 +1,11 @@
 #include "libutil/alloc.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "libutil/output.h"
@@ -35,7 +37,17 @@ void *ut_resize(void *block, size_t count, size_t size)
 
 void *ut_alloc_lines(size_t count, size_t size)
 {
-	return memset(checked(aligned_alloc(128, count * size)), 0, count * size);
+	void *block = checked(aligned_alloc(128, count * size));
+	ut_prefault(block, count * size);
+	return memset(block, 0, count * size);
+}
+
+void ut_prefault(void *block, size_t size)
+{
+	enum { PAGE = 4096, WORTH_A_CALL = 16 * PAGE, POPULATE_WRITE = 23 /* since Linux 5.14 */ };
+	size_t before = (uintptr_t)block % PAGE;
+	if (size >= WORTH_A_CALL)
+		madvise((char *)block - before, size + before, POPULATE_WRITE);
 }
 
 void *ut_copy(const void *data, size_t size)

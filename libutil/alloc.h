@@ -22,6 +22,8 @@ char *ut_vformat(const char *format, va_list args) UT_PRINTF(1, 0) __attribute__
 /* For arrays with an element for each thread, whose type is marked so that no two share a line. */
 #define UT_OWN_CACHE_LINES __attribute__((aligned(128)))
 void *ut_alloc_lines(size_t count, size_t size) __attribute__((returns_nonnull));
+/* Says that all of a new block will be written, which spares a fault for each page. */
+void ut_prefault(void *block, size_t size);
 _Noreturn void ut_out_of_memory(void);
 
 /* Adds to the end of the allocated string *TEXT, which may be NULL. */

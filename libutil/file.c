@@ -170,37 +170,59 @@ char *ut_path_in_root(const char *root, const char *path)
 	return resolved;
 }
 
+struct walk {
+	struct level {
+		DIR *directory;
+		size_t length; /* of its path */
+	} * at;
+	size_t count, room;
+	char path[PATH_MAX];
+	bool are_inputs;
+};
+
+/* By descriptor: a session's paths are long, and the kernel would walk each from the start. */
+static bool enter(struct walk *walk, int parent, const char *name, int flags)
+{
+	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+	struct stat status;
+	if (directory && walk->are_inputs && !fstat(fd, &status))
+		ut_note_input(&status);
+	if (directory)
+		ut_push(walk, {directory, strlen(walk->path)});
+	return directory;
+}
+
 size_t ut_walk(const char *top, bool are_inputs, void (*visit)(void *context, const char *path),
 	       void *context)
 {
-	size_t unreadable = 0;
-	UT_VECTOR(char *) pending = {0};
-	ut_push(&pending, ut_strdup(top));
-	while (pending.count) {
-		UT_AUTO char *path = pending.at[--pending.count];
-		DIR *directory = opendir(path);
-		if (!directory) {
+	struct walk walk = {.are_inputs = are_inputs};
+	size_t unreadable = strlen(top) >= PATH_MAX ||
+			    !enter(&walk, AT_FDCWD, memcpy(walk.path, top, strlen(top) + 1), 0);
+	while (walk.count) {
+		struct level level = ut_last(&walk);
+		struct dirent *entry = readdir(level.directory);
+		if (!entry) {
+			closedir(walk.at[--walk.count].directory);
+			continue;
+		}
+		const char *name = entry->d_name;
+		if (!strcmp(name, ".") || !strcmp(name, ".."))
+			continue;
+		if (level.length + strlen(name) + 2 > PATH_MAX) {
 			unreadable++;
 			continue;
 		}
+		walk.path[level.length] = '/';
+		memcpy(walk.path + level.length + 1, name, strlen(name) + 1);
 		struct stat status;
-		if (are_inputs && !fstat(dirfd(directory), &status))
-			ut_note_input(&status);
-		for (struct dirent *entry; (entry = readdir(directory));) {
-			if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, ".."))
-				continue;
-			char *child = ut_format("%s/%s", path, entry->d_name);
-			if (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN &&
-							!lstat(child, &status) && S_ISDIR(status.st_mode))) {
-				ut_push(&pending, child);
-			} else {
-				visit(context, child);
-				free(child);
-			}
-		}
-		closedir(directory);
+		if (entry->d_type == DT_DIR ||
+		    (entry->d_type == DT_UNKNOWN && !lstat(walk.path, &status) && S_ISDIR(status.st_mode)))
+			unreadable += !enter(&walk, dirfd(level.directory), name, O_NOFOLLOW);
+		else
+			visit(context, walk.path);
 	}
-	free(pending.at);
+	free(walk.at);
 	return unreadable;
 }
 

@@ -1,12 +1,25 @@
 #include "libutil/hash.h"
 
-void ut_index_grow(struct ut_index *index)
+/* While an index fits the cache, each collision is a mispredicted branch, and space is cheap. Beyond
+ * that, memory is what counts. */
+static uint32_t limit_of(uint32_t mask)
 {
-	if (index->mask > UINT32_MAX / 2)
+	enum { SPARSE_SLOTS = 1 << 17 };
+	return mask < SPARSE_SLOTS ? mask / 4 : mask - mask / 4;
+}
+
+void ut_index_reserve(struct ut_index *index, size_t count)
+{
+	if (count <= index->limit)
+		return;
+	if (count > UINT32_MAX / 2)
 		ut_out_of_memory();
-	uint32_t mask = index->slots ? index->mask * 2 + 1 : 15;
+	uint32_t mask = UT_MAX(index->mask, 15);
+	while (limit_of(mask) < count)
+		mask = mask * 2 + 1;
 	/* Not calloc: its untouched pages would fault twice, for the probe and for the store. */
 	struct ut_slot *slots = ut_resize(NULL, (size_t)mask + 1, sizeof(*slots));
+	ut_prefault(slots, ((size_t)mask + 1) * sizeof(*slots));
 	memset(slots, 0, ((size_t)mask + 1) * sizeof(*slots));
 	for (size_t i = 0; index->slots && i <= index->mask; i++) {
 		if (!index->slots[i].id)
@@ -19,6 +32,7 @@ void ut_index_grow(struct ut_index *index)
 	free(index->slots);
 	index->slots = slots;
 	index->mask = mask;
+	index->limit = limit_of(mask);
 }
 
 struct ut_string *ut_pool_put(struct ut_pool *pool, const char *text, size_t length)

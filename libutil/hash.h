@@ -27,6 +27,8 @@ static inline uint64_t ut_hash(const void *data, size_t size, uint64_t seed)
 		memcpy(word, at, 16);
 		hash = ut_mix(word[0] ^ hash, word[1]);
 	}
+	if (!size)
+		return ut_mix(hash, 0);
 	word[0] = word[1] = 0;
 	if (size & 8) {
 		memcpy(word, at, 8);
@@ -51,17 +53,18 @@ struct ut_slot {
 /* Finds entries that are stored elsewhere. A zeroed index is empty; free its `slots`. */
 struct ut_index {
 	struct ut_slot *slots;
-	uint32_t mask, count;
+	uint32_t mask, count, limit;
 };
 
-void ut_index_grow(struct ut_index *index);
+/* Makes room for COUNT entries in all. */
+void ut_index_reserve(struct ut_index *index, size_t count);
 
 /* The slot of the entry for which MATCHES, an expression in `id`, holds; else a free slot, which
  * stays valid for ut_index_claim() until the next search. */
 #define ut_index_find(index, wanted, matches) \
 	({ \
-		if (__builtin_expect((index)->count >= (index)->mask - (index)->mask / 4, 0)) \
-			ut_index_grow(index); \
+		if (__builtin_expect((index)->count >= (index)->limit, 0)) \
+			ut_index_reserve(index, (index)->count + 1); \
 		struct ut_slot *slot_; \
 		for (uint32_t probe_ = (wanted);; probe_++) { \
 			slot_ = &(index)->slots[probe_ & (index)->mask]; \
@@ -71,6 +74,12 @@ void ut_index_grow(struct ut_index *index);
 		} \
 		slot_; \
 	})
+
+static inline void ut_index_prefetch(const struct ut_index *index, uint32_t hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[hash & index->mask]);
+}
 
 static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, uint32_t hash, size_t id)
 {
@@ -115,7 +124,7 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 	({ \
 		__typeof__((map)->at->key) key_ = __VA_ARGS__; \
 		uint32_t hash_ = (uint32_t)ut_hash(&key_, sizeof(key_), 0); \
-		struct ut_index view_ = {(map)->index.slots, (map)->index.mask, 0}; \
+		struct ut_index view_ = {(map)->index.slots, (map)->index.mask, 0, 1}; \
 		uint32_t found_ = (map)->count \
 					  ? ut_index_find(&view_, hash_, \
 							  !memcmp(&(map)->at[id].key, &key_, sizeof(key_))) \
@@ -123,6 +132,15 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 					  : 0; \
 		found_ ? &(map)->at[found_ - 1] : NULL; \
 	})
+
+/* Starts to fetch the slot of a key that will be wanted soon. */
+#define ut_map_prefetch(map, ...) \
+	({ \
+		__typeof__((map)->at->key) key_ = __VA_ARGS__; \
+		ut_index_prefetch(&(map)->index, (uint32_t)ut_hash(&key_, sizeof(key_), 0)); \
+	})
+
+#define ut_map_reserve(map, n) (ut_reserve(map, n), ut_index_reserve(&(map)->index, n))
 
 #define ut_map_free(map) (free((map)->at), free((map)->index.slots), (void)memset((map), 0, sizeof(*(map))))
 

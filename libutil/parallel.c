@@ -17,28 +17,65 @@ struct team {
 	void *context;
 	size_t count;
 	atomic_size_t next_task;
-	atomic_uint next_worker;
+	unsigned places, joined, working; /* of helpers */
 };
 
-static void *work(void *argument)
+/* The helpers outlive a call. A new thread often waits for milliseconds on its parent's core, while
+ * one that is woken goes back to its own. */
+static struct {
+	pthread_mutex_t lock;
+	pthread_cond_t has_work, is_done;
+	struct team *team;
+	unsigned helpers;
+} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
+
+static void work(struct team *team, unsigned worker)
 {
-	struct team *team = argument;
-	unsigned worker = team->next_worker++;
 	for (size_t task; (task = team->next_task++) < team->count;)
 		team->run(team->context, task, worker);
-	return NULL;
+}
+
+static void *help(void *unused)
+{
+	pthread_mutex_lock(&pool.lock);
+	for (;;) {
+		struct team *team = pool.team;
+		if (!team || team->joined == team->places) {
+			pthread_cond_wait(&pool.has_work, &pool.lock);
+			continue;
+		}
+		unsigned worker = ++team->joined;
+		team->working++;
+		pthread_mutex_unlock(&pool.lock);
+		work(team, worker);
+		pthread_mutex_lock(&pool.lock);
+		team->places = team->joined; /* no task is left for another */
+		if (!--team->working)
+			pthread_cond_signal(&pool.is_done);
+	}
+	return unused;
 }
 
 void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t task, unsigned worker),
 		 void *context)
 {
-	struct team team = {run, context, count, 0, 0};
-	pthread_t threads[UT_MAX_JOBS];
-	size_t started = 0, wanted = UT_MIN(count, UT_MIN(jobs, UT_MAX_JOBS));
+	struct team team = {run, context, count, .places = (unsigned)UT_MIN(UT_MAX(count, 1), jobs) - 1};
+	if (!team.places) {
+		work(&team, 0);
+		return;
+	}
+	pthread_mutex_lock(&pool.lock);
 	/* If the system has no more threads to give, those that exist do all the work. */
-	while (started + 1 < wanted && !pthread_create(&threads[started], NULL, work, &team))
-		started++;
-	work(&team);
-	while (started)
-		pthread_join(threads[--started], NULL);
+	for (pthread_t thread; pool.helpers < team.places && !pthread_create(&thread, NULL, help, NULL);
+	     pool.helpers++)
+		pthread_detach(thread);
+	pool.team = &team;
+	pthread_mutex_unlock(&pool.lock);
+	pthread_cond_broadcast(&pool.has_work);
+	work(&team, 0);
+	pthread_mutex_lock(&pool.lock);
+	pool.team = NULL;
+	while (team.working)
+		pthread_cond_wait(&pool.is_done, &pool.lock);
+	pthread_mutex_unlock(&pool.lock);
 }

@@ -10,7 +10,7 @@ enum { UT_MAX_JOBS = 256 };
 unsigned ut_core_count(void);
 
 /* Calls RUN once for each task below COUNT, starting them in order, and returns when all are done.
- * WORKER is below JOBS, and no two tasks run at the same time with the same one. */
+ * WORKER is below JOBS, and no two tasks run at the same time with the same one. A task may not call this. */
 void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t task, unsigned worker),
 		 void *context);
 

@@ -53,6 +53,7 @@ void ut_sort_by_key(void *elements, size_t count, size_t size)
 	if (sorted)
 		return;
 	UT_AUTO char *spare = ut_resize(NULL, count, size);
+	ut_prefault(spare, count * size);
 	char *to = spare;
 	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
 		shift += (unsigned)__builtin_ctzll(varying >> shift);

@@ -70,10 +70,11 @@ bool ut_scan_number(const char **text, unsigned base, uint64_t *value)
 		start += 2;
 	const char *at = start;
 	uint64_t number = 0;
-	for (unsigned digit; (digit = digit_plus_1[(uint8_t)*at] - 1U) < base; at++)
-		if (__builtin_mul_overflow(number, base, &number) ||
-		    __builtin_add_overflow(number, digit, &number))
+	for (unsigned digit; (digit = digit_plus_1[(uint8_t)*at] - 1U) < base; at++) {
+		if (base == 16 ? number >> 60 : number >> 59 && number > (UINT64_MAX - digit) / 10)
 			return false;
+		number = base == 16 ? number << 4 | digit : number * 10 + digit;
+	}
 	if (at == start)
 		return false;
 	*text = at;

@@ -111,30 +111,32 @@ static bool tell_user(const struct plan *plan, const struct cg_analysis *analysi
 	return ut_output_close(&out, true, error);
 }
 
-static void convert(const struct cg_request *request, bool spans_all_images, struct ut_error *error)
+static void convert(const struct cg_analysis *analysis, bool spans_all_images, struct ut_error *error)
 {
-	const char *output = request->output ? request->output : "gmon.out";
+	const char *output = analysis->profile->request->output;
+	output = output ? output : "gmon.out";
 	UT_AUTO char *symbols = symbol_file_path(output);
-	struct cg_analysis analysis = {0};
 	struct plan plan = {0};
 	bfd_init();
-	if (cg_analyse(&analysis, request, error) && plan_create(&plan, &analysis, spans_all_images, error) &&
+	if (plan_create(&plan, analysis, spans_all_images, error) &&
 	    write_files(&plan, output, symbols, error))
-		tell_user(&plan, &analysis, output, symbols, error);
+		tell_user(&plan, analysis, output, symbols, error);
 	plan_free(&plan);
-	cg_analysis_free(&analysis);
 }
 
 int main(int argc, char **argv)
 {
 	struct cg_request request = {0};
+	struct cg_analysis analysis = {0};
 	struct ut_error error = {0};
 	bool spans_all_images = false, is_done = false;
 	const struct cg_tool tool = {usage, {"Output", options, set_all_images, &spans_all_images}};
 	cg_start_program();
 	if (cg_request_parse(&request, &tool, argc, argv, &is_done, &error) && !is_done &&
-	    check_request(&request, spans_all_images, &error))
-		convert(&request, spans_all_images, &error);
+	    check_request(&request, spans_all_images, &error) && cg_analyse(&analysis, &request, &error))
+		convert(&analysis, spans_all_images, &error);
+	int status = cg_finish_program(&error);
+	cg_analysis_free(&analysis);
 	cg_request_free(&request);
-	return ut_error_finish(&error);
+	return status;
 }

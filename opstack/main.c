@@ -33,7 +33,8 @@ int main(int argc, char **argv)
 	if (options_parse(&options, argc, argv, &is_done, &error) && !is_done &&
 	    cg_analyse(&analysis, &options.request, &error))
 		write_report(&options, &analysis, &error);
+	int status = cg_finish_program(&error);
 	cg_analysis_free(&analysis);
 	options_free(&options);
-	return ut_error_finish(&error);
+	return status;
 }

@@ -307,7 +307,7 @@ static void add_column(struct reader *reader, size_t column, struct cg_context c
 	bool has_arcs_only = reader->source->input->has_arcs_only;
 	if (has_arcs_only && arc.samples && reader->stack.count == 2 && shard->contexts.at[id].is_selected)
 		ut_push(&shard->arcs,
-			{shard->contexts.at[id].reduced, reader->stack.at[1], reader->stack.at[0], arc});
+			{{shard->contexts.at[id].reduced, reader->stack.at[1], reader->stack.at[0]}, arc});
 	if ((int64_t)count.samples < 0 || (int64_t)count.weight < 0)
 		reader->broken_samples++;
 	else if (count.samples && cg_shard_admit(shard, id, count.samples, true))

@@ -1,16 +1,17 @@
-/* From the keys of sample files to frames, selfs and arcs. */
+/* From the keys of sample files to frames, selfs and arcs.
+ *
+ * A callee's key is a sampled pc or a return address, and the file does not say which. So all uses of
+ * an address are sorted together, and it is taken for what it more often is in the others. */
 #include "libcg/read/oprofile/oprofile.h"
+#include "libutil/parallel.h"
 #include "libutil/sort.h"
 
-/* A callee's key is a sampled pc or a return address, and the file does not say which. Each address
- * is taken for what it more often is elsewhere in the session. */
-struct address {
-	struct {
-		uint64_t key;
-		uint32_t image, event;
-	} key;
-	int64_t returns_less_pcs;
-	uint32_t frames[2]; /* + 1, as a pc and as a return address */
+enum role { IS_PC, IS_RETURN, IS_EITHER, ROLES = 4 };
+
+struct use {
+	uint64_t key;
+	uint32_t count;
+	uint32_t tag; /* its position in the counter's `frames`, times ROLES, plus its role */
 };
 
 struct whole_key {
@@ -18,7 +19,11 @@ struct whole_key {
 };
 
 struct image {
-	struct sym_image *key;
+	struct {
+		struct sym_image *image;
+		uintptr_t event;
+	} key;
+	UT_VECTOR(struct use) uses;
 	UT_VECTOR(struct whole_key) samples; /* if its keys are addresses, which arcs cut to 32 bits */
 };
 
@@ -26,58 +31,9 @@ struct counter {
 	struct cg_profile *profile;
 	struct cg_shard *shard;
 	const op_shifts *shifts;
-	UT_MAP(struct address) addresses;
 	UT_MAP(struct image) images;
+	ut_u32s frames; /* for each end of each entry of the selected files, in order */
 };
-
-/* One end of the entries of a file. */
-struct end {
-	const struct op_file *file;
-	unsigned number;
-	uint32_t image, event;
-	uint64_t shift;
-};
-
-static struct end end_of(struct counter *counter, const struct op_file *file, unsigned number,
-			 uint32_t context)
-{
-	struct sym_image *image = file->ends[number];
-	const struct op_shift *shift = ut_map_get(counter->shifts, image);
-	struct end end = {file, number, ut_map_id(&counter->images, image),
-			  counter->shard->contexts.at[context].key.event, shift ? shift->shift : 0};
-	if (sym_image_record(image)->kind == SYM_JIT)
-		end.shift = number ? file->name.callee.start : file->name.image.start;
-	return end;
-}
-
-/* Gives a cut key the upper half of the nearest sample. */
-static uint64_t restore(const struct image *image, uint64_t key)
-{
-	const struct whole_key *below = ut_floor(&image->samples, key),
-			       *above = below ? below + 1 : image->samples.at;
-	if (above < image->samples.at + image->samples.count &&
-	    (!below || above->low_half - key < key - below->low_half))
-		below = above;
-	return below ? (below->whole & ~(uint64_t)UINT32_MAX) | key : key;
-}
-
-static struct address *address_of(struct counter *counter, const struct end *end,
-				  const struct op_entry *entry)
-{
-	uint64_t key = op_key(end->file, entry, end->number) + end->shift;
-	if (op_has_arcs(end->file) && counter->images.at[end->image].samples.count)
-		key = restore(&counter->images.at[end->image], key);
-	return ut_map_put(&counter->addresses, {key, end->image, end->event});
-}
-
-static uint32_t frame_of(struct counter *counter, struct address *address, bool is_return)
-{
-	if (!address->frames[is_return])
-		address->frames[is_return] =
-			1 + cg_shard_frame(counter->shard, counter->images.at[address->key.image].key,
-					   address->key.key - is_return, false);
-	return address->frames[is_return] - 1;
-}
 
 static uint32_t context_of(struct counter *counter, const struct op_file *file)
 {
@@ -102,76 +58,163 @@ static struct cg_count count_of(const struct op_file *file, const struct op_entr
 	return (struct cg_count){entry->count, entry->count * UT_MAX(file->contents.count, 1)};
 }
 
-static void add_samples(struct counter *counter, const struct op_file *file, uint32_t context)
+static struct image *image_of(struct counter *counter, const struct op_file *file, unsigned end,
+			      uint32_t context)
 {
-	struct end end = end_of(counter, file, 0, context);
-	bool is_cut_in_arcs = sym_image_record(file->ends[0])->flags & SYM_CUT_ADDRESSES;
-	ut_each (entry, &file->contents.entries) {
-		if (is_cut_in_arcs)
-			ut_push(&counter->images.at[end.image].samples, {(uint32_t)entry->key, entry->key});
-		if (!cg_shard_admit(counter->shard, context, entry->count, true))
-			continue;
-		struct address *address = address_of(counter, &end, entry);
-		address->returns_less_pcs -= (int64_t)entry->count;
-		uint32_t frame = frame_of(counter, address, false);
-		cg_shard_add(counter->shard, context, &frame, 1, count_of(file, entry));
-	}
+	return ut_map_put(&counter->images,
+			  {file->ends[end], counter->shard->contexts.at[context].key.event});
 }
 
-static void add_callers(struct counter *counter, const struct op_file *file, uint32_t context)
+static void note_whole_keys(struct counter *counter, const struct op_file *file, uint32_t context)
 {
-	struct end end = end_of(counter, file, 0, context);
+	if (op_has_arcs(file) || !(sym_image_record(file->ends[0])->flags & SYM_CUT_ADDRESSES))
+		return;
+	struct image *image = image_of(counter, file, 0, context);
+	ut_each (entry, &file->contents.entries)
+		ut_push(&image->samples, {(uint32_t)entry->key, entry->key});
+}
+
+/* Gives a cut key the upper half of the nearest sample. */
+static uint64_t restore(const struct image *image, uint64_t key)
+{
+	const struct whole_key *below = ut_floor(&image->samples, key),
+			       *above = below ? below + 1 : image->samples.at;
+	if (above < image->samples.at + image->samples.count &&
+	    (!below || above->low_half - key < key - below->low_half))
+		below = above;
+	return below ? (below->whole & ~(uint64_t)UINT32_MAX) | key : key;
+}
+
+static enum role role_of(const struct op_file *file, unsigned end)
+{
+	if (end)
+		return IS_EITHER;
 	/* User code does not call the kernel: it is interrupted. */
-	bool is_return = file->contents.is_kernel || !file->contents.callee_is_kernel;
+	return op_has_arcs(file) && (file->contents.is_kernel || !file->contents.callee_is_kernel) ? IS_RETURN
+												   : IS_PC;
+}
+
+static void note_uses(struct counter *counter, const struct op_file *file, unsigned end, uint32_t context)
+{
+	struct image *image = image_of(counter, file, end, context);
+	const struct op_shift *known = ut_map_get(counter->shifts, file->ends[end]);
+	uint64_t shift = known ? known->shift : 0;
+	if (sym_image_record(file->ends[end])->kind == SYM_JIT)
+		shift = end ? file->name.callee.start : file->name.image.start;
+	size_t position = counter->frames.count, count = file->contents.entries.count;
+	if (position + count >= 1U << 30)
+		ut_out_of_memory();
+	ut_cover(&counter->frames, position + count);
+	ut_reserve(&image->uses, image->uses.count + count);
+	uint32_t tag = (uint32_t)position * ROLES + role_of(file, end);
 	ut_each (entry, &file->contents.entries) {
-		struct address *address = address_of(counter, &end, entry);
-		address->returns_less_pcs += is_return ? (int64_t)entry->count : -(int64_t)entry->count;
-		ut_push(&counter->shard->arcs,
-			{counter->shard->contexts.at[context].reduced, frame_of(counter, address, is_return),
-			 0, count_of(file, entry)});
+		struct use *use = &image->uses.at[image->uses.count++];
+		use->key = op_key(file, entry, end) + shift;
+		use->count = (uint32_t)entry->count;
+		use->tag = tag;
+		tag += ROLES;
+		if (op_has_arcs(file) && image->samples.count)
+			use->key = restore(image, use->key);
 	}
 }
 
-static struct cg_stored_arc *add_callees(struct counter *counter, const struct op_file *file,
-					 uint32_t context, struct cg_stored_arc *arc)
+static void sort_uses(void *context, size_t task, unsigned worker)
 {
-	struct end end = end_of(counter, file, 1, context);
-	ut_each (entry, &file->contents.entries) {
-		struct address *address = address_of(counter, &end, entry);
-		arc++->callee = frame_of(counter, address, address->returns_less_pcs > 0);
+	(void)worker;
+	ut_sort_keyed(&((struct counter *)context)->images.at[task].uses);
+}
+
+static void make_frames(struct counter *counter, struct image *image)
+{
+	enum { AHEAD = 16 };
+	const struct use *end = image->uses.at + image->uses.count;
+	for (const struct use *first = image->uses.at, *next = first; first < end; first = next) {
+		uint64_t counts[IS_EITHER + 1] = {0};
+		for (; next < end && next->key == first->key; next++)
+			counts[next->tag % ROLES] += next->count;
+		if (end - next > AHEAD)
+			ut_map_prefetch(&counter->shard->frames,
+					cg_frame_key(image->key.image,
+						     next[AHEAD].key - (next[AHEAD].tag % ROLES == IS_RETURN),
+						     false));
+		enum role likelier = counts[IS_RETURN] > counts[IS_PC] ? IS_RETURN : IS_PC;
+		uint32_t frames[IS_EITHER + 1];
+		for (enum role role = IS_PC; role <= IS_RETURN; role++)
+			if (counts[role] || role == likelier)
+				frames[role] = cg_shard_frame(counter->shard, image->key.image,
+							      first->key - (role == IS_RETURN), false);
+		frames[IS_EITHER] = frames[likelier];
+		for (const struct use *use = first; use < next; use++)
+			counter->frames.at[use->tag / ROLES] = frames[use->tag % ROLES];
 	}
-	return arc;
+}
+
+/* Returns the frames of the next file. */
+static const uint32_t *add_entries(struct counter *counter, const struct op_file *file, uint32_t context,
+				   const uint32_t *frames)
+{
+	struct cg_shard *shard = counter->shard;
+	size_t count = file->contents.entries.count;
+	bool is_selected = shard->contexts.at[context].is_selected;
+	for (size_t i = 0; i < count; i++) {
+		struct cg_count amount = count_of(file, &file->contents.entries.at[i]);
+		if (op_has_arcs(file) && is_selected)
+			ut_push(&shard->arcs,
+				{{shard->contexts.at[context].reduced, frames[i], frames[count + i]},
+				 amount});
+		else if (!op_has_arcs(file) && cg_shard_admit(shard, context, amount.samples, true))
+			cg_shard_add(shard, context, &frames[i], 1, amount);
+	}
+	return is_selected ? frames + count * (1 + op_has_arcs(file)) : frames;
+}
+
+/* The largest first, since it takes the longest. */
+static void prefetch_images(const struct op_session *session)
+{
+	struct weight {
+		uint64_t rank;
+		struct sym_image *image;
+	};
+	UT_VECTOR(struct weight) weights = {0};
+	ut_each (file, &session->files)
+		ut_push(&weights, {~file->contents.entries.count, file->ends[0]});
+	ut_sort_keyed(&weights);
+	ut_each (weight, &weights)
+		cg_profile_prefetch(session->source->profile, weight->image, 1);
+	free(weights.at);
 }
 
 void op_add_counts(struct op_session *session, const op_shifts *shifts)
 {
 	struct cg_profile *profile = session->source->profile;
-	struct counter counter = {.profile = profile, .shard = profile->shards, .shifts = shifts};
+	struct cg_shard *shard = profile->shards;
+	struct counter counter = {.profile = profile, .shard = shard, .shifts = shifts};
 	const struct op_file *files = session->files.at;
 	UT_AUTO uint32_t *contexts = ut_alloc(session->files.count, sizeof(*contexts));
-	ut_u32s with_arcs = {0};
-	size_t first_arc = counter.shard->arcs.count, arc_count = 0;
-	for (uint32_t i = 0; i < session->files.count; i++) {
+	if (!session->source->spec->text)
+		prefetch_images(session);
+	for (size_t i = 0; i < session->files.count; i++) {
 		contexts[i] = context_of(&counter, &files[i]);
-		if (!op_has_arcs(&files[i])) {
-			add_samples(&counter, &files[i], contexts[i]);
-		} else if (counter.shard->contexts.at[contexts[i]].is_selected) {
-			ut_push(&with_arcs, i);
-			arc_count += files[i].contents.entries.count;
-		}
+		note_whole_keys(&counter, &files[i], contexts[i]);
+		session->source->input->has_call_chains |= op_has_arcs(&files[i]);
 	}
 	ut_each (image, &counter.images)
 		ut_sort_keyed(&image->samples);
-	ut_reserve(&counter.shard->arcs, first_arc + arc_count);
-	ut_each (i, &with_arcs)
-		add_callers(&counter, &files[*i], contexts[*i]);
-	struct cg_stored_arc *next = counter.shard->arcs.at + first_arc;
-	ut_each (i, &with_arcs)
-		next = add_callees(&counter, &files[*i], contexts[*i], next);
-	session->source->input->has_call_chains |= arc_count > 0;
-	ut_each (image, &counter.images)
+	for (size_t i = 0; i < session->files.count; i++)
+		for (unsigned end = 0;
+		     end <= op_has_arcs(&files[i]) && shard->contexts.at[contexts[i]].is_selected; end++)
+			note_uses(&counter, &files[i], end, contexts[i]);
+	ut_parallel(profile->request->jobs, counter.images.count, sort_uses, &counter);
+	ut_map_reserve(&shard->frames, counter.frames.count / 2);
+	ut_each (image, &counter.images) {
+		make_frames(&counter, image);
+		free(image->uses.at);
 		free(image->samples.at);
+	}
+	ut_reserve(&shard->arcs, shard->arcs.count + counter.frames.count / 2);
+	const uint32_t *frames = counter.frames.at;
+	for (size_t i = 0; i < session->files.count; i++)
+		frames = add_entries(&counter, &files[i], contexts[i], frames);
 	ut_map_free(&counter.images);
-	ut_map_free(&counter.addresses);
-	free(with_arcs.at);
+	free(counter.frames.at);
 }

@@ -5,12 +5,13 @@
 void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording, struct cg_shard *shard)
 {
 	*decoder = (struct pf_decoder){.recording = recording, .shard = shard, .unknown_frame = CG_ALL};
+	pf_frame_cache_resize(&decoder->cache, 4);
 }
 
 void pf_decoder_free(struct pf_decoder *decoder)
 {
 	sym_unwinder_destroy(decoder->unwinder);
-	ut_map_free(&decoder->cache);
+	free(decoder->cache.lines);
 	free(decoder->buffer);
 	free(decoder->waiting.at);
 	free(decoder->frames.at);
@@ -113,10 +114,13 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 	decoder->attr = NULL; /* the machine may have changed since the last chunk */
 	ut_u64s increments = chunk->increments;
 	struct ut_cursor in = ut_cursor(bytes, size, decoder->recording->header.swap);
-	for (struct pf_record record; pf_next_record(&in, &record);)
-		if (record.type == PF_SAMPLE)
-			decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
-				      &increments);
+	for (struct pf_record record; pf_next_record(&in, &record);) {
+		if (record.type != PF_SAMPLE)
+			continue;
+		pf_prefetch_frames(decoder, in);
+		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
+			      &increments);
+	}
 	decoder->unread_bytes += chunk->size - (size_t)(in.at - bytes);
 }
 

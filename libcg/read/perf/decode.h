@@ -3,6 +3,7 @@
 #define CG_PERF_DECODE_H
 
 #include "libcg/read/perf/fields.h"
+#include "libcg/read/perf/frame_cache.h"
 #include "libcg/read/perf/scan.h"
 #include "libsym/unwind/unwind.h"
 
@@ -26,14 +27,6 @@ struct pf_recording {
 	bool is_timed;
 	bool is_complete; /* no further deferred chain will come */
 	enum sym_machine native;
-};
-
-struct pf_cached_frame {
-	struct {
-		uint64_t address;
-		uint64_t space; /* and what kind of address it is */
-	} key;
-	uint32_t frame;
 };
 
 struct pf_cached_rule {
@@ -63,7 +56,7 @@ struct pf_decoder {
 	unsigned faults; /* a bit for each cg_stack_fault */
 
 	uint32_t unknown_frame;
-	UT_MAP(struct pf_cached_frame) cache;
+	struct pf_frame_cache cache;
 	struct sym_unwinder *unwinder;
 	UT_VECTOR(struct pf_cached_rule) rules; /* for each frame of the shard */
 } UT_OWN_CACHE_LINES;
@@ -78,6 +71,9 @@ void pf_decode_waiting(struct pf_decoder *decoder);
 
 /* stack.c: sets the decoder's `frames` and `faults`. False if the sample must wait. */
 bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode);
+
+/* Warms the frame cache for the record at NEXT, on the guess that it is a sample like the last. */
+void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next);
 
 /* registers.c */
 enum sym_machine pf_native_machine(const struct pf_header *header);

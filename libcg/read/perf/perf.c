@@ -11,7 +11,7 @@
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
-enum { CHUNKS_A_TURN = 32 };
+enum { CHUNKS_A_TURN = 64 };
 
 struct reader {
 	struct cg_source *source;
@@ -123,8 +123,8 @@ static void prepare_turn(struct reader *reader)
 	/* Decoding may catch up, but leaves work for the turns in which the scanner finds none. */
 	uint64_t earliest = take_due_chunks(
 		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
-	if (reader->findings.has_kernel_samples && reader->jobs > 1 && recording->machine.kernel_size)
-		sym_image_prefetch(recording->machine.kernel);
+	if (reader->findings.has_kernel_samples && recording->machine.kernel_size)
+		cg_profile_prefetch(reader->source->profile, recording->machine.kernel, 1);
 	if (!reader->due.count)
 		return;
 	name_events(reader);

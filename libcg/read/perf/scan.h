@@ -5,7 +5,7 @@
 
 #include "libcg/read/perf/machine.h"
 
-enum { PF_CHUNK_SIZE = 512 * 1024 };
+enum { PF_CHUNK_SIZE = 256 * 1024 };
 
 /* Records that hold samples. */
 struct pf_chunk {

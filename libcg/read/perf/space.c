@@ -17,7 +17,7 @@ static struct pf_boundary *node_at(const struct pf_spaces *spaces, uint32_t numb
 
 static uint32_t add_node(struct pf_spaces *spaces, struct pf_boundary node)
 {
-	if (spaces->boundaries.count == UINT32_MAX >> 2)
+	if (spaces->boundaries.count == UINT32_MAX >> 2) /* the frame cache needs two bits of a space */
 		ut_out_of_memory();
 	ut_push(&spaces->boundaries, node);
 	return (uint32_t)spaces->boundaries.count - 1;

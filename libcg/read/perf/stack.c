@@ -1,7 +1,7 @@
 /* One sample's stack, from its call chain, deferred chain, branch stack or stack dump. */
 #include "libcg/read/perf/decode.h"
 
-enum { CACHE_LIMIT = 1 << 18, DEFAULT_MAX_STACK = 127, UNWIND_LIMIT = 65536 };
+enum { DEFAULT_MAX_STACK = 127, UNWIND_LIMIT = 65536 };
 
 static uint32_t unknown_frame(struct pf_decoder *decoder)
 {
@@ -25,9 +25,8 @@ static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool 
 			      is_return);
 }
 
-/* SPACE is the cache's key for user and kernel addresses. */
 static uint32_t __attribute__((noinline))
-new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool is_return, uint64_t space)
+new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool is_return, uint32_t space)
 {
 	const struct pf_machine *machine = &decoder->recording->machine;
 	uint32_t frame;
@@ -48,20 +47,42 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 		if (!code)
 			return frame;
 	}
-	if (decoder->cache.count == CACHE_LIMIT)
-		ut_map_free(&decoder->cache);
-	ut_map_put(&decoder->cache, {address, space})->frame = frame;
+	pf_frame_cache_put(&decoder->cache, space, address, frame);
 	return frame;
+}
+
+/* Only user and kernel addresses are ever put in the cache. */
+static inline uint32_t cache_key(const struct pf_decoder *decoder, enum pf_mode mode, bool is_return)
+{
+	if (mode == PF_USER)
+		return decoder->view.code << 2 | 1;
+	return mode == PF_KERNEL ? decoder->view.modules << 2 | 2 | is_return : 4;
+}
+
+static inline uint32_t frame_in(struct pf_decoder *decoder, uint32_t space, enum pf_mode mode,
+				uint64_t address, bool is_return)
+{
+	uint32_t frame = pf_frame_cache_get(&decoder->cache, space, address);
+	return __builtin_expect(frame != UINT32_MAX, 1) ? frame
+							: new_frame(decoder, mode, address, is_return, space);
 }
 
 static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address,
 				bool is_return)
 {
-	address -= is_return;
-	uint64_t space = mode == PF_USER ? (uint64_t)decoder->view.code << 4
-					 : (uint64_t)decoder->view.modules << 4 | mode << 1 | is_return;
-	const struct pf_cached_frame *cached = ut_map_get(&decoder->cache, {address, space});
-	return cached ? cached->frame : new_frame(decoder, mode, address, is_return, space);
+	return frame_in(decoder, cache_key(decoder, mode, is_return), mode, address - is_return, is_return);
+}
+
+void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next)
+{
+	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024 };
+	struct pf_record record;
+	if (!pf_next_record(&next, &record) || ut_left(&record.body) > LONGEST)
+		return;
+	uint32_t space = cache_key(decoder, PF_USER, false);
+	__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64_at(record.body, IP_AT)));
+	for (struct ut_cursor in = ut_ahead(record.body, USUAL_FIELDS); ut_left(&in) >= 8;)
+		__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64(&in) - 1));
 }
 
 static const struct sym_rule *rule_of(struct pf_decoder *decoder, uint32_t frame)
@@ -155,8 +176,12 @@ static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct 
 	ut_reserve(&decoder->frames, decoder->frames.count + count);
 	uint32_t *frames = decoder->frames.at + decoder->frames.count - skipped;
 	bool has_unknown = false;
-	for (size_t i = skipped; i < count; i++) {
-		frames[i] = frame_of(decoder, walk->mode, ut_load64(start + i * 8, chain->swap), i > 0);
+	if (!skipped)
+		frames[0] = frame_of(decoder, walk->mode, ut_load64(start, chain->swap), false);
+	uint32_t space = cache_key(decoder, walk->mode, true);
+	for (size_t i = 1; i < count; i++) {
+		frames[i] =
+			frame_in(decoder, space, walk->mode, ut_load64(start + i * 8, chain->swap) - 1, true);
 		has_unknown |= frames[i] == decoder->unknown_frame;
 	}
 	decoder->frames.count += count - skipped;
