@@ -197,3 +197,37 @@ opstack/views/flame.$(OBJEXT): opstack/views/flame.js.inc
 opstack/views/flame.js.inc: opstack/views/flame.js
 	$(AM_V_GEN)$(MKDIR_P) opstack/views && \
 		$(SED) 's/[\\"]/\\&/g; s/.*/"&\\n"/' $(srcdir)/opstack/views/flame.js >$@
+
+dist_man_MANS = docs/opstack.1 docs/opgprof.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/opstack completion/opgprof
+demodir = $(pkgdatadir)/demo
+dist_demo_SCRIPTS = examples/demo/run
+dist_demo_DATA = examples/demo/perf.data
+demorootdir = $(demodir)/root/opt/demo
+dist_demoroot_DATA = examples/demo/root/opt/demo/wordcount \
+	examples/demo/root/opt/demo/libtable.so examples/demo/root/opt/demo/libwords.so
+dist_doc_DATA = README.md NEWS LICENSE
+
+EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz/run tests/fuzz/findings \
+	$(wildcard $(srcdir)/tests/*.py) opstack/views/flame.js
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
+check_PROGRAMS = tests/fuzz/replay
+EXTRA_PROGRAMS = tests/fuzz/fuzzer
+fuzz_sources = tests/fuzz/targets.c tests/fuzz/targets.h
+tests_fuzz_replay_SOURCES = tests/fuzz/replay.c $(fuzz_sources)
+tests_fuzz_replay_LDADD = $(noinst_LIBRARIES) $(common_libs)
+tests_fuzz_fuzzer_SOURCES = $(fuzz_sources)
+tests_fuzz_fuzzer_LDADD = $(tests_fuzz_replay_LDADD)
+tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
+
+check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
+	OPSTACK_BUILD=. OPSTACK_SANITIZERS=$(SANITIZERS) $(PYTHON) $(srcdir)/tests/run
+
+FUZZ_SECONDS = 600
+fuzz: all $(check_PROGRAMS)
+	$(srcdir)/tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+.PHONY: fuzz

@@ -50,6 +50,9 @@ static uint64_t written_at(const char *path)
 
 static const char *default_input(const struct cg_spec *spec, struct ut_error *error)
 {
+	ut_each (name, &spec->words[CG_SESSIONS])
+		if ((*name)[0] == '/' || (*name)[0] == '.')
+			return *name;
 	uint64_t session = written_at("oprofile_data"), recording = written_at("perf.data");
 	if (session > 0 || recording > 0)
 		return session > recording || (session > 0 && spec->words[CG_SESSIONS].count)
@@ -57,9 +60,6 @@ static const char *default_input(const struct cg_spec *spec, struct ut_error *er
 			       : "perf.data";
 	if (written_at("/var/lib/oprofile") > 0)
 		return "/var/lib/oprofile";
-	ut_each (name, &spec->words[CG_SESSIONS])
-		if ((*name)[0] == '/' || (*name)[0] == '.')
-			return *name;
 	UT_AUTO char *words = ut_strdup("");
 	ut_each (word, &spec->words[CG_IMAGES])
 		if (!cg_is_binary(*word))

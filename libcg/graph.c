@@ -44,8 +44,9 @@ static uint32_t *rank_nodes(struct cg_graph *graph, const struct cg_tally *tally
 				 i});
 	}
 	ut_sort_keyed(&order);
+	/* Of two nodes with one total, the caller has the smaller self. */
 	ut_each (entry, &order)
-		entry->key = cg_rank(graph, tally->nodes[entry->position].self);
+		entry->key = ~cg_rank(graph, tally->nodes[entry->position].self);
 	ut_sort_keyed(&order);
 	ut_each (entry, &order)
 		entry->key = cg_rank(graph, tally->nodes[entry->position].total);

@@ -139,7 +139,8 @@ static char *describe(const struct cg_summary *summary, const struct cg_problem 
 	for (size_t i = 0; i < count; i++) {
 		sum += problems[i].count;
 		if ((!i || problems[i].key.path != problems[i - 1].key.path) && places++ < MOST_NAMED)
-			ut_append_item(&paths, problems[i].key.path);
+			ut_append_item(&paths, verdict && count > 1 ? ut_base_name(problems[i].key.path)
+								    : problems[i].key.path);
 	}
 	if (places > MOST_NAMED)
 		ut_append(&paths, " and %zu more", places - MOST_NAMED);

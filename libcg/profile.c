@@ -1,6 +1,7 @@
 #include "libcg/profile.h"
 
 #include "libcg/event.h"
+#include "libsym/names.h"
 #include "libutil/text.h"
 
 struct cg_profile *cg_profile_create(const struct cg_request *request)
@@ -23,6 +24,7 @@ void cg_profile_destroy(struct cg_profile *profile)
 		ut_map_free(&shard->contexts);
 		cg_stacks_free(&shard->stacks);
 		free(shard->arcs.at);
+		free(shard->frame_roles.at);
 	}
 	ut_each (input, &profile->inputs)
 		free(input->format);
@@ -162,4 +164,33 @@ void cg_shard_merge_arcs(struct cg_shard *shard)
 	ut_extend(&shard->arcs, merged.at, merged.count);
 	shard->merged_arcs = merged.count;
 	ut_map_free(&merged);
+}
+
+enum frame_role { UNSEEN, JUNK, ORDINARY, THREAD_ROOT };
+
+static enum frame_role role_of(struct cg_shard *shard, uint32_t frame)
+{
+	ut_cover(&shard->frame_roles, frame + 1);
+	uint8_t *role = &shard->frame_roles.at[frame];
+	if (!*role) {
+		const struct cg_frame_key *key = &shard->frames.at[frame].key;
+		const struct sym_record *record = sym_image_record(key->image);
+		const char *symbol =
+			record->layer == SYM_APPS ? sym_image_lookup(key->image, key->address).symbol : NULL;
+		if (!symbol && !strcmp(record->path, "[unknown]"))
+			*role = JUNK;
+		else
+			*role = sym_is_thread_root(symbol) ? THREAD_ROOT : ORDINARY;
+	}
+	return *role;
+}
+
+bool cg_shard_is_broken(struct cg_shard *shard, const uint32_t *frames, size_t depth)
+{
+	for (size_t i = 0; i < depth; i++) {
+		enum frame_role role = role_of(shard, frames[i]);
+		if (role == THREAD_ROOT || (role == JUNK && i))
+			return role == JUNK;
+	}
+	return depth == 1;
 }

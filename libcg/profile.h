@@ -55,6 +55,7 @@ struct cg_shard {
 	struct cg_stacks stacks; /* leaf first; those with a count of 0 are dropped */
 	UT_VECTOR(struct cg_stored_arc) arcs;
 	size_t merged_arcs;
+	ut_bytes frame_roles; /* what cg_shard_is_broken() has found out */
 } UT_OWN_CACHE_LINES;
 
 struct cg_event {
@@ -156,6 +157,10 @@ static inline uint32_t cg_shard_frame(struct cg_shard *shard, struct sym_image *
 {
 	return ut_map_id(&shard->frames, cg_frame_key(image, address, is_kernel_call));
 }
+
+/* Does a stack of user frames, leaf first, lose its way? It does if it runs into junk, or has no caller
+ * at all, before it reaches the start of its thread; what lies beyond that is always junk. */
+bool cg_shard_is_broken(struct cg_shard *shard, const uint32_t *frames, size_t depth);
 
 /* Adds up equal arcs once there are many, so that memory does not grow with the number of inputs. */
 void cg_shard_merge_arcs(struct cg_shard *shard);

@@ -108,12 +108,9 @@ char *sym_demangle(const char *symbol, enum sym_demangling style)
 	return name;
 }
 
-/* The length of the text at AT in which brackets and blanks are part of a name; else 0. */
+/* The length of the operator at AT, in whose name brackets and blanks mean nothing; else 0. */
 static size_t literal_length(const char *at)
 {
-	static const char anonymous[] = "(anonymous namespace)";
-	if (ut_starts_with(at, anonymous))
-		return strlen(anonymous);
 	if (!ut_starts_with(at, "operator"))
 		return 0;
 	size_t length = strlen("operator");
@@ -124,6 +121,7 @@ static size_t literal_length(const char *at)
 
 char *sym_brief_name(const char *name)
 {
+	static const char anonymous[] = "(anonymous namespace)::";
 	char *brief = ut_strdup(name);
 	/* Rust's `<T as Trait>::f` and the names of generated code mean nothing without their brackets. */
 	if (name[0] == '<' || !strchr(name, '(') || (!strstr(name, "::") && name[strcspn(name, " :")] == ':'))
@@ -132,7 +130,9 @@ char *sym_brief_name(const char *name)
 	bool after_parameters = false;
 	for (const char *at = name; *at;) {
 		size_t literal = literal_length(at);
-		if (literal) {
+		if (ut_starts_with(at, anonymous)) {
+			at += strlen(anonymous);
+		} else if (literal) {
 			memcpy(brief + length, at, literal);
 			length += literal;
 			at += literal;

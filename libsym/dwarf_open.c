@@ -122,8 +122,25 @@ static bool apply_relocations(Elf *elf, const struct sym_file *file, const struc
 	return true;
 }
 
+/* libdw refuses a dwz file that holds only strings. dwz lists the names of all sections even then, so
+ * the build-id note can stand in as a line table, which nothing refers to. */
+static void feign_line_table(Elf *elf, const struct sym_file *file)
+{
+	static const char name[] = ".debug_line";
+	const struct sym_section *note = sym_section_named(file, ".note.gnu.build-id");
+	struct ut_cursor names = sym_section_bytes(file, sym_section_named(file, ".shstrtab"));
+	const uint8_t *found = memmem(names.at, ut_left(&names), name, sizeof(name));
+	if (!note || !found)
+		return;
+	GElf_Shdr header = note->header;
+	header.sh_name = (GElf_Word)(found - names.at);
+	gelf_update_shdr(elf_getscn(elf, (size_t)(note - file->sections.at)), &header);
+}
+
 static bool prepare(struct sym_dwarf_handle *handle, const struct sym_file *file, enum sym_dwarf_use use)
 {
+	if (use == SYM_FOR_SOURCES && !sym_has_dwarf_section(file, "info"))
+		feign_line_table(handle->elf, file);
 	for (size_t i = 1; i < file->sections.count; i++) {
 		const struct sym_section *section = &file->sections.at[i];
 		const char *suffix = dwarf_suffix(section->name);

@@ -232,7 +232,8 @@ struct sym_status sym_image_status(struct sym_image *image)
 		.file = file->path,
 		.debug_file = file->debug ? file->debug->path : NULL,
 		.dwarf_fault = sym_dwarf_fault(file->dwarf),
-		.is_elf = file->elf,
+		.is_substitute = !ut_compare_text(image->fault, "wrong-build-id") ||
+				 !ut_compare_text(image->fault, "stale-file"),
 		.is_linked = file->elf && file->header.e_type != ET_REL && file->memory_fd < 0,
 		.is_32_bit = file->elf && sym_word_size(file) == 4,
 		.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,

@@ -38,6 +38,18 @@ bool sym_same_module(const char *a, const char *b)
 	return *a == *b;
 }
 
+bool sym_is_thread_root(const char *symbol)
+{
+	static const char *const roots[] = {
+		"main",		 "_start", "_dl_start_user", "__libc_start_main", "__libc_start_call_main",
+		"start_thread",	 "clone",  "clone3",	     "__clone",		  "__clone3",
+		"runtime.goexit"};
+	for (size_t i = 0; symbol && i < UT_COUNT(roots); i++)
+		if (!strcmp(symbol, roots[i]))
+			return true;
+	return false;
+}
+
 bool sym_is_anonymous(const char *path)
 {
 	static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:"};

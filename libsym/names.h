@@ -13,6 +13,9 @@ char *sym_module_name(const char *path);
 /* Compares module names, in which `-` equals `_`. */
 bool sym_same_module(const char *a, const char *b);
 
+/* Is this one of the functions in which a thread begins? SYMBOL may be NULL. */
+bool sym_is_thread_root(const char *symbol);
+
 /* Does a mapping of this name have no file behind it? */
 bool sym_is_anonymous(const char *path);
 

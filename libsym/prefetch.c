@@ -1,5 +1,6 @@
 /* Loading images in the background, while the samples are still being read. */
 #include "libsym/internal.h"
+#include "libutil/parallel.h"
 
 static struct sym_image *next_image(struct sym_catalog *catalog)
 {
@@ -35,7 +36,7 @@ void sym_image_prefetch(struct sym_image *image, unsigned threads)
 	image->is_prefetching = true;
 	ut_push(&catalog->to_prefetch, image);
 	pthread_t thread;
-	if (catalog->busy_prefetchers < threads && !pthread_create(&thread, NULL, load_images, catalog)) {
+	if (catalog->busy_prefetchers < threads && ut_start_thread(&thread, load_images, catalog)) {
 		catalog->busy_prefetchers++;
 		ut_push(&catalog->prefetchers, thread);
 	}

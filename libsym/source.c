@@ -187,6 +187,23 @@ static struct scope *unit_at(struct sym_file *file, uint64_t *address)
 	return child_at(file->dwarf, &file->dwarf->units, DW_TAG_compile_unit, *address);
 }
 
+static const char *file_numbered(Dwarf_Die *unit, Dwarf_Word number)
+{
+	Dwarf_Files *files;
+	return dwarf_getsrcfiles(unit, &files, NULL) ? NULL : dwarf_filesrc(files, number, NULL, NULL);
+}
+
+/* dwarf_decl_file() fails an assertion on split DWARF. */
+static const char *declaring_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+	if (!dwarf_attr_integrate(die, DW_AT_decl_file, &attribute) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
+		return NULL;
+	return file_numbered(&unit, number_of(die, DW_AT_decl_file));
+}
+
 static const struct sym_source *describe_call(struct scope *unit, struct scope *call, bool with_site)
 {
 	if (!call->call.inlined) {
@@ -194,7 +211,7 @@ static const struct sym_source *describe_call(struct scope *unit, struct scope *
 		name = name ? name : string_of(&call->die, DW_AT_MIPS_linkage_name);
 		if (!name) { /* a plain name need not be unique */
 			name = string_of(&call->die, DW_AT_name);
-			const char *file = dwarf_decl_file(&call->die);
+			const char *file = declaring_file(&call->die);
 			file = file ? ut_base_name(file) : "";
 			call->call.identity =
 				ut_hash(file, strlen(file), number_of(&call->die, DW_AT_decl_line)) >> 16;
@@ -202,11 +219,8 @@ static const struct sym_source *describe_call(struct scope *unit, struct scope *
 		call->call.inlined = name ? name : "[unknown]";
 	}
 	if (with_site && !call->has_call_site) {
-		Dwarf_Files *files;
-		if (!dwarf_getsrcfiles(&unit->die, &files, NULL) &&
-		    dwarf_hasattr(&call->die, DW_AT_call_file))
-			call->call.file =
-				dwarf_filesrc(files, number_of(&call->die, DW_AT_call_file), NULL, NULL);
+		if (dwarf_hasattr(&call->die, DW_AT_call_file))
+			call->call.file = file_numbered(&unit->die, number_of(&call->die, DW_AT_call_file));
 		call->call.line = (uint32_t)number_of(&call->die, DW_AT_call_line);
 		call->has_call_site = true;
 	}

@@ -170,7 +170,8 @@ struct sym_status {
 	const char *fault;	 /* a word for the cause of missing names, or NULL */
 	const char *advice;	 /* the cause and the cure */
 	const char *dwarf_fault; /* why the DWARF that was asked for is missing, or NULL */
-	bool is_elf, is_linked, is_32_bit, is_big_endian, is_arm;
+	bool is_substitute;	 /* the file at the recorded path is another build */
+	bool is_linked, is_32_bit, is_big_endian, is_arm;
 };
 
 struct sym_status sym_image_status(struct sym_image *image);

@@ -12,6 +12,21 @@ unsigned ut_core_count(void)
 	return sched_getaffinity(0, sizeof(cores), &cores) ? 1 : (unsigned)CPU_COUNT(&cores);
 }
 
+bool ut_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+	if (pthread_create(thread, NULL, run, argument))
+		return false;
+	cpu_set_t allowed, others;
+	int own = sched_getcpu();
+	if (own < 0 || sched_getaffinity(0, sizeof(allowed), &allowed))
+		return true;
+	others = allowed;
+	CPU_CLR(own, &others);
+	if (!pthread_setaffinity_np(*thread, sizeof(others), &others))
+		pthread_setaffinity_np(*thread, sizeof(allowed), &allowed);
+	return true;
+}
+
 struct team {
 	void (*run)(void *context, size_t task, unsigned worker);
 	void *context;
@@ -20,8 +35,7 @@ struct team {
 	unsigned places, joined, working; /* of helpers */
 };
 
-/* The helpers outlive a call. A new thread often waits for milliseconds on its parent's core, while
- * one that is woken goes back to its own. */
+/* The helpers outlive a call, since waking one is cheaper than starting one. */
 static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, is_done;
@@ -66,7 +80,7 @@ void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t 
 	}
 	pthread_mutex_lock(&pool.lock);
 	/* If the system has no more threads to give, those that exist do all the work. */
-	for (pthread_t thread; pool.helpers < team.places && !pthread_create(&thread, NULL, help, NULL);
+	for (pthread_t thread; pool.helpers < team.places && ut_start_thread(&thread, help, NULL);
 	     pool.helpers++)
 		pthread_detach(thread);
 	pool.team = &team;

@@ -78,9 +78,9 @@ static void put_shell_word(struct ut_output *out, const char *path)
 	ut_printf(out, " %s%s", is_plain ? "" : "'", word[0] == '-' ? "./" : "");
 	for (const char *at = word; *at; at++) {
 		if (*at == '\'')
-			ut_puts(out, "'\\'");
-		ut_write(out, at, 1);
-		ut_puts(out, *at == '\'' ? "'" : "");
+			ut_puts(out, "'\\''");
+		else
+			ut_putc(out, *at);
 	}
 	ut_puts(out, is_plain ? "" : "'");
 }
@@ -101,6 +101,9 @@ static bool tell_user(const struct plan *plan, const struct cg_analysis *analysi
 	cg_say_notes(analysis);
 	if (plan->reason)
 		ut_say("%s %s, so its symbols are in %s", plan->subject, plan->reason, symbols);
+	if (plan->is_substitute)
+		ut_say("%s was rebuilt since the recording; give gprof the recorded build, as below",
+		       plan->subject);
 	UT_AUTO char *printable = ut_printable(line);
 	struct ut_output out;
 	ut_output_open(&out, NULL, error);

@@ -201,6 +201,7 @@ static const char *place_in_binary(struct planner *planner, struct sym_status st
 		return "has no symbols that gprof can use";
 	add_sampled_addresses(planner, is_own);
 	planner->plan->binary = status.file;
+	planner->plan->is_substitute = status.is_substitute;
 	return NULL;
 }
 

@@ -10,6 +10,7 @@ struct plan {
 	const char *subject; /* the image's name; NULL for all images */
 	const char *binary;  /* the file for gprof; NULL if it needs a symbol file of `names` */
 	const char *reason;  /* why it does, for one image */
+	bool is_substitute;  /* `binary` is not the file at the recorded path */
 	ut_words names;
 	struct ut_pool strings;
 	uint64_t inside, placed; /* samples in the subject, and those that gprof will show */

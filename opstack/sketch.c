@@ -9,7 +9,7 @@
 enum {
 	DEFAULT_NODES = 80,
 	ARC_THRESHOLD_DIVISOR = 5,
-	ARCS_A_NODE = 2, /* by default; Graphviz's time grows with the crossings */
+	ARCS_A_NODE = 3, /* by default; Graphviz's time grows with the crossings */
 };
 
 static void keep(struct sketch *sketch, uint32_t node, size_t limit)
@@ -172,7 +172,9 @@ static void prune_arcs(struct sketch *sketch, const struct report *report)
 	ut_each (link, &sketch->arcs) {
 		const struct cg_arc *arc = &link->arc;
 		bool is_first_caller = !has_caller[arc->callee] && arc->caller != arc->callee;
-		bool is_heavy = cg_size(graph, arc->count) >= report->threshold / ARC_THRESHOLD_DIVISOR;
+		bool is_heavy = cg_size(graph, arc->count) >=
+				report->threshold /
+					(link->is_indirect && !is_first_caller ? 1 : ARC_THRESHOLD_DIVISOR);
 		if (cg_identity_is_unknown(&report_node(report, arc->caller)->is) ||
 		    !(link->is_on_chain || (is_heavy && (is_first_caller || room))))
 			continue;

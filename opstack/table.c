@@ -43,7 +43,7 @@ struct table table_create(struct report *report, const struct entries *entries)
 		table.image_width = 0;
 	if (table.image_width)
 		table.image_width =
-			UT_MAX(UT_MIN(table.image_width, report->columns ? report->columns / 5 : 60),
+			UT_MAX(UT_MIN(table.image_width, report->columns ? report->columns / 5 : 28),
 			       strlen("image"));
 	return table;
 }

@@ -192,6 +192,7 @@ static bool check_tags(const struct cg_source *source, struct ut_error *error)
 	}
 	const char *tag = source->spec->has_time && !source->input->has_time ? "time" : NULL;
 	tag = source->spec->words[CG_COMMS].count && !has_comm ? "comm" : tag;
+	tag = source->spec->words[CG_SESSIONS].count && !source->input->has_arcs_only ? "session" : tag;
 	if (tag && has_samples)
 		return ut_fail(error, "%s: %s does not record what %s: selects by; leave that tag out",
 			       source->path, source->input->format, tag);

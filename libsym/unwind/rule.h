@@ -25,7 +25,8 @@ struct sym_recipe {
 struct sym_rule {
 	uint8_t machine;
 	bool is_signal, is_outermost, is_frameless;
-	uint32_t count;
+	uint16_t count;
+	uint16_t saved_count; /* the first recipes, which are all plain loads at an offset from the CFA */
 	struct sym_recipe cfa;
 	struct sym_recipe recipes[SYM_REGISTER_COUNT]; /* registers without one keep their values */
 };
@@ -57,11 +58,14 @@ enum sym_step sym_evaluate(const struct sym_recipe *recipe, const struct sym_thr
 
 static inline enum sym_step sym_load(const struct sym_thread *thread, uint64_t address, uint64_t *value)
 {
-	struct ut_cursor in = ut_ahead(thread->stack, address - thread->stack_start);
-	*value = ut_word(&in, sym_abis[thread->machine].word_size);
-	if (!in.overrun)
-		return SYM_STEPPED;
-	return address < thread->stack_start ? SYM_STUCK : SYM_DUMP_ENDED;
+	uint64_t offset = address - thread->stack_start, size = ut_left(&thread->stack),
+		 word = sym_abis[thread->machine].word_size;
+	*value = 0;
+	if (__builtin_expect(offset >= size || size - offset < word, 0))
+		return address < thread->stack_start ? SYM_STUCK : SYM_DUMP_ENDED;
+	const uint8_t *at = thread->stack.at + offset;
+	*value = word == 8 ? ut_load64(at, thread->stack.swap) : ut_load32(at, thread->stack.swap);
+	return SYM_STEPPED;
 }
 
 #endif

@@ -34,6 +34,17 @@ void sym_unwinder_destroy(struct sym_unwinder *unwinder)
 	free(unwinder);
 }
 
+static void put_saved_first(struct sym_rule *rule)
+{
+	for (uint16_t i = 0; i < rule->count; i++) {
+		struct sym_recipe recipe = rule->recipes[i];
+		if (recipe.expression || recipe.base != SYM_CFA || !recipe.loads)
+			continue;
+		rule->recipes[i] = rule->recipes[rule->saved_count];
+		rule->recipes[rule->saved_count++] = recipe;
+	}
+}
+
 const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct sym_image *image,
 					 uint64_t address)
 {
@@ -54,6 +65,7 @@ const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct s
 		if (machine != SYM_ARM || !sym_exidx_rule(file, address, &rule))
 			return NULL;
 	}
+	put_saved_first(&rule);
 	size_t size = offsetof(struct sym_rule, recipes) + rule.count * sizeof(*rule.recipes);
 	return (const void *)ut_pool_put(&unwinder->rules, (const char *)&rule, size)->text;
 }
@@ -82,6 +94,7 @@ void sym_thread_start(struct sym_thread *thread, struct ut_cursor stack)
 static inline enum sym_step follow(const struct sym_recipe *recipe, const struct sym_thread *thread,
 				   uint64_t cfa, uint64_t *value)
 {
+	*value = 0;
 	if (recipe->expression) {
 		enum sym_step result = sym_evaluate(recipe, thread, cfa, value);
 		if (result != SYM_STEPPED)
@@ -96,6 +109,24 @@ static inline enum sym_step follow(const struct sym_recipe *recipe, const struct
 	return recipe->loads ? sym_load(thread, *value, value) : SYM_STEPPED;
 }
 
+/* Sets a register of the caller. Returns what keeps the step from being taken, if anything. */
+static inline enum sym_step restore(struct sym_thread *thread, const struct sym_recipe *recipe,
+				    enum sym_step result, uint64_t value)
+{
+	uint64_t bit = (uint64_t)1 << recipe->target;
+	if (__builtin_expect(result == SYM_STEPPED, 1)) {
+		thread->registers[recipe->target] = value;
+		thread->known |= bit;
+	} else if (recipe->target == SYM_PC) {
+		return result;
+	} else if (result == SYM_DUMP_ENDED || !recipe->loads) {
+		/* A load from below the sp is no loss: in an epilogue, rules still point at what is popped.
+		 */
+		thread->known &= ~bit;
+	}
+	return SYM_STEPPED;
+}
+
 enum sym_step sym_rule_step(const struct sym_rule *rule, struct sym_thread *thread)
 {
 	const struct sym_abi *abi = &sym_abis[thread->machine];
@@ -104,31 +135,30 @@ enum sym_step sym_rule_step(const struct sym_rule *rule, struct sym_thread *thre
 	/* A function that has made a call no longer has its own return address in the link register. */
 	if (rule->machine != thread->machine || (rule->is_frameless && !thread->pc_is_exact))
 		return SYM_STUCK;
-	uint64_t cfa, values[SYM_REGISTER_COUNT], found = 0, lost = 0;
+	uint64_t cfa, old_sp = thread->registers[abi->sp];
 	enum sym_step result = follow(&rule->cfa, thread, 0, &cfa);
 	if (result != SYM_STEPPED)
 		return result;
-	for (uint32_t i = 0; i < rule->count; i++) {
-		const struct sym_recipe *recipe = &rule->recipes[i];
-		result = follow(recipe, thread, cfa, &values[recipe->target]);
-		if (result == SYM_STEPPED)
-			found |= (uint64_t)1 << recipe->target;
-		else if (recipe->target == SYM_PC)
-			return result;
-		/* In an epilogue, rules still point below the sp, at registers that are already restored. */
-		else if (result == SYM_DUMP_ENDED || !recipe->loads)
-			lost |= (uint64_t)1 << recipe->target;
-	}
-	uint64_t old_sp = thread->registers[abi->sp];
+	/* These read the registers, so they are all computed before any is changed. */
+	uint64_t values[SYM_REGISTER_COUNT];
+	enum sym_step results[SYM_REGISTER_COUNT];
+	for (size_t i = rule->saved_count; i < rule->count; i++)
+		results[i] = follow(&rule->recipes[i], thread, cfa, &values[i]);
 	thread->registers[abi->sp] = cfa - abi->cfa_above_sp;
-	for (uint64_t left = found; left; left &= left - 1)
-		thread->registers[__builtin_ctzll(left)] = values[__builtin_ctzll(left)];
-	thread->known =
-		(thread->known | found | (uint64_t)1 << abi->sp) & ~(lost & ~((uint64_t)1 << abi->sp));
+	thread->known |= (uint64_t)1 << abi->sp;
+	for (size_t i = rule->saved_count; i < rule->count && result == SYM_STEPPED; i++)
+		result = restore(thread, &rule->recipes[i], results[i], values[i]);
+	for (size_t i = 0; i < rule->saved_count && result == SYM_STEPPED; i++) {
+		uint64_t value;
+		enum sym_step loaded = sym_load(thread, cfa + (uint64_t)rule->recipes[i].offset, &value);
+		result = restore(thread, &rule->recipes[i], loaded, value);
+	}
+	if (result != SYM_STEPPED)
+		return result;
 	thread->registers[SYM_PC] &= abi->address_mask;
 	bool made_progress = thread->registers[abi->sp] > old_sp || rule->is_signal || thread->pc_is_exact;
 	thread->pc_is_exact = rule->is_signal;
 	if (!thread->registers[SYM_PC])
 		return SYM_OUTERMOST;
-	return made_progress && found >> SYM_PC & 1 ? SYM_STEPPED : SYM_STUCK;
+	return made_progress ? SYM_STEPPED : SYM_STUCK;
 }

@@ -5,7 +5,7 @@
 #include "opstack/table.h"
 #include "opstack/views/views.h"
 
-enum { HOTTEST = 10, CHAIN_LENGTH = 8, BRIEF_NAME = 60, ARC_INDENT = 4 };
+enum { HOTTEST = 10, CHAIN_LENGTH = 8, CHAIN_COLUMNS = 140, BRIEF_NAME = 60, ARC_INDENT = 4 };
 
 struct hot_spots {
 	const struct entries *entries;
@@ -42,7 +42,12 @@ static void put_hot_spot(struct table *table, uint32_t node, const struct cg_cha
 				       ut_percent(chain->count[CG_NEW].weight, self[CG_NEW].weight));
 	for (size_t i = 1; i < chain->depth; i++) {
 		UT_AUTO char *caller = report_brief_label(report, chain->path[i], BRIEF_NAME);
-		ut_append(&text, "%s%s", arrow, caller);
+		bool fits = i == 1 ||
+			    strlen(text) + strlen(caller) <
+				    (report->columns ? report->columns - table->used - 12 : CHAIN_COLUMNS);
+		ut_append(&text, "%s%s", arrow, fits ? caller : "...");
+		if (!fits)
+			break;
 	}
 	table_text(table, text, FAINT, 0);
 	table_end_line(table);

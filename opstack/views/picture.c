@@ -187,9 +187,9 @@ static void add_arc(const struct picture *picture, const struct sketch_arc *link
 	struct colour colour =
 		graph->is_comparison
 			? colour_of_change(0x999999, cg_change(graph, capped) / picture->largest_self)
-			: colour_between(0xa8a8a8, 0x202020, strength);
+			: colour_between(0x888888, 0x101010, strength);
 	set(drawn, "color", link->is_on_chain ? chain_colour : colour.text);
-	set_formatted(drawn, "penwidth", "%.1f", (link->is_on_chain ? 3 : 0.8) + 5 * strength);
+	set_formatted(drawn, "penwidth", "%.1f", (link->is_on_chain ? 3 : 1) + 5 * strength);
 	set_formatted(drawn, "weight", "%d", 1 + (int)(size / 5) + (link->is_on_chain ? 20 : 0));
 	if (link->is_indirect)
 		set(drawn, "style", "dotted");
@@ -235,11 +235,10 @@ static void set_defaults(const struct picture *picture)
 		{AGRAPH, "fontname", "Helvetica"}, {AGRAPH, "fontsize", "14"},
 		{AGRAPH, "labelloc", "t"},	   {AGRAPH, "labeljust", "l"},
 		{AGRAPH, "ranksep", "0.3"},	   {AGRAPH, "nodesep", "0.2"},
-		{AGRAPH, "newrank", "true"},	   {AGRAPH, "nslimit", "4"},
-		{AGNODE, "fontname", "Helvetica"}, {AGNODE, "shape", "box"},
-		{AGNODE, "style", "filled"},	   {AGNODE, "color", "#606060"},
-		{AGNODE, "penwidth", "1"},	   {AGEDGE, "fontname", "Helvetica"},
-		{AGEDGE, "fontsize", "10"},
+		{AGRAPH, "newrank", "true"},	   {AGNODE, "fontname", "Helvetica"},
+		{AGNODE, "shape", "box"},	   {AGNODE, "style", "filled"},
+		{AGNODE, "color", "#606060"},	   {AGNODE, "penwidth", "1"},
+		{AGEDGE, "fontname", "Helvetica"}, {AGEDGE, "fontsize", "10"},
 	};
 	for (size_t i = 0; i < UT_COUNT(defaults); i++)
 		agattr(picture->graph, defaults[i].kind, (char *)defaults[i].name, (char *)defaults[i].value);
@@ -282,6 +281,14 @@ static bool render(const struct picture *picture, const char *format, FILE *stre
 	return ok;
 }
 
+/* cgraph orders objects by id, and its id for a name is the name's address, which differs from run to
+ * run. Refusing names makes it number the objects in order, and keep their names aside. */
+static __typeof__(AgIdDisc.map(0, 0, 0, 0, 0)) number_in_order(void *state, int type, char *name, IDTYPE *id,
+							       int creates)
+{
+	return !name && AgIdDisc.map(state, type, NULL, id, creates);
+}
+
 bool write_picture(struct report *report, struct ut_error *error)
 {
 	const char *format = report->options->view->name;
@@ -291,7 +298,9 @@ bool write_picture(struct report *report, struct ut_error *error)
 		.report = report, .nodes = nodes, .clusters = clusters, .is_dot = !strcmp(format, "dot")};
 	sketch_create(&picture.sketch, report);
 	agseterr(AGMAX);
-	picture.graph = agopen("profile", Agdirected, NULL);
+	Agiddisc_t ids = AgIdDisc;
+	ids.map = number_in_order;
+	picture.graph = agopen("profile", Agdirected, &(Agdisc_t){.id = &ids, .io = &AgIoDisc});
 	build(&picture);
 	UT_AUTO char *bytes = NULL;
 	size_t size = 0;

@@ -143,7 +143,7 @@ struct chain_walk {
 	size_t first_user; /* the position of the first user frame; SIZE_MAX if there is none */
 	size_t user_limit; /* how many user frames to take */
 	uint64_t second_user_address;
-	bool has_cookie;
+	bool has_cookie, has_unknown;
 	uint64_t cookie;
 };
 
@@ -185,7 +185,7 @@ static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct 
 		has_unknown |= frames[i] == decoder->unknown_frame;
 	}
 	decoder->frames.count += count - skipped;
-	decoder->faults |= (unsigned)has_unknown << CG_BROKEN;
+	walk->has_unknown |= has_unknown;
 }
 
 static void add_chain(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor chain)
@@ -231,7 +231,9 @@ static void judge_chain(struct pf_decoder *decoder, const struct chain_walk *wal
 	size_t depth = decoder->frames.count;
 	if (!(attr->fields & PF_CALLCHAIN))
 		return;
-	if (walk->first_user == depth - 1) /* user code without a single caller */
+	size_t user_depth = depth - walk->first_user;
+	if ((walk->has_unknown || user_depth == 1) &&
+	    cg_shard_is_broken(decoder->shard, decoder->frames.at + walk->first_user, user_depth))
 		decoder->faults |= 1 << CG_BROKEN;
 	if (!decoder->faults && !walk->has_cookie &&
 	    depth == (attr->max_stack ? attr->max_stack : DEFAULT_MAX_STACK))

@@ -228,13 +228,6 @@ static bool add_frame(struct tx_worker *worker, struct sample *sample, const cha
 	return true;
 }
 
-static bool is_unknown(const struct cg_shard *shard, uint32_t frame)
-{
-	const struct cg_frame_key *key = &shard->frames.at[frame].key;
-	return !strcmp(sym_image_record(key->image)->path, "[unknown]") &&
-	       !sym_image_lookup(key->image, key->address).symbol;
-}
-
 static void close_sample(struct tx_worker *worker, struct sample *sample)
 {
 	struct state *state = worker->reader->state;
@@ -250,7 +243,7 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 		sample->inlined.count = 0;
 		cg_shard_add(worker->shard, sample->context, stack->at, stack->count,
 			     (struct cg_count){1, UT_MAX(sample->period, 1)});
-		if (stack->count > 1 && is_unknown(worker->shard, ut_last(stack)))
+		if (stack->count > 1 && cg_shard_is_broken(worker->shard, stack->at, stack->count))
 			worker->shard->contexts.at[sample->context].faults[CG_BROKEN]++;
 	}
 	sample->is_open = false;

@@ -1,0 +1,217 @@
+/* The fuzz targets, one for each parser. $FUZZ_TARGET chooses. */
+#include "tests/fuzz/targets.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "libcg/analysis.h"
+#include "libcg/classes.h"
+#include "libcg/read/oprofile/oprofile.h"
+#include "libcg/tree.h"
+#include "libsym/unwind/rule.h"
+
+static char *scratch, *input_path;
+
+static void check(bool holds)
+{
+	if (!holds)
+		abort();
+}
+
+/* Valid until the next call. */
+static const char *in_scratch(const char *name)
+{
+	static char path[PATH_MAX];
+	snprintf(path, sizeof(path), "%s/%s", scratch, name);
+	return path;
+}
+
+static void save(const char *path, const void *data, size_t size)
+{
+	unlink(path);
+	FILE *file = fopen(path, "wb");
+	check(file && (!size || fwrite(data, size, 1, file)) && !fclose(file));
+}
+
+/* Everything from the reader to the call tree. */
+static void analyse(const char *path)
+{
+	struct cg_request request = {.side_count = 1, .jobs = 1, .symbols.root = scratch};
+	struct cg_analysis analysis = {0};
+	struct ut_error error = {0};
+	ut_push(&request.specs[CG_NEW].inputs, {path, CG_ALL});
+	if (cg_analyse(&analysis, &request, &error)) {
+		struct cg_tree *tree = cg_tree_create(&analysis.graph, &(struct cg_tree_options){0});
+		free(cg_tree_heaviest(tree, 3, 0).at);
+		cg_tree_destroy(tree);
+		ut_each (node, &analysis.graph.nodes) {
+			UT_AUTO char *name = cg_identity_name(&node->is, &request);
+			UT_AUTO char *brief = sym_brief_name(name);
+			free(ut_printable(brief));
+		}
+	}
+	free(error.message);
+	cg_analysis_free(&analysis);
+	cg_request_free(&request);
+}
+
+static void fuzz_profile(const uint8_t *data, size_t size)
+{
+	save(input_path, data, size);
+	analyse(input_path);
+}
+
+static const char *const session_directories[] = {"{kern}", "{kern}/no-vmlinux", "{kern}/no-vmlinux/{cg}",
+						  "{kern}/no-vmlinux/{cg}/{kern}",
+						  "{kern}/no-vmlinux/{cg}/{kern}/no-vmlinux"};
+static const char *const session_files[] = {"{kern}/no-vmlinux/E.1.0.all.all.all",
+					    "{kern}/no-vmlinux/{cg}/{kern}/no-vmlinux/E.1.0.all.all.all"};
+
+/* The input is the contents of a self file and of an arc file. */
+static void fuzz_sample_file(const uint8_t *data, size_t size)
+{
+	for (size_t i = 0; i < UT_COUNT(session_directories); i++)
+		mkdir(in_scratch(session_directories[i]), 0700);
+	for (size_t i = 0; i < UT_COUNT(session_files); i++)
+		save(in_scratch(session_files[i]), data, size);
+	analyse(scratch);
+}
+
+static void fuzz_sample_name(const uint8_t *data, size_t size)
+{
+	UT_AUTO char *path = ut_copy(data, size);
+	struct ut_pool pool = {0};
+	struct op_name name;
+	if (op_parse_name(path, &pool, &name))
+		check(name.app.name && name.image.name && name.image.prefix <= size);
+	ut_pool_free(&pool);
+}
+
+static void fuzz_classes(const uint8_t *data, size_t size)
+{
+	struct cg_classes classes = {0};
+	struct ut_error error = {0};
+	save(input_path, data, size);
+	if (cg_classes_read(&classes, input_path, &error))
+		check(cg_classify(&classes,
+				  (const char *[][2]){{"_Z1fv", "f()"}, {"src/a.c", "a.c"}, {"app", NULL}}));
+	free(error.message);
+	cg_classes_free(&classes);
+}
+
+static void look_up(struct sym_image *image, uint64_t address)
+{
+	struct sym_place place = sym_image_lookup(image, address);
+	if (place.symbol)
+		free(sym_demangle(place.symbol, SYM_DEMANGLE_SMART));
+	sym_image_namesakes(image, &place);
+}
+
+/* Calls VISIT with places all over the code of the input, taken as a file of the given kind. */
+static void with_image(const uint8_t *data, size_t size, enum sym_kind kind,
+		       void (*visit)(struct sym_image *, uint64_t))
+{
+	enum { PLACES = 24, STEP = 13 };
+	save(input_path, data, size);
+	struct ut_error error = {0};
+	struct sym_options options = {.root = scratch, .vmlinux = kind == SYM_VMLINUX ? input_path : NULL};
+	struct sym_catalog *catalog = sym_catalog_create(&options, &error);
+	struct sym_record record = {
+		.path = "/input", .kind = kind, .detail = input_path, .anchor = size % 2 ? ".text" : NULL};
+	struct sym_image *image = catalog ? sym_catalog_image(catalog, &record) : NULL;
+	struct sym_file *file = image ? sym_image_file(image) : NULL;
+	for (size_t i = 0; file && i < UT_MIN(file->sections.count, PLACES * 2); i++) {
+		const struct sym_section *section = &file->sections.at[i];
+		for (uint64_t at = 0;
+		     section->is_code && at < UT_MIN(section->header.sh_size, (uint64_t)PLACES * 2 * STEP);
+		     at += STEP)
+			visit(image,
+			      (kind == SYM_PROGRAM ? section->header.sh_offset : section->address) + at);
+	}
+	for (size_t i = 0; file && i < UT_MIN(file->symbols.symbols.count, PLACES); i++)
+		visit(image, file->symbols.symbols.at[i].start + i);
+	free(error.message);
+	sym_catalog_destroy(catalog);
+}
+
+static void fuzz_symbol_list(const uint8_t *data, size_t size)
+{
+	with_image(data, size, SYM_VMLINUX, look_up);
+	with_image(data, size, SYM_JIT, look_up);
+}
+
+static void look_up_source(struct sym_image *image, uint64_t address)
+{
+	look_up(image, address);
+	sym_sources sources = {0};
+	sym_image_sources(image, sym_image_lookup(image, address).address, SYM_LINES | SYM_INLINES, &sources);
+	sym_image_unit(image, sym_image_lookup(image, address).address);
+	free(sources.at);
+}
+
+static void fuzz_elf(const uint8_t *data, size_t size)
+{
+	with_image(data, size, SYM_PROGRAM, look_up_source);
+	with_image(data, size, SYM_MODULE, look_up_source);
+}
+
+static struct sym_unwinder *unwinder;
+static struct ut_cursor stack;
+
+static void step_from(struct sym_image *image, uint64_t address)
+{
+	const struct sym_rule *rule = sym_unwinder_rule(unwinder, image, address);
+	struct sym_thread thread = {.machine = rule ? rule->machine : SYM_X86_64, .known = UINT64_MAX};
+	sym_thread_start(&thread, stack);
+	for (unsigned steps = 0; rule && steps < 3 && sym_rule_step(rule, &thread) == SYM_STEPPED;)
+		steps++;
+}
+
+static void fuzz_unwind(const uint8_t *data, size_t size)
+{
+	unwinder = sym_unwinder_create();
+	stack = ut_cursor(data, size, false);
+	with_image(data, size, SYM_PROGRAM, step_from);
+	sym_unwinder_destroy(unwinder);
+}
+
+static const struct {
+	const char *name;
+	void (*run)(const uint8_t *data, size_t size);
+} targets[] = {
+	{"perf", fuzz_profile},
+	{"text", fuzz_profile},
+	{"pprof", fuzz_profile},
+	{"sample-file", fuzz_sample_file},
+	{"sample-name", fuzz_sample_name},
+	{"symbol-list", fuzz_symbol_list},
+	{"classes", fuzz_classes},
+	{"unwind", fuzz_unwind},
+	{"elf", fuzz_elf},
+};
+
+static void remove_scratch(void)
+{
+	unlink(input_path);
+	for (size_t i = 0; i < UT_COUNT(session_files); i++)
+		unlink(in_scratch(session_files[i]));
+	for (size_t i = UT_COUNT(session_directories); i--;)
+		rmdir(in_scratch(session_directories[i]));
+	rmdir(scratch);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	if (!scratch) {
+		scratch = ut_format("%s/opstack-fuzz-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+		check(mkdtemp(scratch));
+		input_path = ut_format("%s/input", scratch);
+		atexit(remove_scratch);
+	}
+	size_t chosen = 0;
+	while (ut_compare_text(targets[chosen].name, getenv("FUZZ_TARGET")))
+		check(++chosen < UT_COUNT(targets));
+	targets[chosen].run(data, size);
+	return 0;
+}

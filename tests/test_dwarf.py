@@ -1,0 +1,77 @@
+"""Lines, inlined calls and objects, from each form of DWARF."""
+from __future__ import annotations
+
+import re
+
+from lib.elf import Binary
+from lib.harness import Case, needs
+from lib.oprofile import Session
+
+SOURCES = {
+    "inner.h": "extern volatile int sink;\n"
+               "static inline __attribute__((always_inline)) void inner(void)\n{\n"
+               '\t__asm__ volatile(".globl spot\\nspot: nop");\n}\n',
+    "src/work.c": '#include "../inner.h"\n'
+                  "static inline __attribute__((always_inline)) void middle(void)\n{\n\tsink++;\n\tinner();\n\tsink++;\n}\n"
+                  "__attribute__((noinline)) void work(void)\n{\n\tsink++;\n\tmiddle();\n}\n",
+    "main.c": "volatile int sink;\nvoid work(void);\nint main(void)\n{\n\twork();\n"
+              '\t__asm__ volatile(".globl back\\nback: nop");\n\treturn 0;\n}\n',
+}
+
+
+class Sources(Case):
+    def check(self, binary: Binary, *words: str) -> None:
+        spot, back = binary.key("spot", 0), binary.key("back", 0)
+        session = Session(self.dir / "session")
+        session.stacks([([(str(binary.path), spot), (str(binary.path), back)], 3)])
+        for profile in (self.perf_of(binary.path, ([spot, back], 3)), session.top):
+            self.assertEqual(self.folded(profile, *words), {"main;work": 3})
+            self.assertEqual(self.folded(profile, "--inline", *words), {"main;work;middle;inner": 3})
+            self.assertEqual(self.folded(profile, "--group-by=line", *words), {"main.c:5;inner.h:4": 3})
+            self.assertEqual(self.folded(profile, "--group-by=line", "--inline", *words), {"main.c:5;work.c:11;work.c:5;inner.h:4": 3})
+            self.assertEqual(self.folded(profile, "--group-by=object", *words), {"main.c;src/work.c": 3})
+            self.assertEqual(self.folded(profile, "--group-by=directory", *words), {f"{self.dir};src": 3})
+            self.assertRegex(next(iter(self.folded(profile, "--group-by=file", *words))), r"main\.c;.*inner\.h$")
+            self.assertRegex(self.opstack(profile, "-lg", *words), r"work\.c:(9|10) +app +work")
+
+    def test_gcc(self) -> None:
+        for flags in ("-gdwarf-2", "-gdwarf-3", "-gdwarf-4", "-gdwarf-5", "-g -gz", "-g -gz=zlib-gnu", "-g -flto",
+                      "-gdwarf-4 -gsplit-dwarf", "-gdwarf-5 -gsplit-dwarf", "-g -ffunction-sections -Wl,--gc-sections"):
+            with self.subTest(flags):
+                self.check(self.compile("app", SOURCES, "-O2", *flags.split()))
+
+    @needs("clang")
+    def test_clang(self) -> None:
+        for flags in ("-gdwarf-4", "-gdwarf-5"):
+            with self.subTest(flags):
+                self.check(self.compile("app", SOURCES, "-O2", flags, compiler="clang"))
+
+    def test_sections_compressed_with_zstd(self) -> None:
+        binary = self.compile("app", SOURCES, "-O2", "-g")
+        if self.call("objcopy", "--compress-debug-sections=zstd", "app", status=None).returncode:
+            self.skipTest("this objcopy has no zstd")
+        self.check(binary)
+
+    @needs("dwz")
+    def test_dwz(self) -> None:
+        binary = self.compile("app", SOURCES, "-O2", "-g")
+        self.compile("twin", SOURCES, "-O2", "-g")
+        self.call("dwz", "-m", "common.debug", "app", "twin")
+        self.check(binary)
+        (self.dir / "common.debug").unlink()
+        self.assertIn("dwz file", self.report("perf.data", "--inline").messages)
+
+    def test_without_dwarf_nothing_is_guessed(self) -> None:
+        binary = self.compile("app", SOURCES, "-O2")
+        report = self.report(self.perf_of(binary.path, ([binary.key("work")], 2)), "--group-by=object")
+        self.assertEqual(report.selfs, {"[unknown]": 2})
+        self.assertIn("no DWARF", report.messages)
+
+    def test_classes(self) -> None:
+        binary = self.compile("app", SOURCES, "-O2", "-g")
+        self.perf_of(binary.path, ([binary.key("work")], 4), ([binary.key("main")], 2), ([binary.key("_start")], 1))
+        self.write("classes", '\ufeff# mine\r\n"real work"\tobject:src/*  # why\r\n\r\nsetup ma?n image:libc*')
+        rows = re.findall(r"(?m)^ +(\d+) +[\d.]+ +\d+ +[\d.]+ +(.*)$", self.opstack("-l", "--classes=classes"))
+        self.assertEqual(rows, [("4", "real work"), ("2", "setup"), ("1", "other"), ("7", "total")])
+        self.write("classes", "fine a\nlonely\n")
+        self.assertIn("line 2", self.refusal("--classes=classes"))

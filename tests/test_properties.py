@@ -1,0 +1,66 @@
+"""What must hold for any profile, tried on seeded random ones."""
+from __future__ import annotations
+
+import random
+
+from lib.harness import OPSTACK, Case
+
+NAMES = [f"f{n}" for n in range(12)] + [f"lib_g{n}" for n in range(6)]
+VIEWS = ["calls", "flat", "tree", "paths", "info", "opreport", "dot", "flame", "folded", "callgrind", "pprof", "json"]
+
+
+def random_stacks(seed: int, count: int = 60) -> dict[str, int]:
+    rng = random.Random(seed)
+    return {";".join(rng.choices(NAMES, k=rng.randint(1, 9))): rng.randint(1, 9) for _ in range(count)}
+
+
+class Properties(Case):
+    def test_figures_equal_a_plain_count(self) -> None:
+        for seed in range(4):
+            stacks = random_stacks(seed)
+            recording, session = self.both_inputs(stacks)
+            exact, bound = self.report(recording), self.report(session)
+            self.assertEqual(bound.selfs, exact.selfs)
+            for name, total in exact.totals.items():
+                self.assertEqual(total, sum(count for stack, count in stacks.items() if name in stack.split(";")))
+            for (caller, callee), samples in exact.arcs.items():
+                self.assertEqual(samples, sum(count for stack, count in stacks.items() if f";{caller};{callee};" in f";{stack};"))
+            self.call("rm", "-r", session)
+
+    def test_no_filter_or_grouping_invents_a_sample(self) -> None:
+        for profile in self.both_inputs(random_stacks(5)):
+            whole = self.report(profile).samples
+            for grouping in ("function", "line", "object", "image", "domain"):
+                def samples(*words: str) -> int:
+                    return self.report(profile, f"--group-by={grouping}", *words).samples
+
+                self.assertEqual([samples(), samples("--hide=f1|g2"), samples("--separate=cpu,app"), samples("--layer=apps")], [whole] * 4)
+                self.assertEqual(samples("--focus=f3") + samples("--ignore=f3"), whole)
+                self.assertEqual(samples("-x") + samples("lib-image:libx.so"), whole)
+
+    def test_folded_and_pprof_survive_a_round_trip(self) -> None:
+        for seed in range(3):
+            stacks = random_stacks(seed)
+            recording = self.both_inputs(stacks)[0]
+            for view in ("folded", "pprof"):
+                once = self.call(OPSTACK, recording, f"--format={view}").stdout
+                self.assertEqual(self.folded("-", stdin=once), stacks)
+                self.assertEqual(self.call(OPSTACK, "-", f"--format={view}", stdin=once).stdout, once)
+
+    def test_adding_is_associative(self) -> None:
+        for kind in range(2):
+            for seed, name in enumerate("abc"):
+                self.opstack(self.both_inputs(random_stacks(seed))[kind], "-o", f"{name}.pprof")
+                self.call("rm", "-r", "session")
+            self.opstack("a.pprof", "b.pprof", "-o", "ab.pprof")
+            self.opstack("c.pprof", "b.pprof", "-o", "bc.pprof")
+            sums = {self.opstack("--format=json", *(f"{part}.pprof" for part in parts.split())) for parts in ("a b c", "ab c", "bc a")}
+            self.assertEqual(len(sums), 1)
+
+    def test_any_number_of_threads_gives_the_same_bytes(self) -> None:
+        stacks = random_stacks(9, 12_000)
+        text = self.write("in.folded", "".join(f"{stack} {count}\n" for stack, count in stacks.items()) * 8)
+        for profile in (*self.both_inputs(stacks), text):
+            for view in VIEWS:
+                outputs = {self.call(OPSTACK, profile, f"--format={view}", f"-j{jobs}").stdout for jobs in (1, 2, 7)}
+                self.assertEqual(len(outputs), 1, (profile, view))

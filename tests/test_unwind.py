@@ -1,0 +1,128 @@
+"""Unwinding stack dumps on each machine, from tables and stacks that are written out here."""
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lib import elf
+from lib import perfdata as pd
+from lib.elf import Elf
+from lib.harness import Case
+from lib.perfdata import Event, Recording
+
+TEXT, SP, LOADED_AT = 0x10000, 0x7000_0000, 0x4000_0000
+NAMES = ["start", "main", "work", "leaf", "stub", "trampoline", "no_rules"]
+
+
+@dataclass
+class Machine:
+    arch: str
+    image: tuple[int, str, int]
+    mask: int
+    perf_sp: int
+    perf_pc: int
+    sp: int
+    link: int
+    perf_link: int | None = None
+    cfa_above_sp: int = 0
+
+
+MACHINES = [
+    Machine("x86_64", (64, "<", elf.X86_64), 0xFF0FFF, 7, 8, 7, 16),
+    Machine("x86_64", (32, "<", elf.I386), 0xFF0FFF, 7, 8, 4, 8),
+    Machine("i686", (32, "<", elf.I386), 0xFFF, 7, 8, 4, 8),
+    Machine("aarch64", (64, "<", elf.AARCH64), 2**33 - 1, 31, 32, 31, 30, 30),
+    Machine("armv7l", (32, "<", elf.ARM), 0xFFFF, 13, 15, 13, 14, 14),
+    Machine("s390x", (64, ">", elf.S390), 2**34 - 1, 15, 33, 15, 14, 14, 160),
+]
+
+
+def leb(number: int) -> bytes:
+    """Two bytes, which mean the same signed or unsigned."""
+    return bytes([number & 0x7F | 0x80, number >> 7])
+
+
+def eh_frame(image: Elf, link: int, programs: dict[str, bytes], signal: str = "") -> bytes:
+    def entry(body: bytes) -> bytes:
+        body += bytes(-(len(body) + 4) % 8)
+        return image.pack("I", len(body)) + body
+
+    table = b""
+    for name, program in programs.items():
+        common = entry(bytes(4) + b"\x01" + (b"zRS" if name == signal else b"zR") + bytes([0, 1, 0x7F, link, 1, 0]))
+        start = image.addresses[name] - (name == signal)
+        table += common + entry(image.pack("IWW", len(common) + 4, start, 0x3F) + b"\0" + program)
+    return table + bytes(4)
+
+
+class Unwinding(Case):
+    def record(self, machine: Machine, image: Elf, samples: list[tuple[int, int, list[int]]]) -> None:
+        """Each sample is a pc, a link register and the words of the stack."""
+        recording = Recording(Event(fields=pd.USUAL | pd.REGS | pd.STACK, registers=machine.mask), order=image.order, arch=machine.arch)
+        recording.mmap(image.save(self.dir / "app"), LOADED_AT + TEXT, offset=image.offset_of(TEXT))
+        for pc, link, words in samples:
+            values = {machine.perf_link: link, machine.perf_sp: SP, machine.perf_pc: pc}
+            registers = [values.get(bit, 0) for bit in range(64) if machine.mask >> bit & 1]
+            recording.sample(pc, raw_chain=[], tail=recording.dump(registers, image.pack("W" * len(words), *words), image.bits // 32))
+        recording.save(self.dir / "perf.data")
+
+    def test_every_machine(self) -> None:
+        for machine in MACHINES:
+            with self.subTest(machine):
+                self.check_machine(machine)
+
+    def check_machine(self, machine: Machine) -> None:
+        image = Elf(*machine.image).text(TEXT, NAMES)
+        word, above, link = image.bits // 8, machine.cfa_above_sp, machine.link
+        at = {name: LOADED_AT + address for name, address in image.addresses.items()}
+
+        def frame(words: int) -> bytes:
+            """A frame whose last word is the return address."""
+            return bytes([0x0C, machine.sp]) + leb(words * word + above) + bytes([0x80 + link]) + leb(word + above)
+
+        # As in a PLT: the frame is one word larger from the stub's ninth byte on.
+        size = bytes([0x70 + machine.sp]) + leb(word + above) + bytes([0x80, 0, 0x3F, 0x1A, 0x38, 0x2A, 0x30 + word, 0x1E, 0x22])
+        size = size.replace(b"\x80\0", bytes([0x92, {16: 16, 8: 8}.get(link, machine.perf_pc if machine.perf_pc < 32 else 32), 0]))
+        programs = {"start": frame(2) + bytes([0x07, link]), "main": frame(4), "work": frame(2),
+                    "leaf": frame(2) if machine.perf_link is None else bytes([0x0C, machine.sp]) + leb(above),
+                    "stub": frame(1) + bytes([0x0F, len(size)]) + size, "trampoline": frame(2)}
+        image.section(".eh_frame", 0x20000, eh_frame(image, link, programs, "trampoline"), elf.ALLOC)
+        from_main = [0, 0, 0, at["start"] + 8]
+        from_work = [0, at["work"] - 0x38, *from_main]
+        self.record(machine, image, [
+            (at["leaf"] + 4, at["work"] + 8, ([0, at["work"] + 8] if machine.perf_link is None else []) + from_work),
+            (at["stub"] + 2, 0, [at["main"] + 8, *from_main]),
+            (at["stub"] + 12, 0, [0, at["main"] + 8, *from_main]),
+            (at["work"] + 4, 0, [0, at["trampoline"], 0, at["work"], *from_work]),
+            (at["work"] + 4, 0, [0, at["no_rules"] + 8, *from_work]),
+            (at["work"] + 4, 0, [0, 0x1234, *from_work]),
+            (at["work"] + 4, 0, from_work[:4]),
+        ])
+        self.assertEqual(self.folded(), {"start;main;work;leaf": 1, "start;main;stub": 2, "start;main;work;trampoline;work": 1,
+                                         "no_rules;work": 1, "work": 1, "main;work": 1})
+        self.assertRegex(self.opstack(), r"1 sample \(14.3%\).*--call-graph dwarf,65528")
+
+    def test_arm_exception_tables(self) -> None:
+        image = Elf(32, "<", elf.ARM).text(TEXT, NAMES[:4])
+        at = {name: LOADED_AT + address for name, address in image.addresses.items()}
+        # main: sp += 8, pop {d8}, pop {r4, r5, lr}, from the table; work: pop {r4, lr}; leaf: nothing.
+        words = [1, 0x30000 - 0x2000C, 0x80A8B0B0, 0x80B0B0B0]
+        index = b"".join(image.pack("II", (TEXT + 0x40 * i - 0x20000 - 8 * i) & 0x7FFFFFFF, w) for i, w in enumerate(words))
+        image.section(".ARM.exidx", 0x20000, index, elf.ALLOC)
+        image.section(".ARM.extab", 0x30000, image.pack("II", 0x810101D0, 0xA9B0B0B0), elf.ALLOC)
+        self.record(MACHINES[4], image, [(at["leaf"], at["work"] + 9, [0, at["main"] + 9, 0, 0, 0, 0, 0, 0, at["start"] + 8])])
+        self.assertEqual(self.folded(), {"start;main;work;leaf": 1})
+
+    def test_the_link_register_restores_the_caller_of_a_leaf(self) -> None:
+        image = Elf(machine=elf.AARCH64).text(TEXT, NAMES)
+        at = {name: LOADED_AT + address + 8 for name, address in image.addresses.items()}
+        image.section(".eh_frame", 0x20000, eh_frame(image, 30, {"leaf": b"\x0c\x1f\0", "work": b"\x0c\x1f\x10\x9e\x08"}), elf.ALLOC)
+        recording = Recording(Event(fields=pd.USUAL | pd.REGS, registers=1 << 30), arch="aarch64")
+        recording.mmap(image.save(self.dir / "app"), LOADED_AT + TEXT, offset=image.offset_of(TEXT))
+        for name in ("leaf", "work"):
+            recording.sample(at[name], at["main"], tail=recording.words([2, at["work"] + 4]))
+        self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"main;work;leaf": 1, "main;work": 1})
+
+    def test_another_machine_still_gives_selfs(self) -> None:
+        image = Elf(machine=243).text(TEXT, NAMES)
+        self.record(Machine("riscv64", (64, "<", 243), 2**32 - 1, 2, 0, 2, 1), image, [(LOADED_AT + TEXT + 0x44, 0, [0, 0])])
+        self.assertEqual(self.folded(), {"main": 1})
