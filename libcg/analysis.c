@@ -17,6 +17,10 @@ void cg_start_program(void)
 #ifdef M_ARENA_MAX
 	/* Each arena reserves 64 MB of address space, which counts against `ulimit -v`. */
 	mallopt(M_ARENA_MAX, 4);
+	/* Reuse the blocks of one step in the next, rather than fault in new pages. */
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 64 << 20);
+	mallopt(M_TOP_PAD, 4 << 20);
 #endif
 	ut_survive_shrinking_files();
 	ut_progress_start();

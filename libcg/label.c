@@ -76,8 +76,7 @@ static struct cg_label node_label(struct cg_labeller *labeller, const struct cg_
 bool cg_label_address(struct cg_labeller *labeller, uint64_t address, cg_levels *levels)
 {
 	const struct cg_request *request = labeller->request;
-	bool is_coarse = request->group_by == CG_BY_IMAGE || request->group_by == CG_BY_DOMAIN;
-	if (is_coarse && !labeller->needs_functions) {
+	if (cg_is_by_whole_images(request) && !labeller->needs_functions) {
 		ut_push(levels, {.node.form = CG_GROUP});
 		labeller->same_until = UINT64_MAX;
 		return true;

@@ -8,19 +8,19 @@
 static const struct {
 	const char *kind, *verdict;
 } sample_kinds[] = {
-	{"broken-stacks", "have broken stacks"},
-	{"cut-by-depth", "have stacks that are cut short"},
-	{"cut-by-dump", "have stacks that are cut short"},
-	{"cut-by-rules", "have stacks that are cut short"},
-	{"missing-dwarf", "lack source information"},
-	{"missing-", "are unnamed"},
-	{"stripped-file", "are unnamed"},
-	{"stale-file", "are unnamed"},
-	{"wrong-build-id", "are unnamed"},
-	{"unreadable-file", "are unnamed"},
-	{"damaged-file", "are unnamed"},
-	{"ambiguous-", "are unnamed"},
-	{"unmapped", "are unnamed"},
+	{"broken-stacks", "with broken stacks"},
+	{"cut-by-depth", "with stacks cut short"},
+	{"cut-by-dump", "with stacks cut short"},
+	{"cut-by-rules", "with stacks cut short"},
+	{"missing-dwarf", "without source information"},
+	{"missing-", "unnamed"},
+	{"stripped-file", "unnamed"},
+	{"stale-file", "unnamed"},
+	{"wrong-build-id", "unnamed"},
+	{"unreadable-file", "unnamed"},
+	{"damaged-file", "unnamed"},
+	{"ambiguous-", "unnamed"},
+	{"unmapped", "unnamed"},
 };
 
 static const char *const stack_cures[CG_STACK_FAULTS] = {

@@ -97,7 +97,7 @@ uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t
 void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy)
 {
 	const struct cg_request *request = profile->request;
-	if (request->jobs > 1 && request->group_by != CG_BY_IMAGE && request->group_by != CG_BY_DOMAIN)
+	if (request->jobs > 1 && !cg_is_by_whole_images(request))
 		sym_image_prefetch(image, request->jobs - busy);
 }
 

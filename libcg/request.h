@@ -51,6 +51,12 @@ struct cg_request {
 	struct ut_pool strings;
 };
 
+/* Does the grouping show nothing below the image? */
+static inline bool cg_is_by_whole_images(const struct cg_request *request)
+{
+	return request->group_by == CG_BY_IMAGE || request->group_by == CG_BY_DOMAIN;
+}
+
 struct cg_tool {
 	const char *usage; /* opens --help */
 	struct ut_option_group options;

@@ -90,6 +90,7 @@ static void label_sites(void *context, size_t task, unsigned worker)
 		site->level_count = (uint16_t)count;
 		last = site;
 	}
+	sym_image_rest(job->labeller.image);
 }
 
 static struct cg_home *add_home(struct resolver *resolver, const char *title, struct cg_home home)

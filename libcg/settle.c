@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "libcg/filter.h"
 #include "libutil/parallel.h"
 
 /* Kernel code that is entered with the interrupted pc, or a jump's target, in the place of a caller. */
@@ -61,7 +62,9 @@ static void settle_shard(void *context, size_t task, unsigned worker)
 	free(shard->frames.index.slots);
 	shard->frames.index = (struct ut_index){0};
 	find_owners(shard);
-	UT_AUTO uint32_t *exact = add_first_bytes(shard);
+	const struct cg_request *request = shard->profile->request;
+	UT_AUTO uint32_t *exact =
+		cg_is_by_whole_images(request) && !cg_has_filters(request) ? NULL : add_first_bytes(shard);
 	if (!exact)
 		return;
 	cg_each_stack (stack, &shard->stacks) {

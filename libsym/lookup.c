@@ -17,15 +17,17 @@ static bool to_file_address(const struct sym_image *image, uint64_t *address)
 	return true;
 }
 
+/* A copy, so that the pages of the string table can be given back. */
 static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol)
 {
-	const char *version = symbol->traits & SYM_VERSIONED && file->role != SYM_ROLE_JIT
-				      ? strchr(symbol->name, '@')
-				      : NULL;
-	if (version && version > symbol->name)
+	if (symbol->traits & SYM_VERSIONED) {
+		const char *end = *symbol->name && file->role != SYM_ROLE_JIT
+					  ? strchrnul(symbol->name + 1, '@')
+					  : strchr(symbol->name, 0);
 		symbol->name =
-			ut_pool_put(&file->strings, symbol->name, (size_t)(version - symbol->name))->text;
-	symbol->traits &= (uint16_t)~SYM_VERSIONED;
+			ut_arena_copy(&file->strings.arena, symbol->name, (size_t)(end - symbol->name));
+		symbol->traits &= (uint16_t)~SYM_VERSIONED;
+	}
 	return symbol->name;
 }
 
@@ -85,6 +87,13 @@ uint32_t sym_image_namesakes(struct sym_image *image, const struct sym_place *pl
 	}
 	const struct sym_namesake *namesake = ut_map_get(&file->namesakes, place->start);
 	return namesake ? namesake->earlier : 0;
+}
+
+void sym_image_rest(struct sym_image *image)
+{
+	SYM_HOLD(image);
+	if (image->file)
+		sym_file_release_pages(image->file);
 }
 
 uint64_t sym_image_code_offset(struct sym_image *image)

@@ -121,6 +121,8 @@ struct sym_place {
 };
 
 struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address);
+/* Says that the lookups are over for now, which gives back memory. */
+void sym_image_rest(struct sym_image *image);
 /* How many functions of the same name precede this one: it tells statics apart across builds. */
 uint32_t sym_image_namesakes(struct sym_image *image, const struct sym_place *place);
 /* How far a program's code mapping starts from the start of its file. */

@@ -11,7 +11,7 @@ enum sym_trait {
 	SYM_INDIRECT = 2, /* STT_GNU_IFUNC */
 	SYM_TYPED = 4,
 	SYM_SIZED = 8,	    /* otherwise `end` is only how far the symbol may run */
-	SYM_VERSIONED = 16, /* the name may still end in @version */
+	SYM_VERSIONED = 16, /* the name is still in the string table, and may end in @version */
 	/* Of the last of the aliases at an address, which stands for them all: */
 	SYM_ENCLOSES = 32, /* one of them is sized */
 	SYM_CHOSEN = 64,   /* it has the best of their names */

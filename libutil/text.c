@@ -92,10 +92,9 @@ char *ut_next_line(char **at, char *end)
 	char *line = *at;
 	if (line >= end)
 		return NULL;
-	char *stop = memchr(line, '\n', (size_t)(end - line));
-	*at = stop ? stop + 1 : end;
-	stop = stop ? stop : end;
-	while (stop > line && (stop[-1] == '\r' || stop[-1] == ' ' || stop[-1] == '\t'))
+	char *stop = line + strcspn(line, "\r\n");
+	*at = stop + (stop < end) + (stop[0] == '\r' && stop[1] == '\n');
+	while (stop > line && (stop[-1] == ' ' || stop[-1] == '\t'))
 		stop--;
 	*stop = 0;
 	/* On any line, since files get joined with cat. */

@@ -29,7 +29,7 @@ bool ut_scan_number(const char **text, unsigned base, uint64_t *value);
 bool ut_parse_number(const char *text, unsigned base, uint64_t *value);
 
 /* Cuts the next line out of [*AT, END) in place, without a byte-order mark or trailing blanks;
- * NULL at the end. *END must be writable. */
+ * NULL at the end. The text must end with a newline or have a NUL at END. */
 char *ut_next_line(char **at, char *end);
 
 /* The length of the character at TEXT if it is valid UTF-8 and no control code; otherwise 0. */

@@ -166,7 +166,7 @@ class Chains(PerfCase):
         recording.sample(self.leaf, 0xDEAD, count=4)
         recording.sample(*[self.work] * 127)
         text = self.opstack(recording.save(self.dir / "perf.data"))
-        self.assertRegex(text, r"4 samples \(40.0%\) have broken stacks.*--call-graph dwarf")
+        self.assertRegex(text, r"4 samples \(40.0%\) with broken stacks.*--call-graph dwarf")
         self.assertRegex(text, r"1 sample \(10.0%\).*perf_event_max_stack")
         self.assertNotIn("[unknown]", text)
 

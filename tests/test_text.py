@@ -22,7 +22,7 @@ dd 9/9 [000] 102.000000:       1 faults:
 
 def as_people_save_it(text: str) -> list[str]:
     lines = text.splitlines()
-    return [text.replace("\n", "\r\n"), "\ufeff" + text, "\n\n" + text.replace("\n", "\n\n"), text.rstrip(),
+    return [text.replace("\n", "\r\n"), text.replace("\n", "\r"), "\ufeff" + text, "\n\n" + text.replace("\n", "\n\n"), text.rstrip(),
             "# a comment 1\n" + text + "# the end\n", "".join(line + " \n" for line in lines), text.replace("\t", "        ")]
 
 

@@ -127,6 +127,10 @@ static void put_box(struct flame *flame, const struct box *box)
 		  LEFT + start * WIDTH, y, part * WIDTH, ROW - 1, colour_of(flame, box, name).text,
 		  LEFT + start * WIDTH + 3, y + 12);
 	if (room >= 3) {
+		/* Where room is short, a function says more than its namespace. */
+		for (const char *scope;
+		     (double)ut_count_characters(name) > room && (scope = strstr(name, "::")) && scope[2];)
+			name = scope + 2;
 		UT_AUTO char *shown = ut_strdup(name);
 		ut_shorten(shown, (size_t)room);
 		put_xml(out, shown);

@@ -8,6 +8,12 @@ const frames = Array.from(document.querySelectorAll("#frames > g"), (g) => ({
 const byId = (id) => document.getElementById(id);
 const [LEFT, WIDTH, LETTER, SLACK] = [10, 1180, 7.3, 1e-8];
 
+function fit(name, room) {
+  const letters = Array.from(name), inner = name.match(/::(.+)/);
+  if (room < 3 || letters.length <= room) return room < 3 ? "" : name;
+  return inner ? fit(inner[1], room) : letters.slice(0, room - 2).join("") + "..";
+}
+
 function zoom(to) {
   for (const f of frames) {
     const inside = f.d >= to.d && f.x >= to.x - SLACK && f.x + f.w <= to.x + to.w + SLACK;
@@ -17,11 +23,10 @@ function zoom(to) {
     if (!inside && !around) continue;
     const x = LEFT + (around ? 0 : ((f.x - to.x) / to.w) * WIDTH);
     const width = around ? WIDTH : (f.w / to.w) * WIDTH;
-    const letters = Array.from(f.name), room = Math.floor((width - 6) / LETTER);
     f.rect.setAttribute("x", x);
     f.rect.setAttribute("width", width);
     f.text.setAttribute("x", x + 3);
-    f.text.textContent = room < 3 ? "" : letters.length <= room ? f.name : letters.slice(0, room - 2).join("") + "..";
+    f.text.textContent = fit(f.name, Math.floor((width - 6) / LETTER));
   }
   byId("reset").style.visibility = to.d ? "visible" : "hidden";
 }

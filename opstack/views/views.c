@@ -11,7 +11,7 @@ static const struct view views[] = {
 	{"paths", write_paths, 0, VIEW_HAS_HEADER, {NULL}},
 	{"info", write_info, 0, VIEW_HAS_HEADER, {NULL}},
 	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
-	{"flame", write_flame, 0.02, PICTURE, {"*.flame.svg", "*.flame"}},
+	{"flame", write_flame, 0.05, PICTURE, {"*.flame.svg", "*.flame"}},
 	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
 	{"svg", write_picture, 0.5, PICTURE, {"*.svg"}},
 	{"png", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.png"}},
