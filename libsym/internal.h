@@ -60,6 +60,7 @@ struct sym_file {
 	pthread_mutex_t lock;
 	bool opened, has_symbols, has_stubs, has_extents, looked_for_debug;
 	bool is_damaged;
+	size_t copied_names;
 	uint64_t text, stext, etext, edata; /* the values of those marker symbols, or 0 */
 	struct sym_table symbols, stubs;
 	UT_VECTOR(struct sym_range) extents; /* of functions, by the unwind tables */

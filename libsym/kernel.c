@@ -90,6 +90,8 @@ static struct sym_file *kernel_list(struct sym_image *image)
 	if (!image->looked_for_list) {
 		image->looked_for_list = true;
 		image->list = given_file(image, false);
+		if (!image->list && image->record.detail)
+			image->list = sym_try(image, image->record.detail, SYM_ROLE_KERNEL, false);
 		if (!image->list)
 			image->list = running_kernel(image);
 		if (!image->list && image->record.anchor)

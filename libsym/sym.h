@@ -47,7 +47,8 @@ struct sym_record {
 	/* For a kernel or Xen: ".text", "_text" or "_stext", which lay at address `base`. Without an
 	 * anchor, addresses are taken as they are. */
 	const char *anchor;
-	/* For JIT code: the path of its .jo file. For an opaque image: why it has no names. */
+	/* For JIT code or a kernel: a symbol file that came with the profile. For an opaque image: why it has
+	 * no names. */
 	const char *detail;
 	uint64_t base, size;
 	uint64_t mtime;

@@ -96,7 +96,8 @@ static bool tell_user(const struct plan *plan, const struct cg_analysis *analysi
 			  plan->subject, all > plan->inside ? " (see --all-images)" : "");
 	if (unseen)
 		ut_append(&line, "; %.1f%% are in code that gprof cannot name%s", ut_percent(unseen, all),
-			  analysis->profile->request->threshold > 0 ? ", or below -t" : "");
+			  analysis->profile->request->threshold > 0 ? ", or below -t"
+								    : " (--all-images names it)");
 	ut_append(&line, "; gprof's \"calls\" are samples, not calls");
 	cg_say_notes(analysis);
 	if (plan->reason)

@@ -71,6 +71,11 @@ class Kernels(KernelCase):
         self.assertEqual(self.folded("--kallsyms", self.kallsyms(SLIDE)), NAMED)
         self.assertEqual(self.report("--kallsyms", self.kallsyms(0)).selfs, {"[my_net]": 3, "tick": 3})
 
+    def test_a_kcore_directory_brings_its_kallsyms(self) -> None:
+        self.write("perf.data/data", self.recording().to_file())
+        self.kallsyms(SLIDE, "perf.data/kcore_dir/kallsyms")
+        self.assertEqual(self.folded(), NAMED)
+
     def test_a_vmlinux_of_another_build_is_not_used(self) -> None:
         recording = self.recording()
         recording.build_id("[kernel.kallsyms]", b"x" * 20, pd.KERNEL)

@@ -3,6 +3,7 @@
  * The work goes in turns. Between turns one thread brings the machine up to the time until which it
  * is known. In a turn, one thread scans ahead while the others decode the chunks up to that time. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "libcg/event.h"
 #include "libcg/read/perf/decode.h"
@@ -290,6 +291,10 @@ static bool read_recording(struct cg_source *source, const char *directory, stru
 	bool ok = catalog && pf_header_read(&recording->header, source, error);
 	if (ok) {
 		pf_machine_init(&recording->machine, &recording->header, source, catalog);
+		UT_AUTO char *kallsyms = directory ? ut_path_in_root(directory, "kcore_dir/kallsyms") : NULL;
+		if (kallsyms && !access(kallsyms, F_OK)) /* from perf record --kcore */
+			recording->machine.kernel_record.detail =
+				ut_intern(&recording->header.strings, kallsyms);
 		reader.decoders = ut_alloc_lines(reader.jobs, sizeof(*reader.decoders));
 		for (unsigned i = 0; i < reader.jobs; i++)
 			pf_decoder_init(&reader.decoders[i], recording, &source->profile->shards[i]);

@@ -3,6 +3,8 @@
 #include "libcg/read/text/text.h"
 #include "libutil/text.h"
 
+#define LARGEST_COUNT ((uint64_t)1 << 53)
+
 struct state {
 	struct sym_image *names, *kernel, *unknown;
 	uint32_t event;
@@ -14,7 +16,7 @@ static size_t split_count(const char *line, uint64_t *count)
 	size_t length = strlen(line), digits = length;
 	while (digits && line[digits - 1] != ' ' && line[digits - 1] != '\t')
 		digits--;
-	if (!ut_parse_number(line + digits, 10, count) || *count > INT64_MAX)
+	if (!ut_parse_number(line + digits, 10, count) || *count > LARGEST_COUNT)
 		return 0;
 	size_t end = digits;
 	while (end && (line[end - 1] == ' ' || line[end - 1] == '\t'))

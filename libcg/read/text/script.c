@@ -235,7 +235,8 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 	flush_inlined(worker, sample, NULL);
 	if (stack->count > CG_DEPTH_LIMIT)
 		worker->reader->has_deep_stack = true;
-	if (stack->count && !state->has_chains)
+	bool has_chain = stack->count;
+	if (has_chain && !state->has_chains)
 		state->has_chains = true;
 	if (sample->is_open && sample->is_wanted && stack->count <= CG_DEPTH_LIMIT) {
 		if (!stack->count && !(add_frame(worker, sample, sample->own_frame) && stack->count))
@@ -243,7 +244,7 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 		sample->inlined.count = 0;
 		cg_shard_add(worker->shard, sample->context, stack->at, stack->count,
 			     (struct cg_count){1, UT_MAX(sample->period, 1)});
-		if (stack->count > 1 && cg_shard_is_broken(worker->shard, stack->at, stack->count))
+		if (has_chain && cg_shard_is_broken(worker->shard, stack->at, stack->count))
 			worker->shard->contexts.at[sample->context].faults[CG_BROKEN]++;
 	}
 	sample->is_open = false;
