@@ -200,7 +200,12 @@ opstack/views/flame.js.inc: opstack/views/flame.js
 
 dist_man_MANS = docs/opstack.1 docs/opgprof.1
 completiondir = $(datadir)/bash-completion/completions
-dist_completion_DATA = completion/opstack completion/opgprof
+dist_completion_DATA = completion/opstack
+install-data-hook:
+	cd $(DESTDIR)$(completiondir) && rm -f opgprof && $(LN_S) opstack opgprof
+uninstall-hook:
+	rm -f $(DESTDIR)$(completiondir)/opgprof
+
 demodir = $(pkgdatadir)/demo
 dist_demo_SCRIPTS = examples/demo/run
 dist_demo_DATA = examples/demo/perf.data
@@ -209,10 +214,12 @@ dist_demoroot_DATA = examples/demo/root/opt/demo/wordcount \
 	examples/demo/root/opt/demo/libtable.so examples/demo/root/opt/demo/libwords.so
 dist_doc_DATA = README.md NEWS LICENSE
 
-EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz/run tests/fuzz/findings \
-	$(wildcard $(srcdir)/tests/*.py) opstack/views/flame.js
+EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz \
+	opstack/views/flame.js
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	cp -p $(srcdir)/tests/*.py $(distdir)/tests
+	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
+		-prune -exec rm -rf {} +
 
 check_PROGRAMS = tests/fuzz/replay
 EXTRA_PROGRAMS = tests/fuzz/fuzzer

@@ -10,6 +10,7 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_SED
+AC_PROG_LN_S
 AC_PATH_PROG([PYTHON], [python3], [python3])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; install the package pkg-config])])

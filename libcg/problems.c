@@ -71,7 +71,9 @@ static void count_images(struct cg_summary *summary, struct cg_naming *naming)
 static void add_image_problems(struct cg_profile *profile, const struct cg_image *image)
 {
 	const char *path = sym_image_path(image->key);
-	if (!image->has_unnamed_code && !profile->request->symbols.wants_dwarf)
+	unsigned layers = profile->request->layers;
+	if ((!image->has_unnamed_code && !profile->request->symbols.wants_dwarf) ||
+	    (layers && !(layers >> image->home->layer & 1)))
 		return;
 	struct sym_status status = sym_image_status(image->key);
 	/* A stripped libc calls main in every profile; that is not worth a line. */

@@ -102,6 +102,7 @@ class Damage(Case):
 
     def test_what_fuzzing_found(self) -> None:
         findings = sorted((SOURCE / "tests/fuzz/findings").glob("*/*"))
+        self.assertTrue(findings)
         for path in findings:
             self.environment["FUZZ_TARGET"] = path.parent.name
             self.assertIn("1 replayed", self.output(BUILD / "tests/fuzz/replay", path))

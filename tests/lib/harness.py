@@ -76,7 +76,8 @@ class Case(unittest.TestCase):
         self.dir = Path(tempfile.mkdtemp(prefix="opstack-test-")).resolve()
         self.addCleanup(shutil.rmtree, self.dir)
         self.environment = {**os.environ, "HOME": str(self.dir), "LC_ALL": "C", "ASAN_OPTIONS": "exitcode=99",
-                            "UBSAN_OPTIONS": "exitcode=99", "PATH": f"{OPSTACK.parent}:{OPGPROF.parent}:{os.environ['PATH']}"}
+                            "UBSAN_OPTIONS": "exitcode=99", "LSAN_OPTIONS": f"suppressions={SOURCE}/tests/lib/leaks.txt:print_suppressions=0",
+                            "PATH": f"{OPSTACK.parent}:{OPGPROF.parent}:{os.environ['PATH']}"}
 
     def tearDown(self) -> None:
         for folder, _, names in os.walk(self.dir):

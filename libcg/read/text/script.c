@@ -85,7 +85,7 @@ static bool read_owner(const char *line, const char *end, struct heading *headin
 {
 	uint64_t cpu;
 	struct word word = word_before(line, end);
-	bool has_cpu = *word.start == '[' && word.end[-1] == ']' &&
+	bool has_cpu = word.end - word.start > 2 && *word.start == '[' && word.end[-1] == ']' &&
 		       is_number((struct word){word.start + 1, word.end - 1}, &cpu);
 	if (has_cpu) {
 		heading->cpu = (uint32_t)cpu;
