@@ -118,7 +118,8 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "inline.data": templates,
     "small.data": lambda path: record(path, 1000, "--all-user", "-g", "./maze", "1"),
     "node.data": interpreter("node", "--perf-basic-prof", "--no-logfile-per-isolate", "--logfile=/dev/null", "-e",
-                             "for (let i = 0; i < 600; i++) JSON.parse(JSON.stringify(Array.from({length: 9999}, (_, n) => ({n, s: '' + n})))).sort()"),
+                             "for (let i = 0; i < 600; i++)"
+                             " JSON.parse(JSON.stringify(Array.from({length: 9999}, (_, n) => ({n, s: '' + n})))).sort()"),
     "python.data": interpreter("python3", "-c", "import json\nfor _ in range(300): json.loads(json.dumps([{str(n): n / 3} for n in range(9999)]))"),
     "build.data": short_processes,
     "files": many_files,

@@ -26,7 +26,7 @@ void cg_start_program(void)
 	ut_progress_start();
 }
 
-extern void __lsan_do_leak_check(void) __attribute__((weak)); /* NOLINT: the sanitizer's own name */
+extern void __lsan_do_leak_check(void) __attribute__((weak));
 
 int cg_finish_program(struct ut_error *error)
 {

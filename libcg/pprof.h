@@ -12,8 +12,7 @@ enum {
 	PPROF_FUNCTION,
 	PPROF_STRING,
 	PPROF_PERIOD_TYPE = 11,
-	PPROF_PERIOD,
-	PPROF_COMMENT,
+	PPROF_COMMENT = 13,
 	PPROF_DEFAULT_TYPE,
 	PPROF_LAST_FIELD,
 };
@@ -33,7 +32,7 @@ enum {
 };
 enum { PPROF_LOCATION_MAPPING = 2, PPROF_LOCATION_ADDRESS, PPROF_LOCATION_LINE };
 enum { PPROF_LINE_FUNCTION = 1, PPROF_LINE_NUMBER };
-enum { PPROF_FUNCTION_NAME = 2, PPROF_FUNCTION_SYMBOL, PPROF_FUNCTION_FILE, PPROF_FUNCTION_START_LINE };
+enum { PPROF_FUNCTION_NAME = 2, PPROF_FUNCTION_SYMBOL, PPROF_FUNCTION_FILE };
 
 /* Comments, whose fields are separated by tabs. The first says that a location is a node: its
  * address is the node's offset, and the function of unnamed code has no symbol. */

@@ -65,7 +65,7 @@ struct cg_event {
 
 struct cg_input {
 	const char *path;
-	uint32_t domain, side;
+	uint32_t side;
 	char *format; /* its kind, version and byte order, in words */
 	bool has_arcs_only, has_time, has_call_chains, is_xenoprof;
 };

@@ -42,14 +42,14 @@ const char *sym_host_kernel_build_id(void)
 	return kernel_build_id;
 }
 
-enum sym_origin sym_origin_of(const char *host, const char *release, const char *recorded_build_id)
+enum sym_origin sym_origin_of(const char *host, const char *release, const char *build_id)
 {
 	learn_once();
 	if (release && strcmp(release, system_names.release) != 0)
 		return SYM_ORIGIN_ELSEWHERE;
-	if (recorded_build_id && kernel_build_id)
-		return sym_build_ids_match(recorded_build_id, kernel_build_id) ? SYM_ORIGIN_HERE
-									       : SYM_ORIGIN_ELSEWHERE;
+	if (build_id && kernel_build_id)
+		return sym_build_ids_match(build_id, kernel_build_id) ? SYM_ORIGIN_HERE
+								      : SYM_ORIGIN_ELSEWHERE;
 	if (!host || !release)
 		return SYM_ORIGIN_UNKNOWN;
 	return strcmp(host, system_names.nodename) != 0 ? SYM_ORIGIN_ELSEWHERE : SYM_ORIGIN_HERE;

@@ -77,21 +77,19 @@ struct sym_given_entry {
 struct sym_image {
 	struct sym_catalog *catalog;
 	struct sym_record record;
-	uint64_t recorded_by;
-	bool is_prefetching;
+	bool is_prefetching; /* under the catalog's lock */
 
 	pthread_mutex_t lock;
-	bool located;
+	uint64_t recorded_by;
 	struct sym_file *file; /* NULL if none may name it */
+	struct sym_file *list; /* a kernel's symbol list, or NULL */
 	uint64_t shift;	       /* added to an address, it gives the file's */
 	uint64_t base;	       /* in the file's addresses */
-	uint16_t module;       /* which part of a list is this image */
-	struct sym_file *list; /* a kernel's kallsyms, if that is of the recorded boot */
-	bool looked_for_list;
 	const char *fault;
 	char *advice, *tried;
 	UT_MAP(struct sym_given_entry) given;
-	bool drops_offsets;
+	uint16_t module; /* which part of a list is this image */
+	bool located, looked_for_list, drops_offsets;
 };
 
 struct sym_image_entry {

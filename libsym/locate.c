@@ -56,6 +56,12 @@ static bool is_stale(const struct sym_image *image, const struct sym_file *file)
 	return recorded && !strcmp(recorded, file->path) && changed_in_place(image, file);
 }
 
+static bool has_code(const struct sym_file *file)
+{
+	const struct sym_section *text = sym_section_named(file, ".text");
+	return !text || text->header.sh_type != SHT_NOBITS;
+}
+
 struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role, bool check_time)
 {
 	const char *id = image->record.build_id;
@@ -69,6 +75,9 @@ struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_rol
 			      "%s is not the build that was recorded (build id %s); find that one with "
 			      "--image-path or --root",
 			      path, id);
+	else if (file && role == SYM_ROLE_PROGRAM && !has_code(file))
+		sym_set_fault(image, "missing-file",
+			      "%s holds no code; a debug file needs the binary beside it", path);
 	else if (file && check_time && is_stale(image, file))
 		sym_set_fault(
 			image, "stale-file",

@@ -94,8 +94,8 @@ void sym_image_recorded_by(struct sym_image *image, uint64_t time);
 /* Does the user's WORD (a path, a base name, a glob or a copy of the file) mean this image? */
 bool sym_image_matches(struct sym_image *image, const char *word);
 
-/* Any argument may be NULL. */
-enum sym_origin sym_origin_of(const char *host, const char *release, const char *kernel_build_id);
+/* From the host name and the kernel's release and build id, any of which may be NULL. */
+enum sym_origin sym_origin_of(const char *host, const char *release, const char *build_id);
 /* Is ADDRESS in the part of an x86-64 address space that Xen keeps for itself? */
 static inline bool sym_in_xen_range(uint64_t address)
 {

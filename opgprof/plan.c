@@ -165,7 +165,7 @@ static bool has_several_files(const struct planner *planner, const char *file)
 		const char *other = strcmp(image->home->path, planner->subject->home->path) != 0
 					    ? NULL
 					    : sym_image_status(image->key).file;
-		if (other && strcmp(other, file) != 0)
+		if (other && ut_compare_text(other, file))
 			return true;
 	}
 	return false;

@@ -32,6 +32,7 @@ class KernelCase(Case):
         xen.section(".text", XEN, bytes(0x100))
         xen.symbol("lstar_enter", XEN, kind=elf.NOTYPE)
         xen.symbol("do_mmu_update", XEN + 0x40, 0x40)
+        xen.symbol("last", XEN + 0x80, 0x40)
         xen.save(self.dir / "root/boot/xen-syms")
 
     def kallsyms(self, slide: int, name: str = "kallsyms") -> Path:
@@ -114,8 +115,8 @@ class Kernels(KernelCase):
     def test_no_vmlinux_is_named_afterwards(self) -> None:
         Session(self.dir / "session", OLD).stacks([([("no-vmlinux", MODULE + 4), ("no-vmlinux", LINKED + SLIDE + 0x48)], 3)], kernel=True)
         self.assertEqual(self.folded("session"), {"[no-vmlinux]": 3})
-        for words in ([], ["--vmlinux=root/boot/vmlinux"]):
-            report = self.report("session", "--kallsyms", self.kallsyms(SLIDE), *words)
+        for option in ("--root=root", "--vmlinux=root/boot/vmlinux"):
+            report = self.report("session", "--kallsyms", self.kallsyms(SLIDE), option)
             self.assertEqual((report.arcs, report.by("self", "image")), ({("vfs_read", "net_poll"): 3}, {"my_net": 3}))
 
     def test_bpf_programs(self) -> None:
@@ -145,7 +146,6 @@ class Xen(KernelCase):
             words = ["in", f"--xen={symbols}", "--vmlinux=root/boot/vmlinux"]
             self.assertEqual(self.folded(*words), {"vfs_read;lstar_enter;do_mmu_update": 5, "[xen-syms]": 1, "syscall": 2})
             self.assertEqual(self.folded(*words, "--layer=xen"), {"lstar_enter;do_mmu_update": 5, "[xen-syms]": 1})
-        self.assertEqual(self.gprof(*words, "--xen=root/boot/xen-syms", "root/boot/xen-syms")[2].split()[2], "0")
 
     def test_perf_finds_xen_by_address_and_guests_by_mode(self) -> None:
         recording = self.recording()
@@ -185,6 +185,11 @@ class Xen(KernelCase):
         (self.dir / "root/boot/domain2-kernel").symlink_to("/guests/vmlinux")
         self.assertEqual(self.report(*words).selfs["guest_work"], 4)
         self.assertRegex(self.refusal(*words, "domain:3"), "domain: 0, 2.*--passive-domains")
+
+    def test_gprof_on_a_kernel_and_on_xen(self) -> None:
+        self.dom0()
+        self.assertEqual(self.gprof("session", "-Rroot", "root/boot/xen-syms")[0], {"do_mmu_update": 2})
+        self.assertEqual(self.gprof("session", "-Rroot", "vmlinux")[0], {"vfs_read": 1})
 
     def test_a_session_without_guests_says_why(self) -> None:
         self.dom0()

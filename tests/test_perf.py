@@ -154,6 +154,17 @@ class Chains(PerfCase):
         recording.side_band(22, recording.words([77, 3, self.leaf, self.work, self.main]), tid=1)
         self.assertEqual(self.stacks(recording), {"main;work;leaf": 2, "work": 1})
 
+    def test_deferred_chains_in_a_threads_directory(self) -> None:
+        recording = Recording()
+        recording.mmap(self.dir / "red")
+        self.write("perf.data/data", recording.to_file())
+        for cookie in (1, 0):
+            recording.records = []
+            recording.sample(self.leaf, raw_chain=[pd.DEFERRED, cookie])
+            recording.side_band(22, recording.words([cookie, 2, self.leaf, self.main]), tid=1)
+            self.write(f"perf.data/data.{cookie}", b"".join(recording.records))
+        self.assertEqual(self.folded(), {"main;leaf": 2})
+
     def test_only_a_call_stack_branch_stack_is_a_stack(self) -> None:
         for branch_type, expected in ((1 << 11, "main;work;leaf"), (8, "leaf")):
             recording = Recording(Event(fields=pd.USUAL | pd.BRANCHES, branch_type=branch_type))

@@ -64,7 +64,8 @@ class Names(Case):
         image.section(".text.more", 0x2000, bytes(0x40 * len(ODD_NAMES)))
         for number, name in enumerate(ODD_NAMES):
             image.symbol(name, 0x2000 + 0x40 * number, 0x40)
-        self.perf_of(image.save(self.dir / 'a"<&\x1b'), *(([image.offset_of(0x2004 + 0x40 * n), image.key("main")], 1) for n in range(len(ODD_NAMES))))
+        self.perf_of(image.save(self.dir / 'a"<&\x1b'),
+                     *(([image.offset_of(0x2004 + 0x40 * n), image.key("main")], 1) for n in range(len(ODD_NAMES))))
         expected = {shown(name) for name in ODD_NAMES}
         self.assertEqual(set(self.report().selfs), {name.decode(errors="backslashreplace") for name in ODD_NAMES})
         for view in ("calls", "flat", "tree", "paths", "opreport", "callgrind", "info"):

@@ -111,7 +111,7 @@ class Damage(Case):
 class Paths(Case):
     def test_pipes_and_devices_are_not_opened(self) -> None:
         os.mkfifo(self.dir / "pipe")
-        for path in (self.dir / "pipe", "/dev/zero/../tty", "/dev/null", self.dir):
+        for path in (f"{self.dir}/pipe", "/dev/tty", "/dev/null", str(self.dir)):
             self.assertEqual(self.report(self.perf_of(path, ([4], 1))).samples, 1)
         session = Session(self.dir / "session")
         session.samples("/gone", {1: 1})
@@ -124,7 +124,7 @@ class Paths(Case):
         image = Elf().text(0x1000, ["secret"])
         outside = image.save(self.dir / "outside")
         self.write("root/bin/placeholder", "")
-        for name, target in (("absolute", outside), ("relative", "../../outside"), ("loop", "loop"), ("up", "../..")):
+        for name, target in (("absolute", str(outside)), ("relative", "../../outside"), ("loop", "loop"), ("up", "../..")):
             (self.dir / "root/bin" / name).symlink_to(target)
         for path in ("/../outside", "/bin/absolute", "/bin/relative", "/bin/loop", "/bin/up/outside", str(outside)):
             self.perf_of(path, ([image.key("secret")], 1))
@@ -133,7 +133,7 @@ class Paths(Case):
     def test_inputs_are_never_overwritten(self) -> None:
         self.both_inputs(STACKS)
         (self.dir / "link").symlink_to("perf.data")
-        sample = next(path for path in (self.dir / "session").rglob("CYCLES*"))
+        sample = str(next((self.dir / "session").rglob("CYCLES*")))
         for profile, target in (("perf.data", "perf.data"), ("perf.data", "link"), ("perf.data", "app"), ("session", sample)):
             before = (self.dir / target).read_bytes()
             for tool in (OPSTACK, OPGPROF):

@@ -153,6 +153,14 @@ class Compiled(Case):
             self.assertTrue(self.is_named(), place)
             path.unlink()
 
+    def test_a_debug_file_is_not_taken_for_the_binary(self) -> None:
+        self.split()
+        self.call("objcopy", "--add-gnu-debuglink=app.debug", "app")
+        for name, place in (("app.debug", "found/.debug/app"), ("app.debug", "found/app.debug"), ("app", "found/app")):
+            self.write(place, (self.dir / name).read_bytes())
+        (self.dir / "app").unlink()
+        self.assertTrue(self.is_named("-p", "found"))
+
     @needs("xz")
     def test_mini_debug_info(self) -> None:
         self.split()

@@ -71,9 +71,11 @@ class TextViews(Case):
                 self.assertEqual("~" in text, profile.is_dir())
                 return rows(text.replace("~", " "))
 
-            self.assertEqual(view("--format=tree"), ["100 100.00 5 5.00 main (app)", "65 65.00 15 15.00 emit", "50 50.00 50 50.00 lib_write (libx.so)",
-                                                     "30 30.00 parse", "30 30.00 30 30.00 lib_read (libx.so)"])
-            self.assertEqual(view("--format=tree", "--inverted", "-t", "40"), ["50 50.00 lib_write (libx.so)", "50 50.00 emit (app)", "50 50.00 main"])
+            self.assertEqual(view("--format=tree"), [
+                "100 100.00 5 5.00 main (app)", "65 65.00 15 15.00 emit", "50 50.00 50 50.00 lib_write (libx.so)",
+                "30 30.00 parse", "30 30.00 30 30.00 lib_read (libx.so)"])
+            self.assertEqual(view("--format=tree", "--inverted", "-t", "40"),
+                             ["50 50.00 lib_write (libx.so)", "50 50.00 emit (app)", "50 50.00 main"])
             self.assertEqual(view("--format=paths", "--nodes=3"), ["50 50.00 main (app) > emit > lib_write (libx.so)",
                                                                    "30 30.00 main (app) > parse > lib_read (libx.so)", "15 15.00 main (app) > emit"])
 

@@ -216,7 +216,7 @@ bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsig
 	if (ok) {
 		const char *failure = expand(&source);
 		const struct cg_reader *reader = reader_of(&source);
-		ut_push(&profile->inputs, {.path = source.path, .domain = source.domain, .side = side});
+		ut_push(&profile->inputs, {.path = source.path, .side = side});
 		source.input = &ut_last(&profile->inputs);
 		profile->has_domains |= input.domain != CG_ALL;
 		if (failure)

@@ -121,7 +121,7 @@ static void with_image(const uint8_t *data, size_t size, enum sym_kind kind,
 		.path = "/input", .kind = kind, .detail = input_path, .anchor = size % 2 ? ".text" : NULL};
 	struct sym_image *image = catalog ? sym_catalog_image(catalog, &record) : NULL;
 	struct sym_file *file = image ? sym_image_file(image) : NULL;
-	for (size_t i = 0; file && i < UT_MIN(file->sections.count, PLACES * 2); i++) {
+	for (size_t i = 0; file && i < UT_MIN(file->sections.count, (size_t)PLACES * 2); i++) {
 		const struct sym_section *section = &file->sections.at[i];
 		for (uint64_t at = 0;
 		     section->is_code && at < UT_MIN(section->header.sh_size, (uint64_t)PLACES * 2 * STEP);

@@ -30,7 +30,7 @@ enum pf_record_type {
 	PF_LAST_USER_TYPE = 86,
 };
 
-enum { PF_RECORD_HEADER_SIZE = 8, PF_RECORD_LIMIT = 65536 };
+enum { PF_RECORD_HEADER_SIZE = 8 };
 
 enum pf_misc {
 	PF_MISC_MODE = 7,
@@ -82,7 +82,6 @@ enum pf_flag {
 	PF_EXCLUDE_USER = 4,
 	PF_EXCLUDE_KERNEL = 5,
 	PF_FREQUENCY = 10,
-	PF_PRECISE = 15,
 	PF_SAMPLE_ID_ALL = 18,
 	PF_COMM_EXEC = 24,
 	PF_WRITE_BACKWARD = 27,

@@ -283,12 +283,12 @@ static bool apply_fork(struct pf_machine *machine, struct pf_record record, stru
 
 static bool apply_ksymbol(struct pf_machine *machine, struct ut_cursor in, struct pf_moment moment)
 {
-	enum { UNREGISTERS = 1 };
+	enum { IS_BPF = 1, UNREGISTERS = 1 };
 	struct mapped mapped = {.start = ut_u64(&in)};
 	mapped.size = ut_u32(&in);
-	uint16_t flags = ut_u16_at(ut_slice(&in, 4), 2);
+	uint16_t type = ut_u16(&in), flags = ut_u16(&in);
 	UT_AUTO char *name = ut_copy(in.at, ut_text_length(&in));
-	mapped.record = (struct sym_record){.path = "bpf",
+	mapped.record = (struct sym_record){.path = type == IS_BPF ? "bpf" : "trampolines",
 					    .detail = name,
 					    .kind = SYM_ROUTINE,
 					    .layer = SYM_MODULES,

@@ -17,6 +17,7 @@ enum { CHUNKS_A_TURN = 64 };
 struct reader {
 	struct cg_source *source;
 	unsigned jobs;
+	bool is_directory;
 	struct pf_recording recording;
 	struct pf_decoder *decoders;
 	struct pf_losses losses;
@@ -134,7 +135,8 @@ static void prepare_turn(struct reader *reader)
 	recording->first_time = recording->first_time ? recording->first_time : reader->findings.first_time;
 	for (unsigned i = 0; i < reader->jobs; i++)
 		pf_decode_waiting(&reader->decoders[i]);
-	drop_deferred_chains(reader, earliest);
+	if (!reader->is_directory) /* whose files are decoded one after the other */
+		drop_deferred_chains(reader, earliest);
 }
 
 static void run_task(void *context, size_t task, unsigned worker)
@@ -284,8 +286,10 @@ static char *describe_format(const struct pf_header *header, bool is_directory)
 /* DIRECTORY is NULL unless SOURCE is the file `data` in one. */
 static bool read_recording(struct cg_source *source, const char *directory, struct ut_error *error)
 {
-	struct reader reader = {
-		.source = source, .jobs = source->profile->request->jobs, .findings.first_time = UINT64_MAX};
+	struct reader reader = {.source = source,
+				.jobs = source->profile->request->jobs,
+				.is_directory = directory,
+				.findings.first_time = UINT64_MAX};
 	struct pf_recording *recording = &reader.recording;
 	struct sym_catalog *catalog = cg_profile_catalog(source->profile, NULL, error);
 	bool ok = catalog && pf_header_read(&recording->header, source, error);
