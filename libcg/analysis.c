@@ -97,7 +97,10 @@ static bool read_and_name(struct cg_analysis *analysis, struct ut_error *error)
 			return false;
 	ut_progress_step("naming");
 	cg_settle(profile);
-	return cg_select(profile, error) && cg_resolve(&analysis->naming, profile, error);
+	if (!cg_select(profile, error))
+		return false;
+	cg_resolve(&analysis->naming, profile);
+	return true;
 }
 
 static void say_files(const struct cg_naming *naming)
@@ -117,6 +120,7 @@ bool cg_analyse(struct cg_analysis *analysis, const struct cg_request *request, 
 	if (ok)
 		cg_filter_mark(&filter, &analysis->naming);
 	cg_filter_free(&filter);
+	cg_profile_stop_prefetching(analysis->profile);
 	if (!ok)
 		return false;
 	ut_progress_step("counting");

@@ -42,14 +42,15 @@ static const char *directory_of(struct cg_labeller *labeller, struct sym_unit un
 static const char *class_of(struct cg_labeller *labeller, const struct cg_label *function, uint64_t address)
 {
 	UT_AUTO char *name = function->text ? sym_demangle(function->text, SYM_DEMANGLE_NORMAL) : NULL;
-	const char *object =
-		labeller->classes->uses_objects ? sym_image_unit(labeller->image, address).name : NULL;
+	const char *object = labeller->request->classes.uses_objects
+				     ? sym_image_unit(labeller->image, address).name
+				     : NULL;
 	const char *subjects[CG_CLASS_SUBJECTS][2] = {
 		{function->text, name},
 		{object, object ? ut_base_name(object) : NULL},
 		{sym_image_name(labeller->image), sym_image_path(labeller->image)},
 	};
-	return cg_classify(labeller->classes, subjects);
+	return cg_classify(&labeller->request->classes, subjects);
 }
 
 static struct cg_label node_label(struct cg_labeller *labeller, const struct cg_label *function,

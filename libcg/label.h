@@ -2,7 +2,6 @@
 #ifndef CG_LABEL_H
 #define CG_LABEL_H
 
-#include "libcg/classes.h"
 #include "libcg/node.h"
 
 /* One level of the inlined calls at an address. */
@@ -14,7 +13,6 @@ typedef UT_VECTOR(struct cg_level) cg_levels;
 /* Labels the addresses of one image, best in ascending order. Zero what follows `image`. */
 struct cg_labeller {
 	const struct cg_request *request;
-	const struct cg_classes *classes;
 	bool needs_functions;
 	struct sym_image *image;
 

@@ -94,6 +94,12 @@ uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t
 	return number;
 }
 
+void cg_profile_stop_prefetching(const struct cg_profile *profile)
+{
+	ut_each (rooted, &profile->catalogs)
+		sym_catalog_stop_prefetching(rooted->catalog);
+}
+
 void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy)
 {
 	const struct cg_request *request = profile->request;

@@ -128,6 +128,7 @@ void cg_profile_problem(struct cg_profile *profile, const char *kind, const char
 const char *cg_profile_intern(struct cg_profile *profile, const char *text, size_t length);
 uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t position);
 
+void cg_profile_stop_prefetching(const struct cg_profile *profile);
 /* Starts to load an image that is likely to be needed, on the jobs that are not BUSY. */
 void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy);
 

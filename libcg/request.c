@@ -243,6 +243,7 @@ void cg_request_free(struct cg_request *request)
 	free(request->symbols.image_paths.at);
 	free(request->symbols.named_files.at);
 	free(request->symbols.domain_images.at);
+	cg_classes_free(&request->classes);
 	free(request->bases.at);
 	free(request->kept_symbols.at);
 	free(request->dropped_symbols.at);

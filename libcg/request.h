@@ -2,6 +2,7 @@
 #ifndef CG_REQUEST_H
 #define CG_REQUEST_H
 
+#include "libcg/classes.h"
 #include "libcg/spec.h"
 #include "libsym/demangle.h"
 #include "libsym/sym.h"
@@ -43,7 +44,7 @@ struct cg_request {
 	ut_words bases;
 	unsigned group_by, demangling;
 	unsigned separate, layers; /* bit masks */
-	const char *classes;
+	struct cg_classes classes;
 	ut_words patterns[CG_PATTERNS];
 	ut_words kept_symbols, dropped_symbols;
 	bool expands_inlines, wants_locations, excludes_dependent, long_filenames;

@@ -34,7 +34,6 @@ struct home_entry {
 struct resolver {
 	struct cg_naming *naming;
 	const struct cg_request *request;
-	struct cg_classes classes;
 	UT_VECTOR(struct job) jobs;
 	UT_MAP(struct home_entry) homes;
 	struct ut_index nodes;
@@ -66,7 +65,7 @@ static void label_sites(void *context, size_t task, unsigned worker)
 	struct resolver *resolver = context;
 	struct job *job = &resolver->jobs.at[task];
 	job->labeller = (struct cg_labeller){.request = resolver->request,
-					     .classes = &resolver->classes,
+
 					     .needs_functions = resolver->naming->has_filters,
 					     .image = resolver->naming->images.at[job->image].key};
 	ut_sort_keyed(&job->sites);
@@ -259,18 +258,15 @@ static void link_all(struct resolver *resolver)
 	order_nodes(naming);
 }
 
-bool cg_resolve(struct cg_naming *naming, const struct cg_profile *profile, struct ut_error *error)
+void cg_resolve(struct cg_naming *naming, const struct cg_profile *profile)
 {
 	const struct cg_request *request = profile->request;
 	*naming = (struct cg_naming){.profile = profile, .has_filters = cg_has_filters(request)};
 	naming->shards = ut_alloc(request->jobs, sizeof(*naming->shards));
 	struct resolver resolver = {.naming = naming, .request = request};
-	bool ok = !request->classes || cg_classes_read(&resolver.classes, request->classes, error);
-	if (ok) {
-		gather_sites(&resolver);
-		ut_parallel(request->jobs, resolver.jobs.count, label_sites, &resolver);
-		link_all(&resolver);
-	}
+	gather_sites(&resolver);
+	ut_parallel(request->jobs, resolver.jobs.count, label_sites, &resolver);
+	link_all(&resolver);
 	ut_each (job, &resolver.jobs) {
 		cg_labeller_free(&job->labeller);
 		free(job->sites.at);
@@ -279,8 +275,6 @@ bool cg_resolve(struct cg_naming *naming, const struct cg_profile *profile, stru
 	free(resolver.jobs.at);
 	ut_map_free(&resolver.homes);
 	free(resolver.nodes.slots);
-	cg_classes_free(&resolver.classes);
-	return ok;
 }
 
 void cg_naming_free(struct cg_naming *naming)

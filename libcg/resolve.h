@@ -52,8 +52,7 @@ struct cg_naming {
 	struct ut_pool strings;
 };
 
-/* On failure too, NAMING is to be freed. */
-bool cg_resolve(struct cg_naming *naming, const struct cg_profile *profile, struct ut_error *error);
+void cg_resolve(struct cg_naming *naming, const struct cg_profile *profile);
 void cg_naming_free(struct cg_naming *naming);
 
 #endif

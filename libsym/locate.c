@@ -237,6 +237,8 @@ struct sym_status sym_image_status(struct sym_image *image)
 		return (struct sym_status){
 			.tried = image->tried, .fault = image->fault, .advice = image->advice};
 	SYM_HOLD(file);
+	if (image->catalog->options.wants_dwarf) /* the answer must not depend on what was prefetched */
+		sym_dwarf_load(file);
 	struct sym_status status = {
 		.file = file->path,
 		.debug_file = file->debug ? file->debug->path : NULL,

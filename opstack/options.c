@@ -98,7 +98,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	case 'l': return options->view || (options->view = view_named("flat", error));
 	case GROUP_BY:
 		return ut_option_choice("--group-by", argument, cg_grouping_names, &request->group_by, error);
-	case CLASSES: request->classes = argument; return true;
+	case CLASSES: options->classes = argument; return true;
 	case SEPARATE:
 		return ut_option_choices("--separate", argument, cg_separation_names, &request->separate,
 					 error);
@@ -144,9 +144,11 @@ static bool reconcile(struct options *options, struct ut_error *error)
 				     "--format=%s cannot show a comparison; use calls, flat, dot, svg, png, "
 				     "pdf, flame or json",
 				     options->view->name);
-	if (request->classes && request->group_by != CG_BY_FUNCTION)
+	if (options->classes && request->group_by != CG_BY_FUNCTION)
 		return ut_fail_usage(error, "--classes is a grouping of its own; leave out --group-by");
-	if (request->classes)
+	if (options->classes && !cg_classes_read(&request->classes, options->classes, error))
+		return false;
+	if (options->classes)
 		request->group_by = CG_BY_CLASS;
 	if (options->view->traits & VIEW_LISTS_ENTRIES) {
 		options->kept_entries = request->kept_symbols;
@@ -154,7 +156,7 @@ static bool reconcile(struct options *options, struct ut_error *error)
 		request->kept_symbols = request->dropped_symbols = (ut_words){0};
 	}
 	request->symbols.wants_dwarf =
-		request->expands_inlines || request->wants_locations || request->classes ||
+		request->expands_inlines || request->wants_locations || request->classes.uses_objects ||
 		(request->group_by >= CG_BY_LINE && request->group_by <= CG_BY_DIRECTORY);
 	return true;
 }

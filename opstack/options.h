@@ -9,6 +9,7 @@ enum sort_key { SORT_SAMPLE, SORT_IMAGE, SORT_APP, SORT_SYMBOL, SORT_LOCATION, S
 struct options {
 	struct cg_request request;
 	const struct view *view;
+	const char *classes;
 	unsigned nodes;
 	bool has_nodes;
 	ut_u32s sort_keys;

@@ -209,8 +209,7 @@ bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsig
 				   .spec = &profile->request->specs[side],
 				   .domain = input.domain == CG_ALL ? 0 : input.domain};
 	/* What this input says about an image must not race with its loading. */
-	ut_each (rooted, &profile->catalogs)
-		sym_catalog_stop_prefetching(rooted->catalog);
+	cg_profile_stop_prefetching(profile);
 	cg_shard_merge_arcs(profile->shards);
 	bool ok = open_source(&source, error);
 	if (ok) {
