@@ -122,6 +122,18 @@ class Unwinding(Case):
             recording.sample(at[name], at["main"], tail=recording.words([2, at["work"] + 4]))
         self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"main;work;leaf": 1, "main;work": 1})
 
+    def test_an_epilogue_keeps_the_register_that_it_popped(self) -> None:
+        image = Elf().text(TEXT, NAMES)
+        at = {name: LOADED_AT + address + 8 for name, address in image.addresses.items()}
+        # At leaf's `ret`, the rule for rbp points below the dump. work's frame is found through rbp.
+        programs = {"leaf": b"\x0c\x07\x08\x90\x08\x86\x10", "work": b"\x0c\x06\x10\x90\x08\x86\x10"}
+        image.section(".eh_frame", 0x20000, eh_frame(image, 16, programs), elf.ALLOC)
+        recording = Recording(Event(fields=pd.USUAL | pd.REGS | pd.STACK, registers=0b111 << 6))
+        recording.mmap(image.save(self.dir / "app"), LOADED_AT + TEXT, offset=image.offset_of(TEXT))
+        stack = image.pack("WWWW", at["work"], 0, 0, at["main"])
+        recording.sample(at["leaf"], raw_chain=[], tail=recording.dump([SP + 16, SP, at["leaf"]], stack, 2))
+        self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"main;work;leaf": 1})
+
     def test_another_machine_still_gives_selfs(self) -> None:
         image = Elf(machine=243).text(TEXT, NAMES)
         self.record(Machine("riscv64", (64, "<", 243), 2**32 - 1, 2, 0, 2, 1), image, [(LOADED_AT + TEXT + 0x44, 0, [0, 0])])

@@ -120,8 +120,7 @@ static inline enum sym_step restore(struct sym_thread *thread, const struct sym_
 	} else if (recipe->target == SYM_PC) {
 		return result;
 	} else if (result == SYM_DUMP_ENDED || !recipe->loads) {
-		/* A load from below the sp is no loss: in an epilogue, rules still point at what is popped.
-		 */
+		/* A load from below the sp is no loss: an epilogue's rules point at what it popped. */
 		thread->known &= ~bit;
 	}
 	return SYM_STEPPED;
