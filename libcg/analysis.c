@@ -55,7 +55,7 @@ static uint64_t written_at(const char *path)
 static const char *default_input(const struct cg_spec *spec, struct ut_error *error)
 {
 	ut_each (name, &spec->words[CG_SESSIONS])
-		if ((*name)[0] == '/' || (*name)[0] == '.')
+		if (cg_is_session_path(*name))
 			return *name;
 	uint64_t session = written_at("oprofile_data"), recording = written_at("perf.data");
 	if (session > 0 || recording > 0)

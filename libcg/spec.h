@@ -46,6 +46,12 @@ bool cg_spec_allows(const struct cg_spec *spec, enum cg_number_tag tag, uint32_t
 /* Does it select by something that can be told only from a sample's frames or its program? */
 bool cg_spec_tests_images(const struct cg_spec *spec);
 
+/* Is this value of session: a path, rather than a name below samples/? */
+static inline bool cg_is_session_path(const char *name)
+{
+	return name[0] == '/' || name[0] == '.';
+}
+
 static inline bool cg_spec_allows_time(const struct cg_spec *spec, uint64_t start, uint64_t time)
 {
 	uint64_t elapsed = time > start ? time - start : 0;

@@ -135,6 +135,16 @@ void cg_tree_walk(struct cg_tree *tree, enum cg_branch_order order,
 	free(stack.at);
 }
 
+/* The whole chain that ends at BRANCH, or the only one that runs through it. Its count may be 0. */
+static struct cg_chain chain_at(const struct cg_branch *branch)
+{
+	const struct cg_count *count = branch->only_depth ? branch->total : branch->own;
+	return (struct cg_chain){~count[CG_NEW].weight,
+				 branch->path,
+				 branch->only_depth ? branch->only_depth : branch->depth,
+				 {count[CG_NEW], count[CG_BASE]}};
+}
+
 struct chain_visitor {
 	const struct cg_graph *graph;
 	double threshold;
@@ -146,12 +156,11 @@ struct chain_visitor {
 static bool visit_chain(void *context, const struct cg_branch *branch)
 {
 	struct chain_visitor *visitor = context;
-	const struct cg_count *count = branch->only_depth ? branch->total : branch->own;
-	if (visitor->goes_on && count[CG_NEW].samples &&
-	    cg_share(visitor->graph, count, CG_NEW) >= visitor->threshold)
-		visitor->goes_on = visitor->visit(visitor->context, branch->path,
-						  branch->only_depth ? branch->only_depth : branch->depth,
-						  count[CG_NEW]);
+	struct cg_chain chain = chain_at(branch);
+	if (visitor->goes_on && chain.count[CG_NEW].samples &&
+	    cg_share(visitor->graph, chain.count, CG_NEW) >= visitor->threshold)
+		visitor->goes_on =
+			visitor->visit(visitor->context, chain.path, chain.depth, chain.count[CG_NEW]);
 	return visitor->goes_on && !branch->only_depth;
 }
 
@@ -184,12 +193,10 @@ static void cut_to_limit(struct contest *contest)
 static bool enter_contest(void *context, const struct cg_branch *branch)
 {
 	struct contest *contest = context;
-	const struct cg_count *count = branch->only_depth ? branch->total : branch->own;
-	if (count[CG_NEW].samples && count[CG_NEW].weight >= contest->least_weight &&
-	    cg_share(contest->graph, count, CG_NEW) >= contest->threshold) {
-		size_t depth = branch->only_depth ? branch->only_depth : branch->depth;
-		ut_push(&contest->best,
-			{~count[CG_NEW].weight, branch->path, depth, {count[CG_NEW], count[CG_BASE]}});
+	struct cg_chain chain = chain_at(branch);
+	if (chain.count[CG_NEW].samples && chain.count[CG_NEW].weight >= contest->least_weight &&
+	    cg_share(contest->graph, chain.count, CG_NEW) >= contest->threshold) {
+		ut_push(&contest->best, chain);
 		if (contest->best.count / 2 >= contest->limit)
 			cut_to_limit(contest);
 	}

@@ -216,7 +216,7 @@ bool sym_image_matches(struct sym_image *image, const char *word)
 
 uint64_t sym_image_define(struct sym_image *image, struct sym_given given)
 {
-	const char **strings[] = {&given.symbol, &given.plain, &given.file, &given.unit};
+	const char **strings[] = {&given.symbol, &given.plain, &given.file};
 	for (size_t i = 0; i < UT_COUNT(strings); i++)
 		*strings[i] = *strings[i] ? sym_intern(image->catalog, *strings[i]) : NULL;
 	SYM_HOLD(image);

@@ -1,11 +1,6 @@
 /* Which entries of .symtab and .dynsym name code, and where that code is. */
 #include "libsym/internal.h"
 
-static bool is_assembler_label(const char *name)
-{
-	return name[0] == '$' || (name[0] == '.' && name[1] == 'L');
-}
-
 /* On ppc64 a function symbol points at a descriptor, whose first word is the address of the code. */
 static const struct sym_section *follow_descriptor(const struct sym_file *file, uint64_t *address)
 {
@@ -27,7 +22,7 @@ static void add_symbol(struct sym_file *file, const struct sym_file *source, con
 		section = follow_descriptor(file, &start);
 	/* Reading a name brings its page into memory, so look only where it can matter. */
 	if (!section || !section->is_code || !entry->st_name ||
-	    ((type == STT_NOTYPE || !entry->st_size) && is_assembler_label(name)))
+	    ((type == STT_NOTYPE || !entry->st_size) && sym_is_assembler_label(name)))
 		return;
 	if (file->header.e_machine == EM_ARM && type != STT_NOTYPE)
 		start &= ~(uint64_t)1;

@@ -66,7 +66,7 @@ static void read_kernel_line(struct sym_file *file, char *line)
 	name = hash ? hash + 1 : name;
 	if (!symbol.module)
 		sym_file_note_marker(file, name, symbol.start);
-	if (name[0] == '$' || (name[0] == '.' && name[1] == 'L'))
+	if (sym_is_assembler_label(name))
 		return;
 	bool is_code = (type | 0x20) == 't' || (type | 0x20) == 'w';
 	bool is_end = name[0] == '_' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext"));

@@ -257,7 +257,7 @@ void sym_image_sources(struct sym_image *image, uint64_t address, unsigned detai
 	if (image->record.kind == SYM_GIVEN) {
 		const struct sym_given *given = &image->given.at[address].key;
 		sources->at[0] = (struct sym_source){given->is_inlined ? given->symbol : NULL, given->offset,
-						     given->file, given->line};
+						     given->file, (uint32_t)given->line};
 	}
 	struct sym_file *file = details ? sym_image_file(image) : NULL;
 	if (!file)
@@ -286,8 +286,6 @@ static Dwarf_Die original_unit(struct sym_dwarf *dwarf, struct scope *unit, uint
 
 struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address)
 {
-	if (image->record.kind == SYM_GIVEN)
-		return (struct sym_unit){image->given.at[address].key.unit, NULL};
 	struct sym_file *file = sym_image_file(image);
 	if (!file)
 		return (struct sym_unit){0};

@@ -156,10 +156,9 @@ struct sym_given {
 	const char *symbol;
 	const char *plain; /* the symbol less its `+0x...`, for sym_image_drop_offsets() */
 	const char *file;
-	const char *unit;
+	uintptr_t line; /* the widths leave no padding, since this is a key */
 	uint64_t offset;
-	uint32_t line;
-	uint16_t has_start, is_inlined;
+	uint32_t has_start, is_inlined;
 };
 
 uint64_t sym_image_define(struct sym_image *image, struct sym_given given);

@@ -29,6 +29,12 @@ struct sym_table {
 	UT_VECTOR(struct sym_symbol) symbols;
 };
 
+/* Mapping symbols such as `$a`, and local labels: they mark places, and name no function. */
+static inline bool sym_is_assembler_label(const char *name)
+{
+	return name[0] == '$' || (name[0] == '.' && name[1] == 'L');
+}
+
 /* Sorts, merges aliases and settles what labels inside functions cover. */
 void sym_table_finish(struct sym_table *table, bool labels_count);
 /* The symbol that covers ADDRESS, or NULL. Sets *END, if that is given, to where the answer changes. */

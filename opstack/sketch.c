@@ -186,22 +186,34 @@ static void prune_arcs(struct sketch *sketch, const struct report *report)
 	sketch->arcs.count = kept;
 }
 
+/* The heaviest whole chain, with an allocated path; empty if there is none. */
+static struct cg_chain heaviest_chain(const struct cg_graph *graph)
+{
+	struct cg_tree *tree = cg_tree_create(
+		graph, &(struct cg_tree_options){.drops_unknown_roots = true, .needs_callers = true});
+	cg_chains heaviest = cg_tree_heaviest(tree, 1, 0);
+	struct cg_chain chain = {0};
+	if (heaviest.count) {
+		chain = heaviest.at[0];
+		chain.path = ut_copy(chain.path, chain.depth * sizeof(*chain.path));
+	}
+	free(heaviest.at);
+	cg_tree_destroy(tree);
+	return chain;
+}
+
 void sketch_create(struct sketch *sketch, struct report *report)
 {
 	size_t count = report->graph->nodes.count;
 	*sketch = (struct sketch){.is_kept = ut_alloc(count, sizeof(bool)),
 				  .is_on_chain = ut_alloc(count, sizeof(bool))};
-	struct cg_tree *tree = cg_tree_create(
-		report->graph, &(struct cg_tree_options){.drops_unknown_roots = true, .needs_callers = true});
-	cg_chains heaviest = cg_tree_heaviest(tree, 1, 0);
 	struct cg_chain chain =
-		heaviest.count && !report->graph->is_comparison ? heaviest.at[0] : (struct cg_chain){0};
+		report->graph->is_comparison ? (struct cg_chain){0} : heaviest_chain(report->graph);
 	memcpy(sketch->chain, chain.count, sizeof(sketch->chain));
 	choose_nodes(sketch, report, &chain);
 	list_arcs(sketch, report, &chain);
 	prune_arcs(sketch, report);
-	free(heaviest.at);
-	cg_tree_destroy(tree);
+	free((void *)chain.path);
 }
 
 void sketch_free(struct sketch *sketch)

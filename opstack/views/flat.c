@@ -13,10 +13,22 @@ static void put_sum(struct table *table, const struct cg_count *counts, const ch
 	table_end_line(table);
 }
 
+/* The `other` row, even if no sample fell to it, and the total. */
+static void put_class_sums(struct table *table)
+{
+	const struct cg_graph *graph = table->report->graph;
+	bool has_other = false;
+	ut_each (node, &graph->nodes)
+		has_other |= !ut_compare_text(node->is.label.text, CG_OTHER_CLASS);
+	if (!has_other)
+		put_sum(table, (struct cg_count[CG_SIDES]){0}, CG_OTHER_CLASS);
+	put_sum(table, graph->all, "total");
+}
+
 bool write_flat(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	bool is_by_class = report->request->group_by == CG_BY_CLASS, has_other = false;
+	bool is_by_class = report->request->group_by == CG_BY_CLASS;
 	struct entries entries =
 		entries_choose(report, is_by_class ? BY_SELF_OR_ZERO : BY_SELF,
 			       is_by_class ? UT_MAX(report->request->threshold, 0) : report->threshold);
@@ -41,12 +53,8 @@ bool write_flat(struct report *report, struct ut_error *error)
 		table_text(&table, report_label(report, entry->node), PLAIN, 0);
 		table_end_line(&table);
 	}
-	ut_each (node, &report->graph->nodes)
-		has_other |= !ut_compare_text(node->is.label.text, CG_OTHER_CLASS);
-	if (is_by_class && !has_other)
-		put_sum(&table, (struct cg_count[CG_SIDES]){0}, CG_OTHER_CLASS);
 	if (is_by_class)
-		put_sum(&table, report->graph->all, "total");
+		put_class_sums(&table);
 	table_footer(report, &entries);
 	free(entries.shown.at);
 	return true;

@@ -200,7 +200,7 @@ static bool read_sessions(struct op_session *session, const char *samples, struc
 			       ? read_session(session, samples, error)
 			       : read_matching(session, samples, "current", error);
 	ut_each (name, names) {
-		bool is_path = (*name)[0] == '/' || (*name)[0] == '.';
+		bool is_path = cg_is_session_path(*name);
 		if (!(is_path ? read_session(session, *name, error)
 			      : read_matching(session, samples, *name, error)))
 			return false;

@@ -60,9 +60,7 @@ static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint6
 static void postpone(struct pf_decoder *decoder, struct pf_record record, uint64_t position,
 		     const uint64_t *increments, size_t count)
 {
-	size_t size = ut_left(&record.body);
-	record.body = ut_cursor(ut_copy(record.body.at, size), size, record.body.swap);
-	struct pf_waiting waiting = {.record = record, .position = position};
+	struct pf_waiting waiting = {.record = pf_copy_record(record), .position = position};
 	ut_extend(&waiting.increments, increments, count);
 	ut_push(&decoder->waiting, waiting);
 }

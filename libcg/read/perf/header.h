@@ -27,6 +27,14 @@ static inline bool pf_next_record(struct ut_cursor *in, struct pf_record *record
 	return true;
 }
 
+/* RECORD with an allocated body, for keeping it longer than its buffer. */
+static inline struct pf_record pf_copy_record(struct pf_record record)
+{
+	size_t size = ut_left(&record.body);
+	record.body = ut_cursor(ut_copy(record.body.at, size), size, record.body.swap);
+	return record;
+}
+
 struct pf_attr {
 	uint32_t type;
 	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;

@@ -167,9 +167,7 @@ static void note_change(struct pf_scanner *scanner, struct pf_record record, uin
 	pf_parse_trailer(scanner->header, record.body, &tid, &time);
 	time = scanner->is_timed && time != UINT64_MAX ? time : 0;
 	scanner->latest = UT_MAX(scanner->latest, time);
-	size_t size = ut_left(&record.body);
-	record.body = ut_cursor(ut_copy(record.body.at, size), size, record.body.swap);
-	ut_push(&scanner->findings->changes, {time, position, record});
+	ut_push(&scanner->findings->changes, {time, position, pf_copy_record(record)});
 }
 
 static void note_loss(struct pf_scanner *scanner, const struct pf_record *record)
