@@ -234,7 +234,8 @@ check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
 	OPSTACK_BUILD=. OPSTACK_SANITIZERS=$(SANITIZERS) $(PYTHON) $(srcdir)/tests/run
 
 FUZZ_SECONDS = 600
-fuzz: all $(check_PROGRAMS)
+fuzz: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 	$(srcdir)/tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 .PHONY: fuzz
