@@ -93,6 +93,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/label.h \
 	libcg/node.c \
 	libcg/node.h \
+	libcg/node_table.c \
+	libcg/node_table.h \
 	libcg/pass.c \
 	libcg/pass.h \
 	libcg/pprof.h \

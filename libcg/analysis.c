@@ -9,6 +9,7 @@
 #include "libcg/select.h"
 #include "libcg/settle.h"
 #include "libutil/file.h"
+#include "libutil/parallel.h"
 #include "libutil/progress.h"
 #include "libutil/text.h"
 
@@ -96,7 +97,7 @@ static bool read_and_name(struct cg_analysis *analysis, struct ut_error *error)
 		if (!read_side(profile, side, error))
 			return false;
 	ut_progress_step("naming");
-	cg_settle(profile);
+	cg_settle_images(profile);
 	if (!cg_select(profile, error))
 		return false;
 	cg_resolve(&analysis->naming, profile);
@@ -120,7 +121,7 @@ bool cg_analyse(struct cg_analysis *analysis, const struct cg_request *request, 
 	if (ok)
 		cg_filter_mark(&filter, &analysis->naming);
 	cg_filter_free(&filter);
-	cg_profile_stop_prefetching(analysis->profile);
+	ut_stop_errands();
 	if (!ok)
 		return false;
 	ut_progress_step("counting");

@@ -26,6 +26,11 @@ struct ranked {
 };
 typedef UT_VECTOR(struct ranked) ranking;
 
+static struct cg_step_key step_of(const struct cg_naming *naming, uint32_t origin, bool by_step)
+{
+	return by_step ? naming->steps.at[origin].key : (struct cg_step_key){origin, origin, 0};
+}
+
 /* Moves the nodes that have samples or arcs into the graph, in its order. Returns their positions. */
 static uint32_t *rank_nodes(struct cg_graph *graph, const struct cg_tally *tally, bool by_step)
 {
@@ -38,10 +43,13 @@ static uint32_t *rank_nodes(struct cg_graph *graph, const struct cg_tally *tally
 		if (!has_arcs[i] && !tally->nodes[i].total[CG_NEW].samples &&
 		    !tally->nodes[i].total[CG_BASE].samples)
 			continue;
-		struct cg_step_key step = by_step ? naming->steps.at[i].key : (struct cg_step_key){i, i, 0};
-		ut_push(&order, {(uint64_t)naming->nodes.at[step.function].order << 32 |
-					 naming->nodes.at[step.node].order,
-				 i});
+		ut_push(&order, {naming->nodes.at[step_of(naming, i, by_step).node].part_rank, i});
+	}
+	ut_sort_keyed(&order);
+	ut_each (entry, &order) {
+		struct cg_step_key step = step_of(naming, (uint32_t)entry->position, by_step);
+		entry->key = (uint64_t)naming->nodes.at[step.function].rank << 32 |
+			     (by_step ? naming->nodes.at[step.node].rank : 0);
 	}
 	ut_sort_keyed(&order);
 	/* Of two nodes with one total, the caller has the smaller self. */
@@ -54,13 +62,13 @@ static uint32_t *rank_nodes(struct cg_graph *graph, const struct cg_tally *tally
 
 	uint32_t *positions = ut_alloc(tally->node_count, sizeof(*positions));
 	ut_reserve(&graph->nodes, order.count);
+	ut_prefault(graph->nodes.at, order.count * sizeof(*graph->nodes.at));
 	ut_each (entry, &order) {
 		const struct cg_node_tally *counts = &tally->nodes[entry->position];
 		uint32_t origin = (uint32_t)entry->position;
-		struct cg_node node = {
-			.is = naming->nodes.at[by_step ? naming->steps.at[origin].key.node : origin].identity,
-			.is_estimated = counts->is_bound || cg_graph_is_estimate(graph),
-			.origin = origin};
+		struct cg_node node = {.is = naming->nodes.at[step_of(naming, origin, by_step).node].identity,
+				       .is_estimated = counts->is_bound || cg_graph_is_estimate(graph),
+				       .origin = origin};
 		memcpy(node.self, counts->self, sizeof(node.self));
 		memcpy(node.total, counts->total, sizeof(node.total));
 		positions[origin] = (uint32_t)graph->nodes.count;

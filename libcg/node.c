@@ -29,21 +29,18 @@ static int compare_homes(const struct cg_home *a, const struct cg_home *b)
 	return order ? order : UT_ORDER(a->layer, b->layer);
 }
 
-static int compare_parts(const struct cg_part_key *a, const struct cg_part_key *b)
+int cg_compare_parts(const struct cg_part_key *a, const struct cg_part_key *b)
 {
-	if (!a || !b)
-		return a ? 1 : -1;
 	int order = ut_compare_text(a->app, b->app);
 	for (size_t i = UT_COUNT(a->numbers); !order && i--;)
 		order = UT_ORDER(a->numbers[i], b->numbers[i]);
 	return order;
 }
 
-int cg_identity_compare(const struct cg_identity *a, const struct cg_identity *b)
+int cg_compare_wholes(const struct cg_identity *a, const struct cg_identity *b)
 {
 	int order = a->home == b->home ? 0 : compare_homes(a->home, b->home);
 	order = order ? order : UT_ORDER(a->label.form, b->label.form);
 	order = order ? order : UT_ORDER(a->label.offset, b->label.offset);
-	order = order ? order : ut_compare_text(a->label.text, b->label.text);
-	return order || a->part == b->part ? order : compare_parts(a->part, b->part);
+	return order ? order : ut_compare_text(a->label.text, b->label.text);
 }

@@ -40,8 +40,9 @@ struct cg_identity {
 
 /* The allocated name of a node. It may hold any bytes. */
 char *cg_identity_name(const struct cg_identity *identity, const struct cg_request *request);
-/* A total order that does not depend on how the profile was read. */
-int cg_identity_compare(const struct cg_identity *a, const struct cg_identity *b);
+/* Total orders that do not depend on how the profile was read. The first takes no notice of parts. */
+int cg_compare_wholes(const struct cg_identity *a, const struct cg_identity *b);
+int cg_compare_parts(const struct cg_part_key *a, const struct cg_part_key *b);
 
 static inline const char *cg_identity_symbol(const struct cg_identity *identity)
 {

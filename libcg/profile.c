@@ -94,17 +94,11 @@ uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t
 	return number;
 }
 
-void cg_profile_stop_prefetching(const struct cg_profile *profile)
-{
-	ut_each (rooted, &profile->catalogs)
-		sym_catalog_stop_prefetching(rooted->catalog);
-}
-
-void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy)
+void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image)
 {
 	const struct cg_request *request = profile->request;
 	if (request->jobs > 1 && !cg_is_by_whole_images(request))
-		sym_image_prefetch(image, request->jobs - busy);
+		sym_image_prefetch(image, request->jobs);
 }
 
 struct cg_context cg_profile_context(const struct cg_profile *profile, uint32_t event)

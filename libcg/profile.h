@@ -128,9 +128,8 @@ void cg_profile_problem(struct cg_profile *profile, const char *kind, const char
 const char *cg_profile_intern(struct cg_profile *profile, const char *text, size_t length);
 uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t position);
 
-void cg_profile_stop_prefetching(const struct cg_profile *profile);
-/* Starts to load an image that is likely to be needed, on the jobs that are not BUSY. */
-void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image, unsigned busy);
+/* Starts to load an image that is likely to be needed. */
+void cg_profile_prefetch(const struct cg_profile *profile, struct sym_image *image);
 
 /* A context in the input being read, about which nothing else is known yet. */
 struct cg_context cg_profile_context(const struct cg_profile *profile, uint32_t event);

@@ -2,9 +2,10 @@
 
 #include "libcg/filter.h"
 #include "libcg/label.h"
+#include "libcg/node_table.h"
+#include "libcg/settle.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
-#include "libutil/text.h"
 
 struct site {
 	uint64_t address;
@@ -23,51 +24,50 @@ struct job {
 	struct cg_labeller labeller;
 };
 
-struct home_entry {
-	struct {
-		const char *title;
-		uint32_t layer, domain;
-	} key;
-	struct cg_home *home;
-};
-
-struct resolver {
+/* The work on the programs, or on all other images. */
+struct round {
 	struct cg_naming *naming;
-	const struct cg_request *request;
 	UT_VECTOR(struct job) jobs;
-	UT_MAP(struct home_entry) homes;
-	struct ut_index nodes;
 };
 
-static void gather_sites(struct resolver *resolver)
+/* The job for IMAGE, or NULL if that belongs to the other round. */
+static struct job *job_of(struct round *round, struct sym_image *image, bool of_programs, size_t first_image)
 {
-	struct cg_naming *naming = resolver->naming;
-	for (uint32_t shard = 0; shard < resolver->request->jobs; shard++) {
-		__auto_type frames = &naming->profile->shards[shard].frames;
-		naming->shards[shard] = (struct cg_shard_names){ut_alloc(frames->count, sizeof(uint32_t)),
-								ut_alloc(frames->count, sizeof(uint32_t))};
-		for (uint32_t frame = 0; frame < frames->count; frame++) {
-			uint32_t image = ut_map_id(&naming->images, frames->at[frame].key.image);
-			ut_cover(&resolver->jobs, image + 1);
-			struct job *job = &resolver->jobs.at[image];
-			job->image = image;
+	if ((sym_image_record(image)->layer == SYM_APPS) != of_programs)
+		return NULL;
+	uint32_t number = ut_map_id(&round->naming->images, image);
+	ut_cover(&round->jobs, number - first_image + 1);
+	round->jobs.at[number - first_image].image = number;
+	return &round->jobs.at[number - first_image];
+}
+
+static void gather_sites(struct round *round, bool of_programs)
+{
+	const struct cg_profile *profile = round->naming->profile;
+	size_t first_image = round->naming->images.count;
+	struct job *job = NULL;
+	for (uint32_t shard = 0; shard < profile->request->jobs; shard++) {
+		const struct cg_frame *frames = profile->shards[shard].frames.at;
+		for (uint32_t i = 0; i < profile->shards[shard].frames.count; i++) {
+			if (!i || frames[i].key.image != frames[i - 1].key.image)
+				job = job_of(round, frames[i].key.image, of_programs, first_image);
+			if (!job)
+				continue;
 			job->order--; /* the largest goes first */
-			ut_push(&job->sites,
-				{frames->at[frame].key.address, shard, frame, frames->at[frame].key.part});
+			ut_push(&job->sites, {frames[i].key.address, shard, i, frames[i].key.part});
 		}
 	}
-	ut_sort_keyed(&resolver->jobs);
+	ut_sort_keyed(&round->jobs);
 }
 
 static void label_sites(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
-	struct resolver *resolver = context;
-	struct job *job = &resolver->jobs.at[task];
-	job->labeller = (struct cg_labeller){.request = resolver->request,
-
-					     .needs_functions = resolver->naming->has_filters,
-					     .image = resolver->naming->images.at[job->image].key};
+	const struct cg_naming *naming = ((struct round *)context)->naming;
+	struct job *job = &((struct round *)context)->jobs.at[task];
+	job->labeller = (struct cg_labeller){.request = naming->profile->request,
+					     .needs_functions = naming->has_filters,
+					     .image = naming->images.at[job->image].key};
 	ut_sort_keyed(&job->sites);
 	const struct site *last = NULL;
 	ut_each (site, &job->sites) {
@@ -92,189 +92,109 @@ static void label_sites(void *context, size_t task, unsigned worker)
 	sym_image_rest(job->labeller.image);
 }
 
-static struct cg_home *add_home(struct resolver *resolver, const char *title, struct cg_home home)
+static struct round label_round(struct cg_naming *naming, bool of_programs)
 {
-	struct cg_naming *naming = resolver->naming;
-	struct home_entry *entry =
-		ut_map_put(&resolver->homes, {ut_intern(&naming->strings, title), home.layer, home.domain});
-	if (!entry->home) {
-		home.number = (uint32_t)naming->homes.count;
-		entry->home = ut_push(&naming->homes, ut_copy(&home, sizeof(home)));
-	} else if (home.path) {
-		/* Whichever image comes first, the result must be the same. */
-		if (ut_compare_text(entry->home->build_id, home.build_id))
-			entry->home->build_id = NULL;
-		if (strcmp(home.path, entry->home->path) < 0 ||
-		    (!strcmp(home.path, entry->home->path) && strcmp(home.name, entry->home->name) < 0)) {
-			entry->home->path = home.path;
-			entry->home->name = home.name;
-		}
+	struct round round = {.naming = naming};
+	gather_sites(&round, of_programs);
+	ut_parallel(naming->profile->request->jobs, round.jobs.count, label_sites, &round);
+	return round;
+}
+
+/* A run is the neighbouring sites that have the same levels. */
+struct known_step {
+	size_t run;
+	uint32_t step;
+};
+
+struct linker {
+	struct cg_naming *naming;
+	struct cg_node_table *table;
+	size_t run;
+	UT_VECTOR(struct cg_step_key) wholes; /* for each level of the run */
+	struct known_step *known;	      /* for each part */
+};
+
+static void start_run(struct linker *linker, const struct job *job, const struct site *site,
+		      const struct cg_home *home, const char *group_name)
+{
+	const struct cg_naming *naming = linker->naming;
+	bool keeps_functions = naming->has_filters && naming->profile->request->group_by != CG_BY_FUNCTION;
+	linker->run++;
+	linker->wholes.count = 0;
+	for (uint32_t i = 0; i < site->level_count; i++) {
+		struct cg_level level = job->levels.at[site->first_level + i];
+		if (level.node.form == CG_GROUP && !level.node.text)
+			level.node.text = group_name;
+		uint32_t node = cg_add_whole(linker->table, home, level.node);
+		uint32_t function = keeps_functions
+					    ? cg_add_whole(linker->table, naming->images.at[job->image].home,
+							   level.function)
+					    : node;
+		ut_push(&linker->wholes, {node, function, 0});
 	}
-	return entry->home;
 }
 
-static struct cg_home *home_of_image(struct resolver *resolver, struct sym_image *image)
+static uint32_t step_in_part(struct linker *linker, uint32_t part)
 {
-	const struct sym_record *record = sym_image_record(image);
-	struct cg_home home = {sym_image_name(image),
-			       sym_image_path(image),
-			       record->build_id,
-			       record->layer,
-			       record->domain,
-			       !strcmp(record->path, "[unknown]"),
-			       0};
-	if (!resolver->naming->has_domains || record->layer == SYM_XEN)
-		home.domain = CG_ALL;
-	return add_home(resolver, resolver->request->side_count > 1 ? home.name : home.path, home);
-}
-
-/* The home of an image's nodes, and their name if the grouping takes it from there. */
-static const struct cg_home *home_of_nodes(struct resolver *resolver, const struct cg_image *image,
-					   const char **name)
-{
-	const struct sym_record *record = sym_image_record(image->key);
-	*name = image->home->name;
-	if (resolver->request->group_by == CG_BY_CLASS)
-		return add_home(resolver, NULL, (struct cg_home){.domain = CG_ALL});
-	if (resolver->request->group_by != CG_BY_DOMAIN)
-		return image->home;
-	const char *layer = sym_layer_names[record->layer];
-	UT_AUTO char *text = resolver->naming->has_domains ? ut_format("domain %u %s", record->domain, layer)
-							   : ut_strdup(layer);
-	*name = ut_intern(&resolver->naming->strings, text);
-	return add_home(resolver, NULL,
-			(struct cg_home){.layer = record->layer,
-					 .domain = resolver->naming->has_domains ? record->domain : CG_ALL});
-}
-
-static uint32_t hash_of(const struct cg_identity *identity)
-{
-	enum { SMALL_OFFSET = 1 << 12 };
-	const struct cg_label *label = &identity->label;
-	uint64_t seed = ut_mix(label->offset + (uintptr_t)identity->part, (uintptr_t)identity->home);
-	/* An address tells functions apart by itself, and names can be long. */
-	bool needs_text = label->text && (label->form != CG_FUNCTION || label->offset < SMALL_OFFSET);
-	return (uint32_t)ut_hash(label->text, needs_text ? strlen(label->text) : 0, seed);
-}
-
-static uint32_t add_node(struct resolver *resolver, const struct cg_home *home,
-			 const struct cg_part_key *part, struct cg_label label)
-{
-	struct cg_naming *naming = resolver->naming;
-	if (label.form == CG_GROUP)
-		label.text = ut_intern(&naming->strings, label.text);
-	struct cg_identity identity = {home, part, label};
-	uint32_t hash = hash_of(&identity);
-	struct ut_slot *slot = ut_index_find(&resolver->nodes, hash,
-					     !cg_identity_compare(&naming->nodes.at[id].identity, &identity));
-	if (!slot->id) {
-		ut_index_claim(&resolver->nodes, slot, hash, naming->nodes.count);
-		ut_push(&naming->nodes, {identity, 0});
+	struct known_step *known = &linker->known[part];
+	if (known->run != linker->run) {
+		*known = (struct known_step){linker->run, 0};
+		ut_each (level, &linker->wholes)
+			known->step =
+				cg_add_step(linker->table,
+					    (struct cg_step_key){level->node, level->function, known->step},
+					    linker->naming->profile->request->separate ? part : CG_ALL);
 	}
-	/* Of several builds' or lines' versions of a function, always keep the same one. */
-	struct cg_label *known = &naming->nodes.at[slot->id - 1].identity.label;
-	int order = UT_ORDER(label.address, known->address);
-	order = order ? order : ut_compare_text(known->file, label.file);
-	if ((order ? order : UT_ORDER(label.line, known->line)) < 0)
-		*known = label;
-	return slot->id - 1;
+	return known->step;
 }
 
-static uint32_t add_step(struct cg_naming *naming, struct cg_step_key key)
+static void link_sites(struct linker *linker, const struct job *job)
 {
-	uint32_t alone = ut_map_id(&naming->steps, {key.node, key.function, 0});
-	uint32_t id = key.outer ? ut_map_id(&naming->steps, key) : alone;
-	naming->steps.at[alone].alone = naming->steps.at[id].alone = alone;
-	return id;
-}
-
-static void link_sites(struct resolver *resolver, const struct job *job)
-{
-	struct cg_naming *naming = resolver->naming;
+	struct cg_naming *naming = linker->naming;
 	struct cg_image *image = &naming->images.at[job->image];
 	const char *group_name;
-	const struct cg_home *home = home_of_nodes(resolver, image, &group_name);
-	bool keeps_functions = naming->has_filters && resolver->request->group_by != CG_BY_FUNCTION;
-	uint32_t step = 0, last_part = 0, last_level = 0;
+	const struct cg_home *home = cg_home_of_nodes(linker->table, image, &group_name);
 	ut_each (site, &job->sites) {
-		uint32_t part = site->part;
-		if (part != last_part || site->first_level != last_level)
-			step = 0;
-		for (uint32_t i = step ? site->level_count : 0; i < site->level_count; i++) {
-			const struct cg_part_key *apart =
-				resolver->request->separate ? &naming->profile->parts.at[part].key : NULL;
-			struct cg_level level = job->levels.at[site->first_level + i];
-			if (level.node.form == CG_GROUP && !level.node.text)
-				level.node.text = group_name;
-			uint32_t node = add_node(resolver, home, apart, level.node);
-			step = add_step(naming,
-					(struct cg_step_key){node,
-							     keeps_functions ? add_node(resolver, image->home,
-											apart, level.function)
-									     : node,
-							     step});
-		}
-		last_part = part;
-		last_level = site->first_level;
+		if (site == job->sites.at || site->first_level != site[-1].first_level)
+			start_run(linker, job, site, home, group_name);
 		image->has_unnamed_code |= !site->is_named;
-		naming->shards[site->shard].steps[site->frame] = step;
+		naming->shards[site->shard].steps[site->frame] = step_in_part(linker, site->part);
 		naming->shards[site->shard].images[site->frame] = job->image * 2 + !site->is_named;
 	}
 }
 
-static int by_identity(const void *a, const void *b)
+static void link_round(struct linker *linker, struct round *round)
 {
-	return cg_identity_compare(&(*(struct cg_named *const *)a)->identity,
-				   &(*(struct cg_named *const *)b)->identity);
-}
-
-static void order_nodes(struct cg_naming *naming)
-{
-	UT_VECTOR(struct cg_named *) sorted = {0};
-	ut_each (node, &naming->nodes)
-		ut_push(&sorted, node);
-	ut_sort(&sorted, by_identity);
-	for (uint32_t i = 0; i < sorted.count; i++)
-		sorted.at[i]->order = i;
-	free(sorted.at);
-}
-
-static void link_all(struct resolver *resolver)
-{
-	struct cg_naming *naming = resolver->naming;
-	naming->has_domains = naming->profile->has_domains;
-	ut_each (image, &naming->images)
-		naming->has_domains |= sym_image_record(image->key)->layer == SYM_XEN ||
-				       sym_image_record(image->key)->domain;
-	ut_each (image, &naming->images)
-		image->home = home_of_image(resolver, image->key);
-	ut_map_id(&naming->steps, {CG_ALL, CG_ALL, CG_ALL});
-	const struct cg_home *nowhere = add_home(resolver, NULL, (struct cg_home){.domain = CG_ALL});
-	uint32_t hidden =
-		add_node(resolver, nowhere, NULL, (struct cg_label){.text = "[hidden]", .form = CG_GROUP});
-	naming->hidden_step = add_step(naming, (struct cg_step_key){hidden, hidden, 0});
-	ut_each (job, &resolver->jobs)
-		link_sites(resolver, job);
-	order_nodes(naming);
-}
-
-void cg_resolve(struct cg_naming *naming, const struct cg_profile *profile)
-{
-	const struct cg_request *request = profile->request;
-	*naming = (struct cg_naming){.profile = profile, .has_filters = cg_has_filters(request)};
-	naming->shards = ut_alloc(request->jobs, sizeof(*naming->shards));
-	struct resolver resolver = {.naming = naming, .request = request};
-	gather_sites(&resolver);
-	ut_parallel(request->jobs, resolver.jobs.count, label_sites, &resolver);
-	link_all(&resolver);
-	ut_each (job, &resolver.jobs) {
+	ut_each (job, &round->jobs) {
+		link_sites(linker, job);
 		cg_labeller_free(&job->labeller);
 		free(job->sites.at);
 		free(job->levels.at);
 	}
-	free(resolver.jobs.at);
-	ut_map_free(&resolver.homes);
-	free(resolver.nodes.slots);
+	free(round->jobs.at);
+}
+
+void cg_resolve(struct cg_naming *naming, struct cg_profile *profile)
+{
+	*naming = (struct cg_naming){.profile = profile, .has_filters = cg_has_filters(profile->request)};
+	/* The kernel's symbols are often still being loaded, so the programs go first. */
+	struct round programs = label_round(naming, true);
+	cg_settle_kernel_calls(profile);
+	struct round others = label_round(naming, false);
+
+	naming->shards = ut_alloc(profile->request->jobs, sizeof(*naming->shards));
+	cg_each_shard (shard, profile)
+		naming->shards[shard - profile->shards] =
+			(struct cg_shard_names){ut_alloc(shard->frames.count, sizeof(uint32_t)),
+						ut_alloc(shard->frames.count, sizeof(uint32_t))};
+	struct linker linker = {.naming = naming,
+				.table = cg_node_table_create(naming),
+				.known = ut_alloc(profile->parts.count, sizeof(struct known_step))};
+	link_round(&linker, &programs);
+	link_round(&linker, &others);
+	cg_node_table_finish(linker.table);
+	free(linker.wholes.at);
+	free(linker.known);
 }
 
 void cg_naming_free(struct cg_naming *naming)

@@ -24,7 +24,7 @@ struct cg_step {
 
 struct cg_named {
 	struct cg_identity identity;
-	uint32_t order; /* by cg_identity_compare() */
+	uint32_t rank, part_rank; /* by cg_compare_wholes() and cg_compare_parts() */
 };
 
 /* A recorded image that has frames. */
@@ -52,7 +52,7 @@ struct cg_naming {
 	struct ut_pool strings;
 };
 
-void cg_resolve(struct cg_naming *naming, const struct cg_profile *profile);
+void cg_resolve(struct cg_naming *naming, struct cg_profile *profile);
 void cg_naming_free(struct cg_naming *naming);
 
 #endif

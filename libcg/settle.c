@@ -23,11 +23,21 @@ static bool is_planted(const char *symbol)
 	return !strcmp(symbol, "ret_fast_syscall") || !strcmp(symbol, "ret_from_fork");
 }
 
-static void find_owners(struct cg_shard *shard)
+static void find_owners(void *context, size_t task, unsigned worker)
 {
+	(void)worker;
+	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
+	cg_stacks_freeze(&shard->stacks);
+	free(shard->frames.index.slots);
+	shard->frames.index = (struct ut_index){0};
 	ut_each (frame, &shard->frames)
 		if (sym_image_record(frame->key.image)->flags & (SYM_HOLDS_MODULES | SYM_DOUBTFUL))
 			frame->key.image = sym_image_owner(frame->key.image, &frame->key.address);
+}
+
+void cg_settle_images(struct cg_profile *profile)
+{
+	ut_parallel(profile->request->jobs, profile->request->jobs, find_owners, profile);
 }
 
 /* For each frame that returns to a function's first byte, adds the frame of that byte. Returns
@@ -54,22 +64,17 @@ static uint32_t *add_first_bytes(struct cg_shard *shard)
 	return exact;
 }
 
-static void settle_shard(void *context, size_t task, unsigned worker)
+static void find_interrupted(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
-	cg_stacks_freeze(&shard->stacks);
-	free(shard->frames.index.slots);
-	shard->frames.index = (struct ut_index){0};
-	find_owners(shard);
-	const struct cg_request *request = shard->profile->request;
-	UT_AUTO uint32_t *exact =
-		cg_is_by_whole_images(request) && !cg_has_filters(request) ? NULL : add_first_bytes(shard);
+	UT_AUTO uint32_t *exact = add_first_bytes(shard);
 	if (!exact)
 		return;
 	cg_each_stack (stack, &shard->stacks) {
-		for (uint32_t i = 1;
-		     i < stack->depth && shard->frames.at[stack->frames[i]].key.is_kernel_call; i++) {
+		for (uint32_t i = 1; stack->count.samples && i < stack->depth &&
+				     shard->frames.at[stack->frames[i]].key.is_kernel_call;
+		     i++) {
 			const struct cg_frame_key *inner = &shard->frames.at[stack->frames[i - 1]].key;
 			if (exact[stack->frames[i]] &&
 			    is_entry(sym_image_lookup(inner->image, inner->address).symbol))
@@ -78,23 +83,9 @@ static void settle_shard(void *context, size_t task, unsigned worker)
 	}
 }
 
-/* The kernel's symbols can take a while yet, and nothing here can be done without them. */
-static void prefetch_programs(const struct cg_profile *profile)
+void cg_settle_kernel_calls(struct cg_profile *profile)
 {
-	const struct sym_image *last = NULL;
-	cg_each_shard (shard, profile) {
-		/* Frames are numbered as they appear, so the images that matter most come early. */
-		for (size_t i = 0; i < UT_MIN(shard->frames.count, 2000); i++) {
-			if (shard->frames.at[i].key.image != last)
-				cg_profile_prefetch(profile, shard->frames.at[i].key.image, 0);
-			last = shard->frames.at[i].key.image;
-		}
-	}
-}
-
-void cg_settle(struct cg_profile *profile)
-{
-	if (!cg_spec_tests_images(&profile->request->specs[CG_NEW]))
-		prefetch_programs(profile);
-	ut_parallel(profile->request->jobs, profile->request->jobs, settle_shard, profile);
+	const struct cg_request *request = profile->request;
+	if (!cg_is_by_whole_images(request) || cg_has_filters(request))
+		ut_parallel(request->jobs, request->jobs, find_interrupted, profile);
 }

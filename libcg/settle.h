@@ -4,8 +4,10 @@
 
 #include "libcg/profile.h"
 
-/* Moves kernel frames to the modules and the hypervisor that they lie in, and tells interrupted
- * pcs from return addresses. No stack can be added afterwards. */
-void cg_settle(struct cg_profile *profile);
+/* Moves kernel frames to the modules and the hypervisor that they lie in. No stack can be added
+ * afterwards. */
+void cg_settle_images(struct cg_profile *profile);
+/* Tells interrupted pcs from return addresses. It changes no frame of a program. */
+void cg_settle_kernel_calls(struct cg_profile *profile);
 
 #endif

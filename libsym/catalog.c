@@ -5,6 +5,7 @@
 
 #include "libsym/internal.h"
 #include "libsym/names.h"
+#include "libutil/parallel.h"
 
 const char *const sym_layer_names[] = {"apps", "modules", "kernel", "xen", NULL};
 
@@ -88,9 +89,7 @@ void sym_catalog_destroy(struct sym_catalog *catalog)
 {
 	if (!catalog)
 		return;
-	sym_catalog_stop_prefetching(catalog);
-	free(catalog->to_prefetch.at);
-	free(catalog->prefetchers.at);
+	ut_stop_errands();
 	ut_each (entry, &catalog->images) {
 		ut_map_free(&entry->image->given);
 		free(entry->image->advice);

@@ -78,7 +78,7 @@ static void read_arm_index(struct sym_file *file)
 		ut_push(&file->extents, {sym_exidx_function(entries, index->address, i), UINT32_MAX});
 }
 
-const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address)
+const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address, uint64_t *limit)
 {
 	if (!file->has_extents && file->header.e_type != ET_REL) {
 		file->has_extents = true;
@@ -88,5 +88,11 @@ const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address)
 		ut_sort_keyed(&file->extents);
 	}
 	const struct sym_range *extent = ut_floor(&file->extents, address);
-	return extent && address < extent->end ? extent : NULL;
+	if (!extent || address >= extent->end)
+		return NULL;
+	if (limit)
+		*limit = UT_MIN(*limit, extent < &ut_last(&file->extents)
+						? UT_MIN(extent->end, extent[1].start)
+						: extent->end);
+	return extent;
 }

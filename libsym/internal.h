@@ -115,9 +115,6 @@ struct sym_catalog {
 	UT_MAP(struct sym_image_entry) images;
 	UT_MAP(struct sym_file_entry) files;
 	UT_VECTOR(struct sym_image *) hypervisors;
-	UT_VECTOR(pthread_t) prefetchers;
-	UT_VECTOR(struct sym_image *) to_prefetch;
-	size_t prefetched, busy_prefetchers;
 
 	pthread_mutex_t search_lock;
 	UT_VECTOR(struct sym_directory *) directories;
@@ -177,9 +174,10 @@ void sym_elf_add_symbols(struct sym_file *file, const struct sym_file *source);
 /* list.c */
 void sym_list_read(struct sym_file *file, char *text, size_t size);
 /* plt.c */
-struct sym_symbol *sym_stub_at(struct sym_file *file, uint64_t address);
-/* extents.c: the function around ADDRESS by the unwind tables, or NULL. */
-const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address);
+struct sym_symbol *sym_stub_at(struct sym_file *file, uint64_t address, uint64_t *limit);
+/* extents.c: the function around ADDRESS by the unwind tables, or NULL. If there is one, it lowers
+ * *LIMIT as sym_table_find() does. */
+const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address, uint64_t *limit);
 /* debug_file.c */
 struct sym_file *sym_debug_file(struct sym_file *file);
 struct sym_file *sym_mini_debug_file(struct sym_file *file);

@@ -36,11 +36,14 @@ static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol)
 }
 
 /* The start of the unnamed function around ADDRESS, or 0. */
-static uint64_t unnamed_start(struct sym_file *file, uint64_t address)
+static uint64_t unnamed_start(struct sym_file *file, uint64_t address, uint64_t *limit)
 {
-	const struct sym_range *extent = file->role == SYM_ROLE_PROGRAM ? sym_extent_at(file, address) : NULL;
-	if (!extent)
+	const struct sym_range *extent =
+		file->role == SYM_ROLE_PROGRAM ? sym_extent_at(file, address, limit) : NULL;
+	if (!extent) {
+		*limit = address;
 		return 0;
+	}
 	/* ARM's index has one entry for a run of functions that unwind alike, named ones among them. */
 	const struct sym_symbol *below = ut_floor(&file->symbols.symbols, address);
 	return below && below->start >= extent->start ? UT_MIN(below->end, address) : extent->start;
@@ -54,17 +57,18 @@ struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
 		return (struct sym_place){.symbol = image->record.detail, .has_start = true};
 	struct sym_file *file = sym_image_file(image);
 	if (!file || !to_file_address(image, &address))
-		return (struct sym_place){0};
+		return (struct sym_place){.reach = file ? 0 : UINT64_MAX - address};
 	SYM_HOLD(file);
 	sym_file_load_symbols(file);
-	uint64_t end = address;
-	struct sym_symbol *symbol = sym_table_find(&file->symbols, address, &end);
+	uint64_t limit = UINT64_MAX;
+	struct sym_symbol *symbol = sym_table_find(&file->symbols, address, &limit);
 	if (!symbol)
-		symbol = sym_stub_at(file, address);
-	struct sym_place place = {.address = address, .reach = end - address};
+		symbol = sym_stub_at(file, address, &limit);
+	struct sym_place place = {.address = address};
 	if (symbol && symbol->module == image->module)
 		place.symbol = plain_name(file, symbol);
-	place.start = place.symbol ? symbol->start : unnamed_start(file, address);
+	place.start = place.symbol ? symbol->start : unnamed_start(file, address, &limit);
+	place.reach = limit - address;
 	place.has_start = place.symbol || place.start;
 	place.offset = place.has_start ? place.start - image->base : 0;
 	return place;

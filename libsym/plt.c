@@ -150,13 +150,15 @@ static void load_stubs(struct sym_file *file, const struct machine *machine)
 	free(all.at);
 }
 
-struct sym_symbol *sym_stub_at(struct sym_file *file, uint64_t address)
+struct sym_symbol *sym_stub_at(struct sym_file *file, uint64_t address, uint64_t *limit)
 {
-	if (!file->has_stubs && is_plt(sym_code_section_at(file, address))) {
+	const struct sym_section *section = sym_code_section_at(file, address);
+	*limit = UT_MIN(*limit, section ? section->address + section->header.sh_size : address);
+	if (!file->has_stubs && is_plt(section)) {
 		file->has_stubs = true;
 		for (size_t i = 0; i < UT_COUNT(machines); i++)
 			if (machines[i].number == file->header.e_machine)
 				load_stubs(file, &machines[i]);
 	}
-	return sym_table_find(&file->stubs, address, NULL);
+	return sym_table_find(&file->stubs, address, limit);
 }

@@ -106,10 +106,8 @@ static inline bool sym_in_xen_range(uint64_t address)
  * *ADDRESS becomes an address in that image. */
 struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address);
 
-/* Starts to load the image in the background, on one of at most THREADS threads. */
-void sym_image_prefetch(struct sym_image *image, unsigned threads);
-/* Drops what has not been started, and waits for the rest. */
-void sym_catalog_stop_prefetching(struct sym_catalog *catalog);
+/* Starts to load the image as an errand; see ut_start_errand(). */
+void sym_image_prefetch(struct sym_image *image, unsigned jobs);
 
 /* The function around an address. Addresses here are the symbol file's own. */
 struct sym_place {

@@ -67,15 +67,17 @@ static void choose_name(const struct sym_table *table, struct sym_symbol *symbol
 	symbol->traits |= SYM_CHOSEN;
 }
 
-struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *end)
+struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *limit)
 {
-	struct sym_symbol *symbol = ut_floor(&table->symbols, address);
-	uint64_t next = symbol && symbol < &ut_last(&table->symbols) ? symbol[1].start : UINT64_MAX;
+	size_t below =
+		ut_count_up_to(table->symbols.at, table->symbols.count, sizeof(struct sym_symbol), address);
+	uint64_t next = below < table->symbols.count ? table->symbols.at[below].start : UINT64_MAX;
+	struct sym_symbol *symbol = below ? &table->symbols.at[below - 1] : NULL;
 	while (symbol && address >= symbol->end)
 		symbol = symbol->enclosing ? &table->symbols.at[symbol->enclosing - 1] : NULL;
 	if (symbol && !(symbol->traits & SYM_CHOSEN))
 		choose_name(table, symbol);
-	if (symbol && end)
-		*end = UT_MIN(next, symbol->end);
+	if (limit)
+		*limit = UT_MIN(*limit, symbol ? UT_MIN(next, symbol->end) : next);
 	return symbol;
 }

@@ -37,7 +37,7 @@ static inline bool sym_is_assembler_label(const char *name)
 
 /* Sorts, merges aliases and settles what labels inside functions cover. */
 void sym_table_finish(struct sym_table *table, bool labels_count);
-/* The symbol that covers ADDRESS, or NULL. Sets *END, if that is given, to where the answer changes. */
-struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *end);
+/* The symbol that covers ADDRESS, or NULL. Lowers *LIMIT, if that is given, to where the answer changes. */
+struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *limit);
 
 #endif

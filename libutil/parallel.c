@@ -3,8 +3,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
-#include "libutil/alloc.h"
+#include "libutil/vector.h"
 
 unsigned ut_core_count(void)
 {
@@ -12,7 +13,8 @@ unsigned ut_core_count(void)
 	return sched_getaffinity(0, sizeof(cores), &cores) ? 1 : (unsigned)CPU_COUNT(&cores);
 }
 
-bool ut_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+/* On another core than the caller's, where it would often wait for milliseconds. */
+static bool start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
 {
 	if (pthread_create(thread, NULL, run, argument))
 		return false;
@@ -35,13 +37,22 @@ struct team {
 	unsigned places, joined, working; /* of helpers */
 };
 
+struct errand {
+	void (*run)(void *context);
+	void *context;
+};
+
 /* The helpers outlive a call, since waking one is cheaper than starting one. */
 static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, is_done;
 	struct team *team;
 	unsigned helpers;
-} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0};
+	UT_VECTOR(struct errand) errands;
+	size_t started_errands, running_errands;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+	  .has_work = PTHREAD_COND_INITIALIZER,
+	  .is_done = PTHREAD_COND_INITIALIZER};
 
 static void work(struct team *team, unsigned worker)
 {
@@ -49,25 +60,49 @@ static void work(struct team *team, unsigned worker)
 		team->run(team->context, task, worker);
 }
 
+/* These two are called with the lock held, and release it while they work. */
+static void run_errand(void)
+{
+	struct errand errand = pool.errands.at[pool.started_errands++];
+	pool.running_errands++;
+	pthread_mutex_unlock(&pool.lock);
+	errand.run(errand.context);
+	pthread_mutex_lock(&pool.lock);
+	if (!--pool.running_errands)
+		pthread_cond_signal(&pool.is_done);
+}
+
+static void join(struct team *team)
+{
+	unsigned worker = ++team->joined;
+	team->working++;
+	pthread_mutex_unlock(&pool.lock);
+	work(team, worker);
+	pthread_mutex_lock(&pool.lock);
+	team->places = team->joined; /* no task is left for another */
+	if (!--team->working)
+		pthread_cond_signal(&pool.is_done);
+}
+
 static void *help(void *unused)
 {
 	pthread_mutex_lock(&pool.lock);
 	for (;;) {
-		struct team *team = pool.team;
-		if (!team || team->joined == team->places) {
+		if (pool.started_errands < pool.errands.count)
+			run_errand();
+		else if (pool.team && pool.team->joined < pool.team->places)
+			join(pool.team);
+		else
 			pthread_cond_wait(&pool.has_work, &pool.lock);
-			continue;
-		}
-		unsigned worker = ++team->joined;
-		team->working++;
-		pthread_mutex_unlock(&pool.lock);
-		work(team, worker);
-		pthread_mutex_lock(&pool.lock);
-		team->places = team->joined; /* no task is left for another */
-		if (!--team->working)
-			pthread_cond_signal(&pool.is_done);
 	}
 	return unused;
+}
+
+/* If the system has no more threads to give, those that exist do all the work. */
+static void hire(size_t helpers)
+{
+	for (pthread_t thread; pool.helpers < helpers && start_thread(&thread, help, NULL); pool.helpers++)
+		pthread_detach(thread);
 }
 
 void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t task, unsigned worker),
@@ -79,10 +114,7 @@ void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t 
 		return;
 	}
 	pthread_mutex_lock(&pool.lock);
-	/* If the system has no more threads to give, those that exist do all the work. */
-	for (pthread_t thread; pool.helpers < team.places && ut_start_thread(&thread, help, NULL);
-	     pool.helpers++)
-		pthread_detach(thread);
+	hire(team.places);
 	pool.team = &team;
 	pthread_mutex_unlock(&pool.lock);
 	pthread_cond_broadcast(&pool.has_work);
@@ -90,6 +122,24 @@ void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t 
 	pthread_mutex_lock(&pool.lock);
 	pool.team = NULL;
 	while (team.working)
+		pthread_cond_wait(&pool.is_done, &pool.lock);
+	pthread_mutex_unlock(&pool.lock);
+}
+
+void ut_start_errand(unsigned jobs, void (*run)(void *context), void *context)
+{
+	pthread_mutex_lock(&pool.lock);
+	ut_push(&pool.errands, {run, context});
+	hire(UT_MIN(pool.errands.count, jobs - 1));
+	pthread_mutex_unlock(&pool.lock);
+	pthread_cond_signal(&pool.has_work);
+}
+
+void ut_stop_errands(void)
+{
+	pthread_mutex_lock(&pool.lock);
+	pool.errands.count = pool.started_errands = 0;
+	while (pool.running_errands)
 		pthread_cond_wait(&pool.is_done, &pool.lock);
 	pthread_mutex_unlock(&pool.lock);
 }

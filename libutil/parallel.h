@@ -2,8 +2,6 @@
 #ifndef UT_PARALLEL_H
 #define UT_PARALLEL_H
 
-#include <pthread.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { UT_MAX_JOBS = 256 };
@@ -11,12 +9,15 @@ enum { UT_MAX_JOBS = 256 };
 /* The number of cores that this process may use. */
 unsigned ut_core_count(void);
 
-/* Starts a thread on another core than the caller's, where it would often wait for milliseconds. */
-bool ut_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);
-
 /* Calls RUN once for each task below COUNT, starting them in order, and returns when all are done.
  * WORKER is below JOBS, and no two tasks run at the same time with the same one. A task may not call this. */
 void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t task, unsigned worker),
 		 void *context);
+
+/* Has a helper call RUN before it takes any further task, so that no more than JOBS threads ever compete
+ * for the cores. An errand only gets ahead with work: it may never be run. */
+void ut_start_errand(unsigned jobs, void (*run)(void *context), void *context);
+/* Drops the errands that have not been started, and waits for the rest. */
+void ut_stop_errands(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-enum { FEW = 48, DIGIT_BITS = 8, BUCKETS = 1 << DIGIT_BITS };
+enum { FEW = 48, NARROW_DIGIT = 8, WIDE_DIGIT = 11, WORTH_WIDE_DIGITS = 8192 };
 
 static inline uint64_t key_at(const char *element)
 {
@@ -15,6 +15,7 @@ static inline void move(char *to, const char *from, size_t size)
 {
 	/* A call to memcpy with an unknown size would cost more than the rest of the sort. */
 	size_t done = 0;
+#pragma GCC unroll 4
 	for (; done + 8 <= size; done += 8)
 		memcpy(to + done, from + done, 8);
 	if (done < size)
@@ -33,6 +34,23 @@ static void insertion_sort(char *elements, size_t count, size_t size)
 		for (; hole > elements && key_at(hole - size) > key; hole -= size)
 			move(hole, hole - size, size);
 		move(hole, held, size);
+	}
+}
+
+/* Copies the elements in the order of the digit that SHIFT and MASK take from their keys. */
+static inline __attribute__((always_inline)) void distribute(char *to, const char *from, size_t count,
+							     size_t size, unsigned shift, size_t mask)
+{
+	size_t next[mask + 2];
+	memset(next, 0, sizeof(next));
+	for (size_t i = 0; i < count; i++)
+		next[(key_at(from + i * size) >> shift & mask) + 1] += size;
+	for (size_t digit = 1; digit <= mask; digit++)
+		next[digit] += next[digit - 1];
+	for (size_t i = 0; i < count; i++) {
+		size_t *next_place = &next[key_at(from + i * size) >> shift & mask], place = *next_place;
+		*next_place = place + size;
+		move(to + place, from + i * size, size);
 	}
 }
 
@@ -55,18 +73,17 @@ void ut_sort_by_key(void *elements, size_t count, size_t size)
 	UT_AUTO char *spare = ut_resize(NULL, count, size);
 	ut_prefault(spare, count * size);
 	char *to = spare;
-	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+	unsigned bits = count < WORTH_WIDE_DIGITS ? NARROW_DIGIT : WIDE_DIGIT;
+	size_t mask = ((size_t)1 << bits) - 1;
+	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += bits) {
 		shift += (unsigned)__builtin_ctzll(varying >> shift);
-		size_t next[BUCKETS + 1] = {0};
-		for (size_t i = 0; i < count; i++)
-			next[(key_at(from + i * size) >> shift) % BUCKETS + 1] += size;
-		for (size_t bucket = 1; bucket < BUCKETS; bucket++)
-			next[bucket] += next[bucket - 1];
-		for (size_t i = 0; i < count; i++) {
-			size_t *place = &next[(key_at(from + i * size) >> shift) % BUCKETS];
-			move(to + *place, from + i * size, size);
-			*place += size;
-		}
+		/* The usual sizes are spelt out, so that the compiler moves them without a loop. */
+		if (size == 16)
+			distribute(to, from, count, 16, shift, mask);
+		else if (size == 32)
+			distribute(to, from, count, 32, shift, mask);
+		else
+			distribute(to, from, count, size, shift, mask);
 		char *filled = to;
 		to = from;
 		from = filled;

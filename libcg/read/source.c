@@ -7,6 +7,7 @@
 
 #include "libutil/compress.h"
 #include "libutil/file.h"
+#include "libutil/parallel.h"
 #include "libutil/progress.h"
 
 static const struct cg_reader *const readers[] = {
@@ -209,7 +210,7 @@ bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsig
 				   .spec = &profile->request->specs[side],
 				   .domain = input.domain == CG_ALL ? 0 : input.domain};
 	/* What this input says about an image must not race with its loading. */
-	cg_profile_stop_prefetching(profile);
+	ut_stop_errands();
 	cg_shard_merge_arcs(profile->shards);
 	bool ok = open_source(&source, error);
 	if (ok) {

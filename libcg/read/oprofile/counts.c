@@ -6,7 +6,7 @@
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
 
-enum role { IS_PC, IS_RETURN, IS_EITHER, ROLES = 4 };
+enum role { IS_RETURN, IS_PC, IS_EITHER, ROLES = 4 };
 
 struct use {
 	uint64_t key;
@@ -139,7 +139,7 @@ static void make_frames(struct counter *counter, struct image *image)
 						     false));
 		enum role likelier = counts[IS_RETURN] > counts[IS_PC] ? IS_RETURN : IS_PC;
 		uint32_t frames[IS_EITHER + 1];
-		for (enum role role = IS_PC; role <= IS_RETURN; role++)
+		for (enum role role = IS_RETURN; role <= IS_PC; role++) /* in the order of their addresses */
 			if (counts[role] || role == likelier)
 				frames[role] = cg_shard_frame(counter->shard, image->key.image,
 							      first->key - (role == IS_RETURN), false);
@@ -180,7 +180,7 @@ static void prefetch_images(const struct op_session *session)
 		ut_push(&weights, {~file->contents.entries.count, file->ends[0]});
 	ut_sort_keyed(&weights);
 	ut_each (weight, &weights)
-		cg_profile_prefetch(session->source->profile, weight->image, 1);
+		cg_profile_prefetch(session->source->profile, weight->image);
 	free(weights.at);
 }
 

@@ -134,7 +134,7 @@ static void describe_format(struct op_session *session)
 static bool read_session(struct op_session *session, const char *directory, struct ut_error *error)
 {
 	struct cg_source *source = session->source;
-	sym_catalog_stop_prefetching(session->catalog);
+	ut_stop_errands();
 	size_t unreadable =
 		ut_walk(directory, true, list_file, &(struct listing){session, strlen(directory) + 1});
 	if (unreadable)

@@ -126,7 +126,7 @@ static void prepare_turn(struct reader *reader)
 	uint64_t earliest = take_due_chunks(
 		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
 	if (reader->findings.has_kernel_samples && recording->machine.kernel_size)
-		cg_profile_prefetch(reader->source->profile, recording->machine.kernel, 1);
+		cg_profile_prefetch(reader->source->profile, recording->machine.kernel);
 	if (!reader->due.count)
 		return;
 	name_events(reader);
