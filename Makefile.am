@@ -6,7 +6,7 @@ ARFLAGS = cr
 
 bin_PROGRAMS = opstack/opstack opgprof/opgprof
 noinst_LIBRARIES = libcg/libcg.a libsym/libsym.a libutil/libutil.a
-common_libs = $(ELFUTILS_LIBS) -liberty $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
+common_libs = $(ELFUTILS_LIBS) -liberty -ldeflate $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
 
 # The licences of Graphviz and libbfd forbid linking both into one program.
 opstack_opstack_LDADD = $(noinst_LIBRARIES) $(GRAPHVIZ_LIBS) $(common_libs) -lm

@@ -26,6 +26,9 @@ REQUIRE_MODULE([ZSTD], [libzstd], [libzstd-dev])
 REQUIRE_MODULE([GRAPHVIZ], [libgvc libcgraph], [libgraphviz-dev])
 
 AC_SEARCH_LIBS([dlopen], [dl])
+dnl Older releases of libdeflate have no .pc file.
+AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [:],
+	[AC_MSG_ERROR([libdeflate was not found; install the package libdeflate-dev])])
 AC_CHECK_HEADER([libiberty/demangle.h], [],
 	[AC_MSG_ERROR([libiberty was not found; install the package libiberty-dev])], [/* alone */])
 AC_CHECK_LIB([iberty], [rust_demangle_callback], [:],

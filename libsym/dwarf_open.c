@@ -1,8 +1,9 @@
 #include "libsym/dwarf_open.h"
 
-#include "libutil/compress.h"
+#include <libdeflate.h>
+#include <zstd.h>
 
-enum { COMPRESSED_BY_ZSTD = 2 };
+enum { COMPRESSED_BY_ZSTD = 2, USUAL_RATIO = 4, BEST_RATIO = 1032 /* of deflate */ };
 
 /* What follows .debug_ or .zdebug_ in NAME, or NULL. */
 static const char *dwarf_suffix(const char *name)
@@ -40,33 +41,42 @@ static void hide(Elf_Scn *section, GElf_Shdr header)
 	gelf_update_shdr(section, &header);
 }
 
-/* libelf learned zstd only in 0.189, so the expanded bytes are put in place of the packed ones. */
-static bool expand_zstd(struct sym_dwarf_handle *handle, Elf_Scn *section, GElf_Shdr header)
+static bool unpack(uint32_t method, const void *packed, size_t packed_size, void *plain, size_t size)
 {
-	Elf_Data *views[] = {elf_rawdata(section, NULL), elf_getdata(section, NULL)};
-	size_t skipped = gelf_fsize(handle->elf, ELF_T_CHDR, 1, EV_CURRENT);
-	if (!views[0] || !views[1] || views[0]->d_size < skipped)
-		return false;
-	ut_bytes plain = {0};
-	const char *failure =
-		ut_decompress((char *)views[0]->d_buf + skipped, views[0]->d_size - skipped, &plain);
-	ut_push(&handle->expanded, plain.at);
-	for (size_t i = 0; i < UT_COUNT(views); i++)
-		*views[i] = (Elf_Data){
-			.d_buf = plain.at, .d_size = plain.count, .d_version = EV_CURRENT, .d_align = 1};
-	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-	return !failure && gelf_update_shdr(section, &header);
+	if (method == COMPRESSED_BY_ZSTD)
+		return ZSTD_decompress(plain, size, packed, packed_size) == size;
+	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+	bool ok = inflater && method == ELFCOMPRESS_ZLIB &&
+		  !libdeflate_zlib_decompress(inflater, packed, packed_size, plain, size, NULL);
+	libdeflate_free_decompressor(inflater);
+	return ok;
 }
 
+/* Puts the expanded bytes in place of the packed ones. libelf could, but it takes three times as long as
+ * libdeflate, and learned zstd only in 0.189. */
 static bool expand(struct sym_dwarf_handle *handle, Elf_Scn *section, GElf_Shdr header)
 {
 	GElf_Chdr packing;
 	if (!(header.sh_flags & SHF_COMPRESSED))
 		return true;
-	if (!gelf_getchdr(section, &packing))
+	Elf_Data *views[] = {elf_rawdata(section, NULL), elf_getdata(section, NULL)};
+	size_t skipped = gelf_fsize(handle->elf, ELF_T_CHDR, 1, EV_CURRENT);
+	if (!views[0] || !views[1] || !gelf_getchdr(section, &packing) ||
+	    packing.ch_size / BEST_RATIO > views[0]->d_size)
 		return false;
-	return packing.ch_type == COMPRESSED_BY_ZSTD ? expand_zstd(handle, section, header)
-						     : elf_compress(section, 0, 0) >= 0;
+	/* A size that cannot be had costs only this file's DWARF. */
+	uint8_t *plain = ut_push(&handle->expanded, malloc(packing.ch_size + 1));
+	if (!plain)
+		return false;
+	ut_prefault(plain, UT_MIN(packing.ch_size, views[0]->d_size * USUAL_RATIO));
+	if (!unpack(packing.ch_type, (char *)views[0]->d_buf + skipped, views[0]->d_size - skipped, plain,
+		    packing.ch_size))
+		return false;
+	for (size_t i = 0; i < UT_COUNT(views); i++)
+		*views[i] = (Elf_Data){
+			.d_buf = plain, .d_size = packing.ch_size, .d_version = EV_CURRENT, .d_align = 1};
+	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+	return gelf_update_shdr(section, &header);
 }
 
 /* The size of an absolute relocation, the only kind that DWARF needs; -1 on an unknown machine. */

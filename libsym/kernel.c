@@ -143,6 +143,9 @@ void sym_locate_kernel(struct sym_image *image)
 		file = installed_vmlinux(image);
 	if (!file && image->catalog->options.wants_dwarf && record->anchor)
 		file = sym_fetch(image->catalog, record->build_id, SYM_ROLE_KERNEL);
+	/* The kernel takes far longer to print its symbols than we take to read perf's copy of them. */
+	if (!file && record->anchor && record->origin == SYM_ORIGIN_HERE && !record->detail)
+		file = sym_try_cache(image, "kallsyms", SYM_ROLE_KERNEL);
 	if (!file && ut_compare_text(record->anchor, ".text"))
 		file = kernel_list(image);
 	if (!file && record->anchor)

@@ -1,6 +1,7 @@
 #include "libutil/compress.h"
 
 #define ZLIB_CONST
+#include <libdeflate.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -8,7 +9,7 @@
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 
-enum { GZIP_WINDOW = 15 + 16 };
+enum { GZIP_WINDOW = 15 + 16, FASTEST_LEVEL = 1 };
 
 /* Makes room for more output and returns how much; 0 once the limit is passed. */
 static size_t make_room(ut_bytes *out)
@@ -22,6 +23,7 @@ static size_t make_room(ut_bytes *out)
 	return out->room - out->count;
 }
 
+/* With zlib, since libdeflate gives nothing of a file that is cut short. */
 static bool expand_gzip(const void *data, size_t size, ut_bytes *out)
 {
 	z_stream stream = {.next_in = data, .avail_in = (uInt)size};
@@ -110,14 +112,14 @@ static void pack_member(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	struct member *member = (struct member *)context + task;
-	z_stream stream = {.next_in = member->plain, .avail_in = (uInt)member->plain_size};
-	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+	struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(FASTEST_LEVEL);
+	if (!deflater)
 		ut_out_of_memory();
-	stream.avail_out = (uInt)deflateBound(&stream, member->plain_size);
-	stream.next_out = member->packed = ut_resize(NULL, stream.avail_out, 1);
-	deflate(&stream, Z_FINISH);
-	member->packed_size = stream.total_out;
-	deflateEnd(&stream);
+	size_t room = libdeflate_gzip_compress_bound(deflater, member->plain_size);
+	member->packed = ut_resize(NULL, room, 1);
+	member->packed_size =
+		libdeflate_gzip_compress(deflater, member->plain, member->plain_size, member->packed, room);
+	libdeflate_free_compressor(deflater);
 }
 
 void ut_write_gzip(struct ut_output *out, const void *data, size_t size, unsigned jobs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 import gzip
 import lzma
 import os
+import struct
 import time
 from pathlib import Path
 
@@ -104,6 +105,25 @@ class Kernels(KernelCase):
         recording.strings.update({3: os.uname().nodename, 4: os.uname().release})
         self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"vfs_read": 1})
         self.assertEqual(self.folded("--root=root"), {"[vmlinux]": 1})
+
+    def test_perfs_copy_of_this_kernels_symbols_goes_first_unless_it_is_useless(self) -> None:
+        start, address = self.running_kernel()
+        notes = Path("/sys/kernel/notes").read_bytes() if Path("/sys/kernel/notes").exists() else b""
+        build_id = notes.partition(struct.pack("=III4s", 4, 20, 3, b"GNU"))[2][:20]
+        if not build_id:
+            self.skipTest("this kernel has no build id")
+        recording = Recording(arch=os.uname().machine)
+        recording.mmap("[kernel.kallsyms]_stext", start, 1 << 26, start, -1, pd.KERNEL)
+        recording.build_id("[kernel.kallsyms]", build_id, pd.KERNEL)
+        recording.sample(address, mode=pd.KERNEL)
+        recording.strings.update({3: os.uname().nodename, 4: os.uname().release})
+        recording.save(self.dir / "perf.data")
+        copy = f".debug/.build-id/{build_id[:1].hex()}/{build_id[1:].hex()}/kallsyms"
+        self.write(copy, f"{start - 0x200000:x} T _stext\n{address - 0x200001:x} T of_another_boot\n")
+        self.assertEqual(self.folded(), {"of_another_boot": 1})
+        self.write(copy, "0000000000000000 T _stext\n0000000000000000 T hidden\n")
+        report = self.report()
+        self.assertEqual((report.selfs, report.kinds), ({"vfs_read": 1}, set()))
 
     def test_only_this_kernels_session_borrows_its_names(self) -> None:
         start, address = self.running_kernel()

@@ -113,6 +113,7 @@ bool sym_cfi_rule(struct sym_cfi *cfi, uint64_t address, struct ut_pool *pool, s
 	if (dwarf_cfi_addrframe(cfi->eh_frame, address, &frame) &&
 	    dwarf_cfi_addrframe(debug_frame(cfi), address, &frame))
 		return false;
+	/* A rule is not reused for its whole row: after DW_CFA_restore_state libdw gives too low a start. */
 	int return_column = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal);
 	Dwarf_Op *ops;
 	size_t count;

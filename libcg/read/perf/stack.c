@@ -17,8 +17,10 @@ static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool 
 	if (machine->may_have_xen && sym_in_xen_range(address))
 		return cg_shard_frame(decoder->shard, machine->xen, address, false);
 	const struct pf_mapping *module = pf_space_find(&machine->spaces, decoder->view.modules, address);
-	if (module)
+	if (module) {
+		cg_profile_prefetch(decoder->shard->profile, module->image);
 		return cg_shard_frame(decoder->shard, module->image, address + module->shift, is_return);
+	}
 	bool is_inside =
 		address >= machine->kernel_start && address - machine->kernel_start < machine->kernel_size;
 	return cg_shard_frame(decoder->shard, is_inside ? machine->kernel : machine->beyond_kernel, address,
