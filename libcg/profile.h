@@ -11,10 +11,7 @@
 struct cg_frame {
 	struct cg_frame_key {
 		uint64_t address; /* to look up: of a return address, the byte before it */
-		union {
-			struct sym_image *image;
-			uint64_t no_padding;
-		};
+		struct sym_image *image;
 		uint32_t part;		 /* with --separate, a number in the profile's `parts` */
 		uint32_t is_kernel_call; /* perf says so, but it may be an interrupted pc */
 	} key;
@@ -145,17 +142,32 @@ static inline bool cg_shard_admit(struct cg_shard *shard, uint32_t context, uint
 	return is_in_time && tally->is_selected;
 }
 
-static inline struct cg_frame_key cg_frame_key(struct sym_image *image, uint64_t address, bool is_kernel_call)
+static inline uint32_t cg_frame_hash(struct cg_frame_key key)
 {
-	struct cg_frame_key key = {.address = address, .no_padding = 0, .is_kernel_call = is_kernel_call};
-	key.image = image;
-	return key;
+	return (uint32_t)ut_mix(key.address + ((uint64_t)key.part << 40),
+				(uintptr_t)key.image + key.is_kernel_call);
+}
+
+/* Field by field: a map would read the key back as bytes, and stall on the stores that made it. */
+static inline uint32_t cg_shard_keyed_frame(struct cg_shard *shard, struct cg_frame_key key)
+{
+	uint32_t hash = cg_frame_hash(key);
+	const struct cg_frame *known = shard->frames.at;
+	struct ut_slot *slot = ut_index_find(
+		&shard->frames.index, hash,
+		known[id].key.address == key.address && known[id].key.image == key.image &&
+			known[id].key.part == key.part && known[id].key.is_kernel_call == key.is_kernel_call);
+	if (!slot->id) {
+		ut_index_claim(&shard->frames.index, slot, hash, shard->frames.count);
+		ut_push(&shard->frames, {key});
+	}
+	return slot->id - 1;
 }
 
 static inline uint32_t cg_shard_frame(struct cg_shard *shard, struct sym_image *image, uint64_t address,
 				      bool is_kernel_call)
 {
-	return ut_map_id(&shard->frames, cg_frame_key(image, address, is_kernel_call));
+	return cg_shard_keyed_frame(shard, (struct cg_frame_key){address, image, 0, is_kernel_call});
 }
 
 /* Does a stack of user frames, leaf first, lose its way? It does if it runs into junk, or has no caller

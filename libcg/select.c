@@ -169,7 +169,7 @@ static inline void renumber(struct renumbering *work, uint32_t *frame, uint32_t 
 	if (!*latest || work->shard->frames.at[*latest - 1].key.part != part) {
 		struct cg_frame_key key = work->old[*frame].key;
 		key.part = part;
-		*latest = ut_map_id(&work->shard->frames, key) + 1;
+		*latest = cg_shard_keyed_frame(work->shard, key) + 1;
 	}
 	*frame = *latest - 1;
 }

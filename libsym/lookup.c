@@ -17,7 +17,7 @@ static bool to_file_address(const struct sym_image *image, uint64_t *address)
 	return true;
 }
 
-enum { NAMES_BETWEEN_RELEASES = 1024 };
+enum { NAMES_BETWEEN_RELEASES = 1024, SYMBOLS_WORTH_RELEASES = 250000 };
 
 /* A copy, so that the pages of the string table can be given back. */
 static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol)
@@ -29,7 +29,8 @@ static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol)
 		symbol->name =
 			ut_arena_copy(&file->strings.arena, symbol->name, (size_t)(end - symbol->name));
 		symbol->traits &= (uint16_t)~SYM_VERSIONED;
-		if (++file->copied_names % NAMES_BETWEEN_RELEASES == 0 && !file->dwarf)
+		if (++file->copied_names % NAMES_BETWEEN_RELEASES == 0 && !file->dwarf &&
+		    file->symbols.symbols.count > SYMBOLS_WORTH_RELEASES)
 			sym_file_release_pages(file);
 	}
 	return symbol->name;

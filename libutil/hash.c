@@ -1,10 +1,11 @@
 #include "libutil/hash.h"
 
+enum { SMALL_SLOTS = 1 << 14, SPARSE_SLOTS = 1 << 17 };
+
 /* While an index fits the cache, each collision is a mispredicted branch, and space is cheap. Beyond
  * that, memory is what counts. */
 static uint32_t limit_of(uint32_t mask)
 {
-	enum { SPARSE_SLOTS = 1 << 17 };
 	return mask < SPARSE_SLOTS ? mask / 4 : mask - mask / 4;
 }
 
@@ -14,7 +15,8 @@ void ut_index_reserve(struct ut_index *index, size_t count)
 		return;
 	if (count > UINT32_MAX / 2)
 		ut_out_of_memory();
-	uint32_t mask = UT_MAX(index->mask, 15);
+	/* A small index doubles twice, which spares most of the rehashing. */
+	uint32_t mask = index->mask < SMALL_SLOTS ? index->mask << 2 | 15 : index->mask;
 	while (limit_of(mask) < count)
 		mask = mask * 2 + 1;
 	/* Not calloc: its untouched pages would fault twice, for the probe and for the store. */

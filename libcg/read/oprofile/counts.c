@@ -28,12 +28,22 @@ struct image {
 };
 
 struct counter {
+	const struct op_session *session;
 	struct cg_profile *profile;
 	struct cg_shard *shard;
 	const op_shifts *shifts;
 	UT_MAP(struct image) images;
-	ut_u32s frames; /* for each end of each entry of the selected files, in order */
+	uint32_t *contexts; /* for each file */
+	uint32_t *frames;   /* for each end of each entry of the selected files, in order */
+	size_t noted, arc_count;
 };
+
+/* How many keys each entry of a file has; 0 if the file is not selected. */
+static unsigned selected_ends(const struct counter *counter, size_t file)
+{
+	bool is_selected = counter->shard->contexts.at[counter->contexts[file]].is_selected;
+	return is_selected ? 1U + op_has_arcs(&counter->session->files.at[file]) : 0;
+}
 
 static uint32_t context_of(struct counter *counter, const struct op_file *file)
 {
@@ -101,12 +111,8 @@ static void note_uses(struct counter *counter, const struct op_file *file, unsig
 	uint64_t shift = known ? known->shift : 0;
 	if (sym_image_record(file->ends[end])->kind == SYM_JIT)
 		shift = end ? file->name.callee.start : file->name.image.start;
-	size_t position = counter->frames.count, count = file->contents.entries.count;
-	if (position + count >= 1U << 30)
-		ut_out_of_memory();
-	ut_cover(&counter->frames, position + count);
-	ut_reserve(&image->uses, image->uses.count + count);
-	uint32_t tag = (uint32_t)position * ROLES + role_of(file, end);
+	uint32_t tag = (uint32_t)counter->noted * ROLES + role_of(file, end);
+	counter->noted += file->contents.entries.count;
 	ut_each (entry, &file->contents.entries) {
 		struct use *use = &image->uses.at[image->uses.count++];
 		use->key = op_key(file, entry, end) + shift;
@@ -133,10 +139,10 @@ static void make_frames(struct counter *counter, struct image *image)
 		for (; next < end && next->key == first->key; next++)
 			counts[next->tag % ROLES] += next->count;
 		if (end - next > AHEAD)
-			ut_map_prefetch(&counter->shard->frames,
-					cg_frame_key(image->key.image,
-						     next[AHEAD].key - (next[AHEAD].tag % ROLES == IS_RETURN),
-						     false));
+			ut_index_prefetch(&counter->shard->frames.index,
+					  cg_frame_hash((struct cg_frame_key){
+						  next[AHEAD].key - (next[AHEAD].tag % ROLES == IS_RETURN),
+						  image->key.image}));
 		enum role likelier = counts[IS_RETURN] > counts[IS_PC] ? IS_RETURN : IS_PC;
 		uint32_t frames[IS_EITHER + 1];
 		for (enum role role = IS_RETURN; role <= IS_PC; role++) /* in the order of their addresses */
@@ -145,27 +151,55 @@ static void make_frames(struct counter *counter, struct image *image)
 							      first->key - (role == IS_RETURN), false);
 		frames[IS_EITHER] = frames[likelier];
 		for (const struct use *use = first; use < next; use++)
-			counter->frames.at[use->tag / ROLES] = frames[use->tag % ROLES];
+			counter->frames[use->tag / ROLES] = frames[use->tag % ROLES];
 	}
 }
 
-/* Returns the frames of the next file. */
-static const uint32_t *add_entries(struct counter *counter, const struct op_file *file, uint32_t context,
-				   const uint32_t *frames)
+static void add_selfs(struct cg_shard *shard, const struct op_file *file, uint32_t context,
+		      const uint32_t *frames)
 {
-	struct cg_shard *shard = counter->shard;
-	size_t count = file->contents.entries.count;
-	bool is_selected = shard->contexts.at[context].is_selected;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < file->contents.entries.count; i++) {
 		struct cg_count amount = count_of(file, &file->contents.entries.at[i]);
-		if (op_has_arcs(file) && is_selected)
-			ut_push(&shard->arcs,
-				{{shard->contexts.at[context].reduced, frames[i], frames[count + i]},
-				 amount});
-		else if (!op_has_arcs(file) && cg_shard_admit(shard, context, amount.samples, true))
+		if (cg_shard_admit(shard, context, amount.samples, true))
 			cg_shard_add(shard, context, &frames[i], 1, amount);
 	}
-	return is_selected ? frames + count * (1 + op_has_arcs(file)) : frames;
+}
+
+static void add_arcs(struct cg_shard *shard, const struct op_file *file, uint32_t context,
+		     const uint32_t *frames)
+{
+	size_t count = file->contents.entries.count;
+	uint32_t reduced = shard->contexts.at[context].reduced;
+	struct cg_stored_arc *arcs = shard->arcs.at + shard->arcs.count;
+	for (size_t i = 0; i < count; i++)
+		arcs[i] = (struct cg_stored_arc){{reduced, frames[i], frames[count + i]},
+						 count_of(file, &file->contents.entries.at[i])};
+	shard->arcs.count += count;
+}
+
+/* Selfs and arcs go to different parts of the shard, so a thread can take each. */
+static void add_entries(void *context, size_t takes_arcs, unsigned worker)
+{
+	(void)worker;
+	struct counter *counter = context;
+	struct cg_shard *shard = counter->shard;
+	if (takes_arcs) {
+		ut_reserve(&shard->arcs, shard->arcs.count + counter->arc_count);
+		ut_prefault(shard->arcs.at + shard->arcs.count, counter->arc_count * sizeof(*shard->arcs.at));
+	} else {
+		size_t self_count = counter->noted - 2 * counter->arc_count;
+		ut_index_reserve(&shard->stacks.index, UT_MIN(self_count, shard->frames.count));
+	}
+	const uint32_t *frames = counter->frames;
+	for (size_t i = 0; i < counter->session->files.count; i++) {
+		const struct op_file *file = &counter->session->files.at[i];
+		unsigned ends = selected_ends(counter, i);
+		if (takes_arcs && ends == 2)
+			add_arcs(shard, file, counter->contexts[i], frames);
+		else if (!takes_arcs && !op_has_arcs(file))
+			add_selfs(shard, file, counter->contexts[i], frames);
+		frames += ends * file->contents.entries.count;
+	}
 }
 
 /* The largest first, since it takes the longest. */
@@ -184,37 +218,56 @@ static void prefetch_images(const struct op_session *session)
 	free(weights.at);
 }
 
+/* Gives each file its context, and each image room for its uses. Returns how many those are. */
+static size_t survey(struct counter *counter)
+{
+	size_t use_count = 0;
+	for (size_t i = 0; i < counter->session->files.count; i++) {
+		const struct op_file *file = &counter->session->files.at[i];
+		counter->contexts[i] = context_of(counter, file);
+		note_whole_keys(counter, file, counter->contexts[i]);
+		counter->session->source->input->has_call_chains |= op_has_arcs(file);
+		for (unsigned end = 0; end < selected_ends(counter, i); end++) {
+			image_of(counter, file, end, counter->contexts[i])->uses.room +=
+				file->contents.entries.count;
+			use_count += file->contents.entries.count;
+			counter->arc_count += end ? file->contents.entries.count : 0;
+		}
+	}
+	if (use_count >= UINT32_MAX / ROLES)
+		ut_out_of_memory();
+	ut_each (image, &counter->images) {
+		ut_sort_keyed(&image->samples);
+		image->uses.at = ut_resize(NULL, image->uses.room, sizeof(struct use));
+		ut_prefault(image->uses.at, image->uses.room * sizeof(struct use));
+	}
+	return use_count;
+}
+
 void op_add_counts(struct op_session *session, const op_shifts *shifts)
 {
 	struct cg_profile *profile = session->source->profile;
-	struct cg_shard *shard = profile->shards;
-	struct counter counter = {.profile = profile, .shard = shard, .shifts = shifts};
-	const struct op_file *files = session->files.at;
 	UT_AUTO uint32_t *contexts = ut_alloc(session->files.count, sizeof(*contexts));
+	struct counter counter = {.session = session,
+				  .profile = profile,
+				  .shard = profile->shards,
+				  .shifts = shifts,
+				  .contexts = contexts};
 	if (!session->source->spec->text)
 		prefetch_images(session);
-	for (size_t i = 0; i < session->files.count; i++) {
-		contexts[i] = context_of(&counter, &files[i]);
-		note_whole_keys(&counter, &files[i], contexts[i]);
-		session->source->input->has_call_chains |= op_has_arcs(&files[i]);
-	}
-	ut_each (image, &counter.images)
-		ut_sort_keyed(&image->samples);
+	size_t use_count = survey(&counter);
 	for (size_t i = 0; i < session->files.count; i++)
-		for (unsigned end = 0;
-		     end <= op_has_arcs(&files[i]) && shard->contexts.at[contexts[i]].is_selected; end++)
-			note_uses(&counter, &files[i], end, contexts[i]);
+		for (unsigned end = 0; end < selected_ends(&counter, i); end++)
+			note_uses(&counter, &session->files.at[i], end, contexts[i]);
 	ut_parallel(profile->request->jobs, counter.images.count, sort_uses, &counter);
-	ut_map_reserve(&shard->frames, counter.frames.count / 2);
+	UT_AUTO uint32_t *frames = counter.frames = ut_resize(NULL, use_count, sizeof(*frames));
+	ut_map_reserve(&counter.shard->frames, use_count / 2);
+	ut_prefault(frames, use_count * sizeof(*frames));
 	ut_each (image, &counter.images) {
 		make_frames(&counter, image);
 		free(image->uses.at);
 		free(image->samples.at);
 	}
-	ut_reserve(&shard->arcs, shard->arcs.count + counter.frames.count / 2);
-	const uint32_t *frames = counter.frames.at;
-	for (size_t i = 0; i < session->files.count; i++)
-		frames = add_entries(&counter, &files[i], contexts[i], frames);
+	ut_parallel(profile->request->jobs, 2, add_entries, &counter);
 	ut_map_free(&counter.images);
-	free(counter.frames.at);
 }
