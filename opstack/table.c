@@ -186,10 +186,10 @@ static void put_column(struct table *table, const char *text, size_t width)
 		ut_shorten(cut, width);
 		ut_puts(table->report->out, cut);
 	} else {
-		ut_put_padded(table->report->out, text, width);
+		ut_puts(table->report->out, text);
 	}
-	table->used += width;
-	table_indent(table, 1);
+	table->used += UT_MIN(length, width);
+	table_indent(table, width - UT_MIN(length, width) + 1);
 }
 
 void table_name_titles(struct table *table)

@@ -46,25 +46,12 @@ static bool recognises(const struct cg_source *source)
 		has_directory(source->path, "current") || holds_sample_files(source->path));
 }
 
-struct listing {
-	struct op_session *session;
-	size_t name_offset;
-};
-
-static void list_file(void *context, const char *path)
+static void load_file(void *context)
 {
-	struct listing *listing = context;
-	struct op_file file = {.name_offset = listing->name_offset};
-	if (op_parse_name(path + file.name_offset, &listing->session->strings, &file.name)) {
-		file.path = ut_strdup(path);
-		ut_push(&listing->session->files, file);
-	}
-}
-
-static void load_file(void *context, size_t task, unsigned worker)
-{
-	(void)worker;
-	struct op_file *file = &((struct op_session *)context)->files.at[task];
+	struct op_file *file = context;
+	if (file->is_loaded)
+		return;
+	file->is_loaded = true;
 	struct stat status;
 	UT_AUTO_FD int fd = ut_open_regular(file->path, &status);
 	if (fd < 0 || (uint64_t)status.st_size > UT_LOAD_LIMIT) {
@@ -81,12 +68,55 @@ static void load_file(void *context, size_t task, unsigned worker)
 	op_decode(data, size, &file->contents);
 }
 
+struct listing {
+	struct op_session *session;
+	size_t name_offset;
+	UT_VECTOR(struct op_file *) files;
+	struct ut_arena arena;
+};
+
+static void list_file(void *context, const char *path)
+{
+	struct listing *listing = context;
+	struct op_file file = {.name_offset = listing->name_offset};
+	if (op_parse_name(path + file.name_offset, &listing->session->strings, &file.name)) {
+		file.path = ut_strdup(path);
+		ut_push(&listing->files, ut_arena_copy(&listing->arena, &file, sizeof(file)));
+		ut_start_errand(listing->session->source->profile->request->jobs, load_file,
+				ut_last(&listing->files));
+	}
+}
+
+static void load_listed(void *context, size_t task, unsigned worker)
+{
+	(void)worker;
+	load_file(((struct listing *)context)->files.at[task]);
+}
+
 /* By event, so that the default one does not depend on the order of a directory. */
 static int by_event_and_path(const void *first, const void *second)
 {
-	const struct op_file *a = first, *b = second;
+	const struct op_file *a = *(struct op_file *const *)first, *b = *(struct op_file *const *)second;
 	int order = ut_compare_text(a->name.event, b->name.event);
 	return order ? order : strcmp(a->path, b->path);
+}
+
+static void load_files(struct op_session *session, const char *directory)
+{
+	struct cg_profile *profile = session->source->profile;
+	struct listing listing = {.session = session, .name_offset = strlen(directory) + 1};
+	size_t unreadable = ut_walk(directory, true, list_file, &listing);
+	if (unreadable)
+		cg_profile_problem(profile, "unreadable-input", directory, unreadable,
+				   "a directory in the session cannot be read; check its permissions");
+	ut_sort(&listing.files, by_event_and_path);
+	ut_stop_errands();
+	ut_parallel(profile->request->jobs, listing.files.count, load_listed, &listing);
+	ut_reserve(&session->files, listing.files.count);
+	ut_each (file, &listing.files)
+		ut_push(&session->files, **file);
+	free(listing.files.at);
+	ut_arena_free(&listing.arena);
 }
 
 static void free_file(struct op_file *file)
@@ -133,15 +163,8 @@ static void describe_format(struct op_session *session)
 
 static bool read_session(struct op_session *session, const char *directory, struct ut_error *error)
 {
-	struct cg_source *source = session->source;
 	ut_stop_errands();
-	size_t unreadable =
-		ut_walk(directory, true, list_file, &(struct listing){session, strlen(directory) + 1});
-	if (unreadable)
-		cg_profile_problem(source->profile, "unreadable-input", directory, unreadable,
-				   "a directory in the session cannot be read; check its permissions");
-	ut_sort(&session->files, by_event_and_path);
-	ut_parallel(source->profile->request->jobs, session->files.count, load_file, session);
+	load_files(session, directory);
 	bool ok = sift_files(session, error);
 	if (ok) {
 		op_shifts shifts = {0};
