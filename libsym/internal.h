@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 #include "libsym/sym.h"
@@ -77,7 +78,7 @@ struct sym_given_entry {
 struct sym_image {
 	struct sym_catalog *catalog;
 	struct sym_record record;
-	bool is_prefetching; /* under the catalog's lock */
+	atomic_bool is_prefetching;
 
 	pthread_mutex_t lock;
 	uint64_t recorded_by;

@@ -57,19 +57,18 @@ static void read_kernel_line(struct sym_file *file, char *line)
 	struct sym_symbol symbol = {0};
 	if (!scan_field(&line, &symbol.start) || !line[0] || skip_blanks(line + 1) == line + 1)
 		return;
-	char type = line[0], *name = skip_blanks(line + 1), *stop = strchrnul(name, '\t');
-	char *blank = memchr(name, ' ', (size_t)(stop - name));
-	stop = blank ? blank : stop;
+	char type = line[0], *name = skip_blanks(line + 1), *stop;
+	while (*(stop = name + strcspn(name, " \t#")) == '#')
+		name = stop + 1;
 	symbol.module = module_number(file, skip_blanks(stop));
 	*stop = 0;
-	char *hash = memrchr(name, '#', (size_t)(stop - name));
-	name = hash ? hash + 1 : name;
 	if (!symbol.module)
 		sym_file_note_marker(file, name, symbol.start);
 	if (sym_is_assembler_label(name))
 		return;
 	bool is_code = (type | 0x20) == 't' || (type | 0x20) == 'w';
-	bool is_end = name[0] == '_' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext"));
+	bool is_end =
+		name[0] == '_' && name[1] == 'e' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext"));
 	symbol.name = is_code && !is_end ? name : NULL;
 	symbol.traits = type == 'T' ? SYM_GLOBAL : 0;
 	ut_push(&file->symbols.symbols, symbol);
@@ -103,6 +102,7 @@ static void read_kernel_list(struct sym_file *file, char *at, char *end)
 {
 	ut_push(&file->module_names, NULL);
 	ut_reserve(&file->symbols.symbols, (size_t)(end - at) / 32);
+	ut_prefault(file->symbols.symbols.at, (size_t)(end - at) / 48 * sizeof(struct sym_symbol));
 	for (char *line; (line = ut_next_line(&at, end));)
 		read_kernel_line(file, line);
 	end_symbols(file);

@@ -18,8 +18,6 @@ static void load_image(void *context)
 
 void sym_image_prefetch(struct sym_image *image, unsigned jobs)
 {
-	SYM_HOLD(image->catalog);
-	if (!image->is_prefetching)
+	if (!image->is_prefetching && !atomic_exchange(&image->is_prefetching, true))
 		ut_start_errand(jobs, load_image, image);
-	image->is_prefetching = true;
 }

@@ -4,7 +4,10 @@
 
 void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording, struct cg_shard *shard)
 {
-	*decoder = (struct pf_decoder){.recording = recording, .shard = shard, .unknown_frame = CG_ALL};
+	*decoder = (struct pf_decoder){.recording = recording,
+				       .shard = shard,
+				       .prefetches = !cg_spec_tests_images(recording->machine.source->spec),
+				       .unknown_frame = CG_ALL};
 	pf_frame_cache_resize(&decoder->cache, 4);
 }
 

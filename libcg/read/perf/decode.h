@@ -44,6 +44,7 @@ struct pf_waiting {
 struct pf_decoder {
 	const struct pf_recording *recording;
 	struct cg_shard *shard;
+	bool prefetches; /* since every image that it meets will be reported */
 	uint8_t *buffer;
 	UT_VECTOR(struct pf_waiting) waiting;
 	uint64_t damaged_samples, unread_bytes;

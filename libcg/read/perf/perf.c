@@ -283,6 +283,12 @@ static char *describe_format(const struct pf_header *header, bool is_directory)
 	return text;
 }
 
+static void free_decoder(void *decoders, size_t task, unsigned worker)
+{
+	(void)worker;
+	pf_decoder_free((struct pf_decoder *)decoders + task);
+}
+
 /* DIRECTORY is NULL unless SOURCE is the file `data` in one. */
 static bool read_recording(struct cg_source *source, const char *directory, struct ut_error *error)
 {
@@ -312,8 +318,7 @@ static bool read_recording(struct cg_source *source, const char *directory, stru
 			pf_decode_waiting(&reader.decoders[i]);
 		report_problems(&reader);
 		source->input->format = describe_format(&recording->header, directory);
-		for (unsigned i = 0; i < reader.jobs; i++)
-			pf_decoder_free(&reader.decoders[i]);
+		ut_parallel(reader.jobs, reader.jobs, free_decoder, reader.decoders);
 		pf_machine_free(&recording->machine);
 	}
 	ut_each (chain, &recording->deferred)

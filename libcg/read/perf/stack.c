@@ -11,16 +11,22 @@ static uint32_t unknown_frame(struct pf_decoder *decoder)
 	return decoder->unknown_frame;
 }
 
+static uint32_t mapped_frame(struct pf_decoder *decoder, const struct pf_mapping *mapping, uint64_t address,
+			     bool is_kernel_call)
+{
+	if (decoder->prefetches)
+		cg_profile_prefetch(decoder->shard->profile, mapping->image);
+	return cg_shard_frame(decoder->shard, mapping->image, address + mapping->shift, is_kernel_call);
+}
+
 static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool is_return)
 {
 	const struct pf_machine *machine = &decoder->recording->machine;
 	if (machine->may_have_xen && sym_in_xen_range(address))
 		return cg_shard_frame(decoder->shard, machine->xen, address, false);
 	const struct pf_mapping *module = pf_space_find(&machine->spaces, decoder->view.modules, address);
-	if (module) {
-		cg_profile_prefetch(decoder->shard->profile, module->image);
-		return cg_shard_frame(decoder->shard, module->image, address + module->shift, is_return);
-	}
+	if (module)
+		return mapped_frame(decoder, module, address, is_return);
 	bool is_inside =
 		address >= machine->kernel_start && address - machine->kernel_start < machine->kernel_size;
 	return cg_shard_frame(decoder->shard, is_inside ? machine->kernel : machine->beyond_kernel, address,
@@ -43,9 +49,7 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 		const struct pf_mapping *code = pf_space_find(&machine->spaces, decoder->view.code, address);
 		const struct pf_mapping *mapping =
 			code ? code : pf_space_find(&machine->spaces, decoder->view.data, address);
-		frame = mapping ? cg_shard_frame(decoder->shard, mapping->image, address + mapping->shift,
-						 false)
-				: unknown_frame(decoder);
+		frame = mapping ? mapped_frame(decoder, mapping, address, false) : unknown_frame(decoder);
 		if (!code)
 			return frame;
 	}
