@@ -62,12 +62,14 @@ libsym_libsym_a_SOURCES = \
 	libsym/prefetch.c \
 	libsym/search.c \
 	libsym/source.c \
+	libsym/split_dwarf.c \
 	libsym/sym.h \
 	libsym/table.c \
 	libsym/table.h \
 	libsym/unwind/cfi.c \
 	libsym/unwind/exidx.c \
 	libsym/unwind/expression.c \
+	libsym/unwind/fixed.c \
 	libsym/unwind/rule.h \
 	libsym/unwind/unwind.c \
 	libsym/unwind/unwind.h

@@ -217,6 +217,7 @@ struct sym_file *sym_host_vdso(struct sym_catalog *catalog);
 void sym_search(struct sym_catalog *catalog, const char *directory, const char *name, bool is_module,
 		ut_words *paths);
 void sym_search_destroy(struct sym_catalog *catalog);
+bool sym_is_in_root(const struct sym_catalog *catalog, const char *path);
 /* Resolves the links of a path that lies in the root so that it stays there; NULL for a loop. */
 char *sym_confine(const struct sym_catalog *catalog, const char *path);
 /* The same for a path of the profiled machine. */

@@ -18,11 +18,15 @@ char *sym_in_root(const struct sym_catalog *catalog, const char *path)
 	return ut_path_in_root(catalog->root, path);
 }
 
+bool sym_is_in_root(const struct sym_catalog *catalog, const char *path)
+{
+	return catalog->root && ut_starts_with(path, catalog->root) && path[strlen(catalog->root)] == '/';
+}
+
 char *sym_confine(const struct sym_catalog *catalog, const char *path)
 {
-	size_t length = catalog->root ? strlen(catalog->root) : 0;
-	bool inside = catalog->root && !strncmp(path, catalog->root, length) && path[length] == '/';
-	return inside ? sym_in_root(catalog, path + length) : ut_strdup(path);
+	return sym_is_in_root(catalog, path) ? sym_in_root(catalog, path + strlen(catalog->root))
+					     : ut_strdup(path);
 }
 
 /* The same for all spellings of a module's name. */

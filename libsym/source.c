@@ -1,7 +1,6 @@
 /* Compilation units, source lines and inlined calls from DWARF. The units are indexed once, a
  * unit's functions when it is first hit, and a scope's inlined calls when it is first entered. */
 #include <dwarf.h>
-#include <libgen.h>
 
 #include "libsym/dwarf_open.h"
 #include "libsym/names.h"
@@ -23,7 +22,7 @@ struct scope {
 };
 
 struct sym_dwarf {
-	struct sym_file *file;
+	struct sym_file *file, *holder;
 	struct sym_dwarf_handle own, shared;
 	const char *fault;
 	uint64_t bias;
@@ -84,34 +83,12 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 	return number;
 }
 
-/* libdw opens a .dwo file by itself, and would wait forever on a pipe of that name. */
-static bool is_safe_to_open(const char *directory, const char *name)
+static Dwarf_Die whole_unit(struct sym_dwarf *dwarf, const struct scope *unit)
 {
-	UT_AUTO char *path = ut_format("%s/%s", name[0] == '/' || !directory ? "" : directory, name);
-	struct stat status;
-	return stat(path, &status) || S_ISREG(status.st_mode);
-}
-
-/* The entry that holds the unit's functions, which for split DWARF is in another file. */
-static Dwarf_Die whole_unit(struct sym_dwarf *dwarf, struct scope *unit)
-{
-	Dwarf_Attribute attribute;
-	const char *split = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_dwo_name, &attribute));
-	if (!split)
-		split = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_GNU_dwo_name, &attribute));
-	if (!split)
-		return unit->die;
-	const char *built_in = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
-	UT_AUTO char *copy = ut_strdup((dwarf->file->debug ? dwarf->file->debug : dwarf->file)->path);
-	const char *beside = dirname(copy);
-	UT_AUTO char *below = ut_format("%s/%s", beside, built_in ? built_in : "");
-	Dwarf_Die whole = {0};
-	if (is_safe_to_open(built_in, split) && is_safe_to_open(beside, split) &&
-	    is_safe_to_open(below, split))
-		dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &whole, NULL, NULL, NULL);
-	if (!whole.addr)
+	Dwarf_Die die = unit->die;
+	if (!sym_whole_unit(dwarf->holder, &die))
 		dwarf->fault = "a .dwo file of its split DWARF is missing; put it beside the binary";
-	return whole.addr ? whole : unit->die;
+	return die;
 }
 
 static struct scope *child_at(struct sym_dwarf *dwarf, struct scope *scope, int tag, uint64_t address)
@@ -154,6 +131,7 @@ static void index_units(struct sym_dwarf *dwarf)
 		dwarf->fault = "it has no DWARF; build it with -g, or install its debug package";
 		return;
 	}
+	dwarf->holder = holder;
 	dwarf->bias = holder->header.e_type == ET_REL ? SYM_MODULE_BIAS : 0;
 	sym_dwarf_open(&dwarf->own, holder, SYM_FOR_SOURCES);
 	int status = -1;

@@ -1,7 +1,9 @@
 """Lines, inlined calls and objects, from each form of DWARF."""
 from __future__ import annotations
 
+import os
 import re
+import shutil
 
 from lib.elf import Binary
 from lib.harness import Case, needs
@@ -39,6 +41,24 @@ class Sources(Case):
                       "-gdwarf-4 -gsplit-dwarf", "-gdwarf-5 -gsplit-dwarf", "-g -ffunction-sections -Wl,--gc-sections"):
             with self.subTest(flags):
                 self.check(self.compile("app", SOURCES, "-O2", *flags.split()))
+
+    def test_split_dwarf_is_not_sought_outside_the_root(self) -> None:
+        for version in ("-gdwarf-4", "-gdwarf-5"):
+            binary = self.compile("app", SOURCES, "-O2", version, "-gsplit-dwarf")
+            profile = self.perf_of(binary.path, ([binary.key("spot", 0)], 3))
+            copy = self.write(f"root{binary.path}", binary.path.read_bytes())
+            split, = self.dir.glob("*work.dwo")
+            beside = copy.with_name(split.name)
+            for prepare in (lambda: None, lambda: beside.symlink_to(split), lambda: os.mkfifo(beside),
+                            lambda: shutil.copy(next(self.dir.glob("*main.dwo")), beside)):
+                prepare()
+                report = self.report(profile, "--inline", "--root=root")
+                self.assertEqual(report.selfs, {"work": 3})
+                self.assertIn(".dwo file", report.messages)
+                beside.unlink(missing_ok=True)
+            shutil.copy(split, beside)
+            self.assertEqual(self.folded(profile, "--inline", "--root=root"), {"work;middle;inner": 3})
+            beside.unlink()
 
     @needs("clang")
     def test_clang(self) -> None:

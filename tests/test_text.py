@@ -1,6 +1,10 @@
 """`perf script` output and folded stacks as input."""
 from __future__ import annotations
 
+import gzip
+import lzma
+import random
+
 from lib.harness import Case
 
 FOLDED = "main;parse it;leaf_[k] 3\nmain;parse it 2\nmain;parse it 1\n"
@@ -56,6 +60,13 @@ class Text(Case):
             for variant in as_people_save_it(text):
                 self.assertEqual(self.opstack("--format=json", self.write("input", variant)), clean, variant)
                 self.assertEqual(self.opstack("--format=json", "-", stdin=variant.encode()), clean, variant)
+
+    def test_a_large_compressed_file_is_known_by_its_start_and_read_whole(self) -> None:
+        dice = random.Random(1)
+        stacks = {f"main;f{dice.getrandbits(128):x}": 2 for _ in range(30_000)}
+        text = "".join(f"{stack} {count}\n" for stack, count in stacks.items()).encode()
+        for packed in (gzip.compress(text, 1), lzma.compress(text, preset=0)):
+            self.assertEqual(self.folded(self.write("input", packed)), stacks)
 
     def test_a_bad_line_is_reported_by_number_in_any_block(self) -> None:
         report = self.report(self.write("input", "a;b 1\n" * 300_000 + "no count here\n" + "a 1\n"))

@@ -101,6 +101,36 @@ class Unwinding(Case):
                                          "no_rules;work": 1, "work": 1, "main;work": 1})
         self.assertRegex(self.opstack(), r"1 sample \(14.3%\).*--call-graph dwarf,65528")
 
+    def test_stubs_need_no_tables(self) -> None:
+        # The sizes of the header and of a stub, and the type of its relocation.
+        layouts = {elf.X86_64: (16, 16, 7), elf.I386: (16, 16, 7), elf.AARCH64: (32, 16, 1026), elf.ARM: (20, 12, 22), elf.S390: (32, 32, 11)}
+        for machine in MACHINES:
+            image = Elf(*machine.image).text(TEXT, ["main", "puts"])
+            header, size, kind = layouts[image.machine]
+            stub, slot, caller = TEXT + 0x1000 + header, 0x50000, LOADED_AT + TEXT + 8
+            jump = b"\xff\x25" + image.pack("I", slot - (stub + 6 if image.bits == 64 else 0)) + b"\x68"
+            image.section(".plt", stub - header, bytes(header) + jump.ljust(size, b"\0"))
+            entry = image.pack("WWW", slot, 2 << (32 if image.bits == 64 else 8) | kind, 0)
+            slots = image.section(".rela.plt", 0x30000, entry, elf.ALLOC, elf.RELA, image.bits // 8)
+            slots.link, slots.entry_size = 4, len(entry)
+            pushes = machine.perf_link is None
+            self.record(machine, image, [(LOADED_AT + stub, caller, [caller * pushes, 0]),
+                                         (LOADED_AT + stub + (11 if pushes else 8), caller, [0, caller * pushes]),
+                                         (LOADED_AT + stub - 4, caller, [caller, caller])])
+            self.assertEqual(self.folded(), {"main;puts@plt": 2, "[app]": 1}, machine)
+
+    def test_the_signal_trampoline_of_aarch64_needs_no_tables(self) -> None:
+        image = Elf(machine=elf.AARCH64).text(TEXT, NAMES[:4])
+        image.section(".text.return", TEXT + 0x1000, image.pack("3I", 0xD503201F, 0xD2801168, 0xD4000001))
+        image.symbol("sigreturn", TEXT + 0x1004, 8)
+        at = {name: LOADED_AT + address for name, address in image.addresses.items()}
+        programs = {"leaf": b"\x0c\x1f\0", "work": b"\x0c\x1f\0", "main": b"\x0c\x1f\x10\x9e\x08"}
+        image.section(".eh_frame", 0x20000, eh_frame(image, 30, programs), elf.ALLOC)
+        # x30, sp and pc end the kernel's frame. The signal came at the first instruction of a leaf.
+        stack = [0] * 69 + [at["main"] + 8, SP + 72 * 8, at["work"]] + [0, at["start"] + 8]
+        self.record(MACHINES[3], image, [(at["leaf"], at["sigreturn"], stack), (at["sigreturn"], 0, stack), (at["sigreturn"] + 4, 0, stack)])
+        self.assertEqual(self.folded(), {"start;main;work;sigreturn;leaf": 1, "start;main;work;sigreturn": 2})
+
     def test_arm_exception_tables(self) -> None:
         image = Elf(32, "<", elf.ARM).text(TEXT, NAMES[:4])
         at = {name: LOADED_AT + address for name, address in image.addresses.items()}

@@ -120,13 +120,18 @@ bool cg_source_make_seekable(struct cg_source *source, struct ut_error *error)
 }
 
 /* Returns why not all of it could be expanded, or NULL. */
-static const char *expand(struct cg_source *source)
+static const char *expand(struct cg_source *source, bool start_only)
 {
+	enum { START_SIZE = 256 * 1024 }; /* more than a block of zstd */
 	if (!ut_is_compressed(source->head.at, source->head.count))
 		return NULL;
 	ut_bytes packed = {0}, plain = {0};
 	ut_extend(&packed, source->head.at, source->head.count);
-	const char *failure = ut_read_rest(source->fd, &packed)
+	if (start_only) {
+		ut_reserve(&packed, START_SIZE);
+		packed.count += ut_read(source->fd, packed.at + packed.count, START_SIZE - packed.count, -1);
+	}
+	const char *failure = start_only || ut_read_rest(source->fd, &packed)
 				      ? ut_decompress(packed.at, packed.count, &plain)
 				      : ut_file_failure(errno);
 	free(packed.at);
@@ -143,6 +148,11 @@ static const struct cg_reader *reader_of(const struct cg_source *source)
 	return NULL;
 }
 
+static bool is_binary(const struct cg_source *source)
+{
+	return !strncmp((const char *)source->head.at, "\177ELF", 4);
+}
+
 bool cg_is_profile(const char *path)
 {
 	struct stat status;
@@ -150,8 +160,10 @@ bool cg_is_profile(const char *path)
 		return true;
 	struct cg_source source = {.path = path, .fd = -1};
 	struct ut_error error = {0};
-	/* Reading a file that is past the limit says so, which is more use than taking it for an IMAGE. */
-	bool is_profile = open_source(&source, &error) && (expand(&source) || reader_of(&source));
+	/* Reading a compressed file tells what is wrong with it, which is more use than taking it for an
+	 * IMAGE. */
+	bool is_profile = open_source(&source, &error) &&
+			  ((expand(&source, true) && !is_binary(&source)) || reader_of(&source));
 	free(error.message);
 	cg_source_close(&source);
 	return is_profile;
@@ -164,7 +176,7 @@ static bool refuse(const struct cg_source *source, struct ut_error *error)
 		cause = "the directory holds neither OProfile's samples/ nor perf's data";
 	else if (!source->head.count)
 		return ut_fail(error, "%s: it is empty; record the profile again", source->path);
-	else if (!strncmp(head, "\177ELF", 4))
+	else if (is_binary(source))
 		cause = "a binary, not a profile";
 	else if (!strncmp(head, "DAE\n", 4))
 		cause = "a single OProfile sample file, which means nothing without its session directory";
@@ -214,7 +226,7 @@ bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsig
 	cg_shard_merge_arcs(profile->shards);
 	bool ok = open_source(&source, error);
 	if (ok) {
-		const char *failure = expand(&source);
+		const char *failure = expand(&source, false);
 		const struct cg_reader *reader = reader_of(&source);
 		ut_push(&profile->inputs, {.path = source.path, .side = side});
 		source.input = &ut_last(&profile->inputs);

@@ -34,6 +34,7 @@ struct sym_rule {
 struct sym_abi {
 	uint16_t elf_machine;
 	uint8_t word_size, sp, pc_column;
+	uint8_t link; /* 0 if a call pushes its return address */
 	uint8_t cfa_above_sp;
 	uint32_t preserved;    /* registers that a caller's rule may need */
 	uint64_t address_mask; /* clears the Thumb bit and pointer-authentication codes */
@@ -47,6 +48,9 @@ struct sym_cfi *sym_cfi_open(struct sym_file *file);
 void sym_cfi_close(struct sym_cfi *cfi);
 /* Fills in RULE, whose machine is set. Expressions are kept in POOL. */
 bool sym_cfi_rule(struct sym_cfi *cfi, uint64_t address, struct ut_pool *pool, struct sym_rule *rule);
+
+/* fixed.c: leaves RULE alone if it fails. */
+bool sym_fixed_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule);
 
 /* exidx.c */
 uint64_t sym_exidx_function(struct ut_cursor index, uint64_t index_address, size_t entry);

@@ -346,7 +346,7 @@ static bool open_data_file(const struct cg_source *directory, struct cg_source *
 {
 	UT_AUTO char *path = ut_format("%s/data", directory->path);
 	*data = *directory;
-	return cg_source_open_file(data, path) && has_magic(data);
+	return cg_source_open_file(data, path) && (has_magic(data) || !data->size);
 }
 
 static bool recognises(const struct cg_source *source)
@@ -364,9 +364,9 @@ static bool read_perf(struct cg_source *source, struct ut_error *error)
 	if (source->fd >= 0)
 		return read_recording(source, NULL, error);
 	struct cg_source data;
-	bool ok = open_data_file(source, &data)
+	bool ok = open_data_file(source, &data) && data.size
 			  ? read_recording(&data, source->path, error)
-			  : ut_fail(error, "%s/data: it vanished while it was read", source->path);
+			  : ut_fail(error, "%s/data: it is empty; record the profile again", source->path);
 	cg_source_close(&data);
 	return ok;
 }

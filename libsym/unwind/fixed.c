@@ -1,0 +1,67 @@
+/* Rules for code that often has no tables, but whose effect the ABI fixes: PLT stubs, and the signal
+ * trampoline of AArch64. */
+#include "libsym/unwind/rule.h"
+
+static struct ut_cursor code_at(const struct sym_file *file, uint64_t address)
+{
+	const struct sym_section *section = sym_code_section_at(file, address);
+	return ut_ahead(sym_section_bytes(file, section), section ? address - section->address : 0);
+}
+
+static bool starts_with(struct ut_cursor code, const char *bytes, size_t size)
+{
+	return ut_left(&code) >= size && !memcmp(code.at, bytes, size);
+}
+
+/* A lazy stub on x86 is `jmp *SLOT; push N; jmp HEADER`. */
+static bool has_pushed(const struct sym_file *file, uint64_t stub, uint64_t address)
+{
+	enum { PUSH_AT = 6, PUSH_END = 11 };
+	return address - stub >= PUSH_END && starts_with(code_at(file, stub), "\xff", 1) &&
+	       starts_with(code_at(file, stub + PUSH_AT), "\x68", 1);
+}
+
+/* A stub only jumps on, so the return address is where the call left it. */
+static bool stub_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule)
+{
+	const struct sym_abi *abi = &sym_abis[rule->machine];
+	SYM_HOLD(file);
+	sym_file_load_symbols(file);
+	const struct sym_symbol *stub = sym_stub_at(file, address, &(uint64_t){0});
+	if (!stub)
+		return false;
+	rule->cfa = (struct sym_recipe){.base = abi->sp, .offset = abi->cfa_above_sp};
+	rule->is_frameless = abi->link;
+	struct sym_recipe pc = {.target = SYM_PC, .base = abi->link};
+	if (!abi->link) {
+		rule->cfa.offset = abi->word_size * (1 + has_pushed(file, stub->start, address));
+		pc = (struct sym_recipe){
+			.target = SYM_PC, .base = SYM_CFA, .offset = -abi->word_size, .loads = true};
+	}
+	rule->recipes[rule->count++] = pc;
+	return true;
+}
+
+static bool trampoline_rule(const struct sym_file *file, uint64_t address, struct sym_rule *rule)
+{
+	/* mov x8, #__NR_rt_sigreturn; svc #0 */
+	static const char code[8] = "\x68\x11\x80\xd2\x01\x00\x00\xd4";
+	/* The kernel's frame: a siginfo, the start of a ucontext, a fault address, x0 to x30, sp, pc. */
+	enum { REGISTERS_AT = 128 + 176 + 8 };
+	uint64_t instruction = (address + 1) / 4 * 4; /* a return address comes less 1 */
+	if (!starts_with(code_at(file, instruction), code, sizeof(code)) &&
+	    !starts_with(code_at(file, instruction - 4), code, sizeof(code)))
+		return false;
+	rule->is_signal = true;
+	rule->cfa = (struct sym_recipe){.base = sym_abis[SYM_AARCH64].sp, .offset = REGISTERS_AT};
+	for (uint8_t i = 0; i <= SYM_PC; i++)
+		rule->recipes[rule->count++] =
+			(struct sym_recipe){.target = i, .base = SYM_CFA, .offset = i * 8, .loads = true};
+	return true;
+}
+
+bool sym_fixed_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule)
+{
+	return stub_rule(file, address, rule) ||
+	       (rule->machine == SYM_AARCH64 && trampoline_rule(file, address, rule));
+}
