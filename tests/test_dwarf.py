@@ -4,6 +4,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+from typing import Callable
 
 from lib.elf import Binary
 from lib.harness import Case, needs
@@ -49,9 +50,10 @@ class Sources(Case):
             copy = self.write(f"root{binary.path}", binary.path.read_bytes())
             split, = self.dir.glob("*work.dwo")
             beside = copy.with_name(split.name)
-            for prepare in (lambda: None, lambda: beside.symlink_to(split), lambda: os.mkfifo(beside),
-                            lambda: shutil.copy(next(self.dir.glob("*main.dwo")), beside)):
-                prepare()
+            decoys: list[Callable[[], object]] = [lambda: None, lambda: beside.symlink_to(split), lambda: os.mkfifo(beside),
+                                                  lambda: shutil.copy(next(self.dir.glob("*main.dwo")), beside)]
+            for place in decoys:
+                place()
                 report = self.report(profile, "--inline", "--root=root")
                 self.assertEqual(report.selfs, {"work": 3})
                 self.assertIn(".dwo file", report.messages)
