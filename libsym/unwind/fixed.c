@@ -54,9 +54,9 @@ static bool trampoline_rule(const struct sym_file *file, uint64_t address, struc
 		return false;
 	rule->is_signal = true;
 	rule->cfa = (struct sym_recipe){.base = sym_abis[SYM_AARCH64].sp, .offset = REGISTERS_AT};
-	for (uint8_t i = 0; i <= SYM_PC; i++)
-		rule->recipes[rule->count++] =
-			(struct sym_recipe){.target = i, .base = SYM_CFA, .offset = i * 8, .loads = true};
+	for (int i = 0; i <= SYM_PC; i++)
+		rule->recipes[rule->count++] = (struct sym_recipe){
+			.target = (uint8_t)i, .base = SYM_CFA, .offset = i * 8, .loads = true};
 	return true;
 }
 
