@@ -237,7 +237,9 @@ struct sym_status sym_image_status(struct sym_image *image)
 		return (struct sym_status){
 			.tried = image->tried, .fault = image->fault, .advice = image->advice};
 	SYM_HOLD(file);
-	if (image->catalog->options.wants_dwarf) /* the answer must not depend on what was prefetched */
+	/* The answer must not depend on what was prefetched. */
+	sym_file_load_symbols(file);
+	if (image->catalog->options.wants_dwarf)
 		sym_dwarf_load(file);
 	struct sym_status status = {
 		.file = file->path,

@@ -17,6 +17,7 @@ static bool to_file_address(const struct sym_image *image, uint64_t *address)
 	return true;
 }
 
+/* The pages of a smaller table cost more to fault in again than they do to keep. */
 enum { NAMES_BETWEEN_RELEASES = 1024, SYMBOLS_WORTH_RELEASES = 250000 };
 
 /* A copy, so that the pages of the string table can be given back. */

@@ -59,6 +59,16 @@ class Rules(Case):
         slots.link, slots.entry_size = 4, 24
         self.assertEqual(self.names_at(image, 0x2004, 0x2024, 0x2034), ["[app]", "exit@plt", "puts@plt"])
 
+    def test_an_image_whose_code_was_not_hit_is_described_alike_by_any_number_of_threads(self) -> None:
+        Elf(build_id=b"b" * 20, stripped=True).text(0x1000, ["f"]).save(self.dir / "root/app")
+        debug = Elf(build_id=b"b" * 20).text(0x1000, ["f"]).save(self.dir / f"root/usr/lib/debug/.build-id/62/{'62' * 19}.debug")
+        recording = Recording()
+        recording.mmap("/app", 0x7000, 0x1000)
+        recording.sample(0x7004)
+        recording.save(self.dir / "perf.data")
+        for jobs in ("-j1", "-j2"):
+            self.assertIn(debug.name, self.opstack("--root=root", "--format=info", jobs))
+
     def test_a_map_of_generated_code(self) -> None:
         self.write("root/tmp/perf-1.map", "7f00 20 old\r\n0x7000 0x10 JS:*f a;b \r\nnot a line\n7f00 20 new")
         recording = Recording()
