@@ -42,6 +42,11 @@ class Versions(SessionCase):
         self.assertEqual((report.selfs, report.data["event"]), ({"work": 4}, "TIMER"))
         self.assertIn("version 0x8, little-endian, timer mode", self.opstack("old", "--root=root", "--format=info"))
 
+    def test_a_stray_file_called_data_does_not_make_a_session_perfs(self) -> None:
+        self.session.samples("/bin/app", {self.app.key("leaf"): 5})
+        self.write("session/data", "")
+        self.assertEqual(self.report(*self.words).samples, 5)
+
     def test_other_versions_are_refused_by_number(self) -> None:
         for version in (0x7, 0x14):
             Session(self.dir / "session", Layout(version)).samples("/bin/app", {1: 1})

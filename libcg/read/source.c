@@ -10,8 +10,9 @@
 #include "libutil/parallel.h"
 #include "libutil/progress.h"
 
+/* OProfile goes first, since an empty file called `data` is all that perf needs to claim a directory. */
 static const struct cg_reader *const readers[] = {
-	&cg_perf_reader, &cg_oprofile_reader, &cg_pprof_reader, &cg_script_reader, &cg_folded_reader,
+	&cg_oprofile_reader, &cg_perf_reader, &cg_pprof_reader, &cg_script_reader, &cg_folded_reader,
 };
 
 enum { HEAD_SIZE = 32 * 1024, WAIT_FOR_WRITER_MS = 2000 };

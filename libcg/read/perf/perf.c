@@ -364,9 +364,13 @@ static bool read_perf(struct cg_source *source, struct ut_error *error)
 	if (source->fd >= 0)
 		return read_recording(source, NULL, error);
 	struct cg_source data;
-	bool ok = open_data_file(source, &data) && data.size
-			  ? read_recording(&data, source->path, error)
-			  : ut_fail(error, "%s/data: it is empty; record the profile again", source->path);
+	bool ok;
+	if (!open_data_file(source, &data))
+		ok = ut_fail(error, "%s/data: it vanished while it was read", source->path);
+	else if (!data.size)
+		ok = ut_fail(error, "%s/data: it is empty; record the profile again", source->path);
+	else
+		ok = read_recording(&data, source->path, error);
 	cg_source_close(&data);
 	return ok;
 }
