@@ -70,14 +70,15 @@ void cg_filter_mark(const struct cg_filter *filter, struct cg_naming *naming)
 	enum { IS_KNOWN = 0x80 };
 	if (!naming->has_filters)
 		return;
+	/* By rank, which all parts of a function share. */
 	UT_AUTO uint8_t *marks = ut_alloc(naming->nodes.count, 1);
 	for (size_t i = naming->hidden_step + 1; i < naming->steps.count; i++) {
-		uint32_t function = naming->steps.at[i].key.function;
-		if (!marks[function])
-			marks[function] =
-				(uint8_t)(IS_KNOWN | marks_of(filter, naming->profile->request,
-							      &naming->nodes.at[function].identity));
-		naming->steps.at[i].marks = marks[function] & ~IS_KNOWN;
+		const struct cg_named *function = &naming->nodes.at[naming->steps.at[i].key.function];
+		uint8_t *known = &marks[function->rank];
+		if (!*known)
+			*known = (uint8_t)(IS_KNOWN |
+					   marks_of(filter, naming->profile->request, &function->identity));
+		naming->steps.at[i].marks = *known & ~IS_KNOWN;
 	}
 }
 

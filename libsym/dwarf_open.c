@@ -52,7 +52,7 @@ static bool unpack(uint32_t method, const void *packed, size_t packed_size, void
 	return ok;
 }
 
-/* Puts the expanded bytes in place of the packed ones. libelf could, but it takes three times as long as
+/* Puts the expanded bytes in place of the packed ones. libelf could, but it takes twice as long as
  * libdeflate, and learned zstd only in 0.189. */
 static bool expand(struct sym_dwarf_handle *handle, Elf_Scn *section, GElf_Shdr header)
 {

@@ -23,6 +23,12 @@ void sym_dwarf_close(struct sym_dwarf_handle *handle);
 /* Does FILE have the section .debug_SUFFIX, compressed or not? */
 bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix);
 
+static inline const char *sym_die_string(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
 /* split_dwarf.c: if UNIT, of HOLDER, is a skeleton, makes it the entry that holds its functions. False if
  * that is not to be had. */
 bool sym_whole_unit(const struct sym_file *holder, Dwarf_Die *unit);

@@ -76,27 +76,22 @@ static void add_stub(struct sym_file *file, uint64_t start, uint64_t size, const
 				       .traits = SYM_SIZED});
 }
 
-static bool skip_bytes(struct ut_cursor *code, const char *bytes, size_t size)
-{
-	return ut_left(code) >= size && !memcmp(code->at, bytes, size) && ut_take(code, size, 1);
-}
-
 /* The slot through which the x86 stub at OFFSET of SECTION jumps, or NULL if no stub is there. */
 static const struct slot *x86_target(const struct sym_file *file, const struct sym_section *section,
 				     uint64_t offset, const slots *all)
 {
 	struct ut_cursor whole = sym_section_bytes(file, section), code = ut_ahead(whole, offset);
-	if (skip_bytes(&code, "\xf3\x0f\x1e", 3)) /* endbr */
+	if (ut_skip(&code, "\xf3\x0f\x1e", 3)) /* endbr */
 		ut_u8(&code);
-	if (skip_bytes(&code, "\x41\xbb", 2)) /* mold's mov to r11d */
+	if (ut_skip(&code, "\x41\xbb", 2)) /* mold's mov to r11d */
 		ut_u32(&code);
-	skip_bytes(&code, "\xf2", 1); /* bnd */
+	ut_skip(&code, "\xf2", 1); /* bnd */
 	uint64_t origin = 0;
-	if (skip_bytes(&code, "\xff\xa3", 2)) { /* jmp *N(%ebx) */
+	if (ut_skip(&code, "\xff\xa3", 2)) { /* jmp *N(%ebx) */
 		const struct sym_section *got = sym_section_named(file, ".got.plt");
 		got = got ? got : sym_section_named(file, ".got");
 		origin = got ? got->address : 0;
-	} else if (!skip_bytes(&code, "\xff\x25", 2)) {
+	} else if (!ut_skip(&code, "\xff\x25", 2)) {
 		return NULL;
 	} else if (file->header.e_machine == EM_X86_64) {
 		origin = section->address + (uint64_t)(code.at - whole.at) + 4;

@@ -22,7 +22,7 @@ struct scope {
 };
 
 struct sym_dwarf {
-	struct sym_file *file, *holder;
+	const struct sym_file *holder;
 	struct sym_dwarf_handle own, shared;
 	const char *fault;
 	uint64_t bias;
@@ -67,12 +67,6 @@ static void index_children(struct sym_dwarf *dwarf, struct scope *parent, Dwarf_
 				 !(tag == wanted && dwarf_hasattr(&child, DW_AT_declaration))))
 			index_children(dwarf, parent, &child, wanted, depth + 1);
 	}
-}
-
-static const char *string_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
@@ -123,10 +117,9 @@ static void attach_shared_file(struct sym_dwarf *dwarf, const struct sym_file *h
 			"the dwz file that its DWARF refers to is missing; install the whole debug package";
 }
 
-static void index_units(struct sym_dwarf *dwarf)
+static void index_units(struct sym_dwarf *dwarf, struct sym_file *file)
 {
-	struct sym_file *holder =
-		sym_has_dwarf_section(dwarf->file, "info") ? dwarf->file : sym_debug_file(dwarf->file);
+	struct sym_file *holder = sym_has_dwarf_section(file, "info") ? file : sym_debug_file(file);
 	if (!holder || !sym_has_dwarf_section(holder, "info")) {
 		dwarf->fault = "it has no DWARF; build it with -g, or install its debug package";
 		return;
@@ -151,9 +144,9 @@ static void index_units(struct sym_dwarf *dwarf)
 void sym_dwarf_load(struct sym_file *file)
 {
 	if (!file->dwarf) {
-		struct sym_dwarf dwarf = {.file = file, .units.is_indexed = true};
+		struct sym_dwarf dwarf = {.units.is_indexed = true};
 		file->dwarf = ut_copy(&dwarf, sizeof(dwarf));
-		index_units(file->dwarf);
+		index_units(file->dwarf, file);
 	}
 }
 
@@ -185,10 +178,10 @@ static const char *declaring_file(Dwarf_Die *die)
 static const struct sym_source *describe_call(struct scope *unit, struct scope *call, bool with_site)
 {
 	if (!call->call.inlined) {
-		const char *name = string_of(&call->die, DW_AT_linkage_name);
-		name = name ? name : string_of(&call->die, DW_AT_MIPS_linkage_name);
+		const char *name = sym_die_string(&call->die, DW_AT_linkage_name);
+		name = name ? name : sym_die_string(&call->die, DW_AT_MIPS_linkage_name);
 		if (!name) { /* a plain name need not be unique */
-			name = string_of(&call->die, DW_AT_name);
+			name = sym_die_string(&call->die, DW_AT_name);
 			const char *file = declaring_file(&call->die);
 			file = file ? ut_base_name(file) : "";
 			call->call.identity =
@@ -272,7 +265,7 @@ struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address)
 	if (!unit)
 		return (struct sym_unit){0};
 	Dwarf_Die die = original_unit(file->dwarf, unit, address);
-	return (struct sym_unit){dwarf_diename(&die), string_of(&die, DW_AT_comp_dir)};
+	return (struct sym_unit){dwarf_diename(&die), sym_die_string(&die, DW_AT_comp_dir)};
 }
 
 const char *sym_dwarf_fault(const struct sym_dwarf *dwarf)

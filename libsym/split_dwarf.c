@@ -42,16 +42,11 @@ static char *path_from(const char *directory, const char *path)
 	return path[0] == '/' ? ut_strdup(path) : ut_format("%s/%s", directory, path);
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	return dwarf_formstring(dwarf_attr(die, name, &attribute));
-}
-
 bool sym_whole_unit(const struct sym_file *holder, Dwarf_Die *unit)
 {
-	const char *name = string_of(unit, DW_AT_dwo_name), *built_in = string_of(unit, DW_AT_comp_dir);
-	name = name ? name : string_of(unit, DW_AT_GNU_dwo_name);
+	const char *name = sym_die_string(unit, DW_AT_dwo_name),
+		   *built_in = sym_die_string(unit, DW_AT_comp_dir);
+	name = name ? name : sym_die_string(unit, DW_AT_GNU_dwo_name);
 	if (!name)
 		return true;
 	UT_AUTO char *copy = ut_strdup(holder->path);

@@ -39,6 +39,12 @@ static inline const uint8_t *ut_take(struct ut_cursor *in, uint64_t count, size_
 	return taken;
 }
 
+/* Steps over the next SIZE bytes if they are BYTES. */
+static inline bool ut_skip(struct ut_cursor *in, const void *bytes, size_t size)
+{
+	return ut_left(in) >= size && !memcmp(in->at, bytes, size) && ut_take(in, size, 1);
+}
+
 /* Splits off the next SIZE bytes. */
 static inline struct ut_cursor ut_slice(struct ut_cursor *in, uint64_t size)
 {

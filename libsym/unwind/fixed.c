@@ -2,23 +2,20 @@
  * trampoline of AArch64. */
 #include "libsym/unwind/rule.h"
 
-static struct ut_cursor code_at(const struct sym_file *file, uint64_t address)
+static bool has_code_at(const struct sym_file *file, uint64_t address, const char *bytes, size_t size)
 {
 	const struct sym_section *section = sym_code_section_at(file, address);
-	return ut_ahead(sym_section_bytes(file, section), section ? address - section->address : 0);
-}
-
-static bool starts_with(struct ut_cursor code, const char *bytes, size_t size)
-{
-	return ut_left(&code) >= size && !memcmp(code.at, bytes, size);
+	struct ut_cursor code =
+		ut_ahead(sym_section_bytes(file, section), section ? address - section->address : 0);
+	return ut_skip(&code, bytes, size);
 }
 
 /* A lazy stub on x86 is `jmp *SLOT; push N; jmp HEADER`. */
 static bool has_pushed(const struct sym_file *file, uint64_t stub, uint64_t address)
 {
 	enum { PUSH_AT = 6, PUSH_END = 11 };
-	return address - stub >= PUSH_END && starts_with(code_at(file, stub), "\xff", 1) &&
-	       starts_with(code_at(file, stub + PUSH_AT), "\x68", 1);
+	return address - stub >= PUSH_END && has_code_at(file, stub, "\xff", 1) &&
+	       has_code_at(file, stub + PUSH_AT, "\x68", 1);
 }
 
 /* A stub only jumps on, so the return address is where the call left it. */
@@ -49,8 +46,8 @@ static bool trampoline_rule(const struct sym_file *file, uint64_t address, struc
 	/* The kernel's frame: a siginfo, the start of a ucontext, a fault address, x0 to x30, sp, pc. */
 	enum { REGISTERS_AT = 128 + 176 + 8 };
 	uint64_t instruction = (address + 1) / 4 * 4; /* a return address comes less 1 */
-	if (!starts_with(code_at(file, instruction), code, sizeof(code)) &&
-	    !starts_with(code_at(file, instruction - 4), code, sizeof(code)))
+	if (!has_code_at(file, instruction, code, sizeof(code)) &&
+	    !has_code_at(file, instruction - 4, code, sizeof(code)))
 		return false;
 	rule->is_signal = true;
 	rule->cfa = (struct sym_recipe){.base = sym_abis[SYM_AARCH64].sp, .offset = REGISTERS_AT};

@@ -29,7 +29,6 @@ struct image {
 
 struct counter {
 	const struct op_session *session;
-	struct cg_profile *profile;
 	struct cg_shard *shard;
 	const op_shifts *shifts;
 	UT_MAP(struct image) images;
@@ -48,12 +47,13 @@ static unsigned selected_ends(const struct counter *counter, size_t file)
 static uint32_t context_of(struct counter *counter, const struct op_file *file)
 {
 	enum { TIMER_INTERRUPT = 4 };
+	struct cg_profile *profile = counter->shard->profile;
 	const struct op_contents *contents = &file->contents;
 	UT_AUTO char *numbered = file->name.event ? NULL : ut_format("event-0x%x", contents->event);
 	const char *event = file->name.event ? file->name.event
 					     : (contents->cpu_type == TIMER_INTERRUPT ? "TIMER" : numbered);
-	struct cg_context context = cg_profile_context(
-		counter->profile, cg_profile_event(counter->profile, event, counter->profile->events.count));
+	struct cg_context context =
+		cg_profile_context(profile, cg_profile_event(profile, event, profile->events.count));
 	memcpy(context.numbers, file->name.numbers, sizeof(context.numbers));
 	if (!file->name.event) {
 		context.numbers[CG_COUNT] = contents->count;
@@ -248,11 +248,8 @@ void op_add_counts(struct op_session *session, const op_shifts *shifts)
 {
 	struct cg_profile *profile = session->source->profile;
 	UT_AUTO uint32_t *contexts = ut_alloc(session->files.count, sizeof(*contexts));
-	struct counter counter = {.session = session,
-				  .profile = profile,
-				  .shard = profile->shards,
-				  .shifts = shifts,
-				  .contexts = contexts};
+	struct counter counter = {
+		.session = session, .shard = profile->shards, .shifts = shifts, .contexts = contexts};
 	if (!session->source->spec->text)
 		prefetch_images(session);
 	size_t use_count = survey(&counter);
