@@ -104,6 +104,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/problems.h \
 	libcg/profile.c \
 	libcg/profile.h \
+	libcg/read/foreign.c \
+	libcg/read/foreign.h \
 	libcg/read/named.c \
 	libcg/read/named.h \
 	libcg/read/oprofile/counts.c \

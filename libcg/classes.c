@@ -41,7 +41,11 @@ bool cg_classes_read(struct cg_classes *classes, const char *path, struct ut_err
 	classes->text = ut_load(path, &size);
 	if (!classes->text)
 		return ut_fail(error, "%s: %s (given with --classes)", path, ut_file_failure(errno));
-	if (memchr(classes->text, 0, size))
+	ut_bytes text = {(uint8_t *)classes->text, size, size};
+	bool is_valid = ut_decode_utf16(&text);
+	classes->text = (char *)text.at;
+	size = text.count;
+	if (!is_valid || memchr(classes->text, 0, size))
 		return ut_fail(error, "%s: not a text file; save the classes as UTF-8", path);
 	for (char *at = classes->text, *line; (line = ut_next_line(&at, classes->text + size));) {
 		number++;

@@ -30,8 +30,6 @@ const char *cg_explain_word(const char *word)
 	if (fd < 0)
 		return errno == EISDIR ? "a directory that holds neither an OProfile session nor perf's data"
 				       : ut_file_failure(errno);
-	if (!status.st_size)
-		return "the file is empty";
 	return cg_is_binary(word) ? "a binary that no sample ran in" : "neither a profile nor a program";
 }
 

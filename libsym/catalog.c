@@ -1,7 +1,6 @@
 /* The set of images, and their identities. */
 #include <errno.h>
 #include <fnmatch.h>
-#include <limits.h>
 
 #include "libsym/internal.h"
 #include "libsym/names.h"
@@ -28,8 +27,9 @@ static bool check_kernel_file(struct sym_catalog *catalog, const char *option, c
 static bool check_options(struct sym_catalog *catalog, struct ut_error *error)
 {
 	const struct sym_options *options = &catalog->options;
-	char real[PATH_MAX];
-	if (options->root && !(ut_is_directory(options->root) && realpath(options->root, real)))
+	UT_AUTO char *real =
+		options->root && ut_is_directory(options->root) ? ut_real_path(options->root) : NULL;
+	if (options->root && !real)
 		return ut_fail(error, "%s: no such directory (given as the root)", options->root);
 	if (options->root)
 		catalog->root = sym_intern(catalog, strcmp(real, "/") != 0 ? real : "");

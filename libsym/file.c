@@ -1,7 +1,5 @@
 /* Opening each symbol file once, whatever it holds and however it is compressed. */
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,35 +15,37 @@ static struct sym_file *find_or_add(struct sym_catalog *catalog, const char *pat
 		struct sym_file file = {.catalog = catalog,
 					.path = ut_intern(&catalog->strings, path),
 					.status = *status,
-					.role = role,
-					.memory_fd = -1};
+					.role = role};
 		entry->file = ut_copy(&file, sizeof(file));
 		pthread_mutex_init(&entry->file->lock, NULL);
 	}
 	return entry->file;
 }
 
-static bool expand(struct sym_file *file, int fd)
+/* A file in memory with the expanded contents, or -1. */
+static int expand(struct sym_file *file, int fd)
 {
 	ut_bytes packed = {0}, plain = {0};
 	lseek(fd, 0, SEEK_SET);
 	file->failure = ut_read_rest(fd, &packed) ? ut_decompress(packed.at, packed.count, &plain)
 						  : ut_file_failure(errno);
-	ut_close_variable(&file->memory_fd);
-	file->memory_fd = file->failure ? -1 : ut_memory_file(plain.at, plain.count);
+	file->is_in_memory = true;
+	int expanded = file->failure ? -1 : ut_memory_file(plain.at, plain.count);
 	free(packed.at);
 	free(plain.at);
-	return !file->failure;
+	return expanded;
 }
 
 static void read_list(struct sym_file *file, int fd)
 {
 	ut_bytes text = {0};
 	lseek(fd, 0, SEEK_SET);
-	if (ut_read_rest(fd, &text))
-		sym_list_read(file, (char *)text.at, text.count);
-	else
+	if (!ut_read_rest(fd, &text))
 		file->failure = ut_file_failure(errno);
+	else if (!ut_decode_utf16(&text))
+		file->failure = "its UTF-16 is damaged";
+	else
+		sym_list_read(file, (char *)text.at, text.count);
 	file->list_text = (char *)text.at;
 	file->has_symbols = true;
 }
@@ -73,10 +73,11 @@ void sym_file_release_pages(const struct sym_file *file)
 static void read_contents(struct sym_file *file, int fd)
 {
 	char magic[8] = {0};
+	UT_AUTO_FD int expanded = -1;
 	if (ut_is_compressed(magic, ut_read(fd, magic, sizeof(magic), 0))) {
-		if (!expand(file, fd))
+		fd = expanded = expand(file, fd);
+		if (fd < 0)
 			return;
-		fd = file->memory_fd;
 		ut_read(fd, magic, sizeof(magic), 0);
 	}
 	if (!memcmp(magic, ELFMAG, SELFMAG)) {
@@ -93,7 +94,7 @@ static struct sym_file *open_once(struct sym_file *file, int fd, bool is_memory)
 	SYM_HOLD(file);
 	if (!file->opened) {
 		file->opened = true;
-		file->memory_fd = is_memory ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
+		file->is_in_memory = is_memory;
 		read_contents(file, fd);
 	}
 	return file;
@@ -102,11 +103,11 @@ static struct sym_file *open_once(struct sym_file *file, int fd, bool is_memory)
 struct sym_file *sym_file_open(struct sym_catalog *catalog, const char *path, enum sym_role role)
 {
 	struct stat status;
-	char real[PATH_MAX];
 	UT_AUTO_FD int fd = ut_open_regular(path, &status);
 	if (fd < 0)
 		return NULL;
-	return open_once(find_or_add(catalog, realpath(path, real) ? real : path, &status, role), fd, false);
+	UT_AUTO char *real = ut_real_path(path);
+	return open_once(find_or_add(catalog, real ? real : path, &status, role), fd, false);
 }
 
 struct sym_file *sym_file_from_memory(struct sym_catalog *catalog, const char *name, const void *data,
@@ -123,7 +124,6 @@ void sym_file_destroy(struct sym_file *file)
 	elf_end(file->elf);
 	if (file->contents.at)
 		munmap((void *)file->contents.at, ut_left(&file->contents));
-	ut_close_variable(&file->memory_fd);
 	ut_map_free(&file->namesakes);
 	ut_pool_free(&file->strings);
 	free(file->segments.at);
@@ -140,8 +140,8 @@ void sym_file_destroy(struct sym_file *file)
 Elf *sym_file_private_elf(const struct sym_file *file, int *fd)
 {
 	struct stat now = file->status;
-	*fd = file->memory_fd >= 0 ? fcntl(file->memory_fd, F_DUPFD_CLOEXEC, 0)
-				   : ut_open_regular(file->path, &now);
+	*fd = file->is_in_memory ? ut_memory_file(file->contents.at, ut_left(&file->contents))
+				 : ut_open_regular(file->path, &now);
 	if (*fd < 0 || now.st_ino != file->status.st_ino || now.st_mtime != file->status.st_mtime)
 		return NULL;
 	return elf_begin(*fd, ELF_C_READ_MMAP_PRIVATE, NULL);

@@ -46,7 +46,7 @@ struct sym_file {
 	struct stat status;
 	enum sym_role role;
 	const char *failure;	   /* why the file is of no use, or NULL */
-	int memory_fd;		   /* holds a file that was compressed or came from memory; else -1 */
+	bool is_in_memory;	   /* it was compressed, or has no path */
 	Elf *elf;		   /* NULL for a list */
 	struct ut_cursor contents; /* of an ELF file, mapped */
 	GElf_Ehdr header;

@@ -247,7 +247,7 @@ struct sym_status sym_image_status(struct sym_image *image)
 		.dwarf_fault = sym_dwarf_fault(file->dwarf),
 		.is_substitute = !ut_compare_text(image->fault, "wrong-build-id") ||
 				 !ut_compare_text(image->fault, "stale-file"),
-		.is_linked = file->elf && file->header.e_type != ET_REL && file->memory_fd < 0,
+		.is_linked = file->elf && file->header.e_type != ET_REL && !file->is_in_memory,
 		.is_32_bit = file->elf && sym_word_size(file) == 4,
 		.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
 		.is_arm = file->header.e_machine == EM_ARM,

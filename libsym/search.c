@@ -53,7 +53,7 @@ static const struct sym_directory *read_directory(struct sym_catalog *catalog, c
 			return *known;
 	struct sym_directory *directory = ut_alloc(1, sizeof(*directory));
 	directory->path = ut_strdup(path);
-	UT_AUTO char *real = realpath(path, NULL);
+	UT_AUTO char *real = ut_real_path(path);
 	if (real)
 		ut_walk(real, false, add_entry, directory);
 	ut_sort_keyed(&directory->entries);

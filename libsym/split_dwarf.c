@@ -11,7 +11,7 @@ static bool may_be_opened(const struct sym_file *holder, const char *path)
 	struct stat status;
 	if (stat(path, &status))
 		return true;
-	UT_AUTO char *real = realpath(path, NULL);
+	UT_AUTO char *real = ut_real_path(path);
 	return real && S_ISREG(status.st_mode) &&
 	       (sym_is_in_root(holder->catalog, real) || !sym_is_in_root(holder->catalog, holder->path));
 }

@@ -32,6 +32,9 @@ static bool expand_gzip(const void *data, size_t size, ut_bytes *out)
 		stream.next_out = out->at + out->count;
 		status = inflate(&stream, Z_NO_FLUSH);
 		out->count = (size_t)(stream.next_out - out->at);
+		/* Tapes and some archivers pad with zeros. */
+		for (; status == Z_STREAM_END && stream.avail_in && !*stream.next_in; stream.avail_in--)
+			stream.next_in++;
 		if (status == Z_STREAM_END && stream.avail_in)
 			status = inflateReset(&stream);
 	}
@@ -42,7 +45,7 @@ static bool expand_gzip(const void *data, size_t size, ut_bytes *out)
 static bool expand_xz(const void *data, size_t size, ut_bytes *out)
 {
 	lzma_stream stream = LZMA_STREAM_INIT;
-	lzma_ret status = lzma_stream_decoder(&stream, UT_LOAD_LIMIT / 2, 0);
+	lzma_ret status = lzma_stream_decoder(&stream, UT_LOAD_LIMIT / 2, LZMA_CONCATENATED);
 	stream.next_in = data;
 	stream.avail_in = size;
 	while (status == LZMA_OK && (stream.avail_out = make_room(out))) {
@@ -71,18 +74,22 @@ static bool expand_zstd(const void *data, size_t size, ut_bytes *out)
 
 static const struct format {
 	const char *magic;
+	uint8_t free_bits; /* of its first byte */
 	bool (*expand)(const void *data, size_t size, ut_bytes *out);
 } formats[] = {
-	{"\x1f\x8b\x08", expand_gzip},
-	{"\3757zXZ", expand_xz},
-	{"\x28\xb5\x2f\xfd", expand_zstd},
+	{"\x1f\x8b\x08", 0, expand_gzip},
+	{"\3757zXZ", 0, expand_xz},
+	{"\x28\xb5\x2f\xfd", 0, expand_zstd},
+	{"\x50\x2a\x4d\x18", 0xf, expand_zstd}, /* a frame to skip */
 };
 
 static const struct format *recognise(const void *data, size_t size)
 {
 	for (size_t i = 0; i < UT_COUNT(formats); i++) {
 		size_t length = strlen(formats[i].magic);
-		if (size >= length && !memcmp(data, formats[i].magic, length))
+		const uint8_t *bytes = data;
+		if (size >= length && (bytes[0] & ~formats[i].free_bits) == (uint8_t)formats[i].magic[0] &&
+		    !memcmp(bytes + 1, formats[i].magic + 1, length - 1))
 			return &formats[i];
 	}
 	return NULL;

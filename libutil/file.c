@@ -71,6 +71,13 @@ void ut_close_variable(const int *fd)
 	errno = cause;
 }
 
+bool ut_may_retry(int fd, short event)
+{
+	if (errno == EAGAIN && poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) >= 0)
+		return true;
+	return errno == EINTR;
+}
+
 size_t ut_read(int fd, void *buffer, size_t size, int64_t offset)
 {
 	size_t done = 0;
@@ -78,11 +85,14 @@ size_t ut_read(int fd, void *buffer, size_t size, int64_t offset)
 		char *to = (char *)buffer + done;
 		ssize_t got = offset < 0 ? read(fd, to, size - done)
 					 : pread(fd, to, size - done, (off_t)((uint64_t)offset + done));
+		if (!got)
+			break;
 		if (got > 0)
 			done += (size_t)got;
-		else if (!got || errno != EINTR)
-			break;
+		else if (!ut_may_retry(fd, POLLIN))
+			return done;
 	}
+	errno = 0;
 	return done;
 }
 
@@ -101,7 +111,7 @@ bool ut_read_rest(int fd, ut_bytes *bytes)
 		bytes->count += got;
 	}
 	bytes->at[bytes->count] = 0;
-	return true;
+	return !errno;
 }
 
 char *ut_load(const char *path, size_t *size)
@@ -111,9 +121,9 @@ char *ut_load(const char *path, size_t *size)
 	if (fd < 0)
 		return NULL;
 	ut_bytes bytes = {0};
+	errno = EFBIG;
 	if ((uint64_t)status.st_size > UT_LOAD_LIMIT || !ut_read_rest(fd, &bytes)) {
 		free(bytes.at);
-		errno = EFBIG;
 		return NULL;
 	}
 	if (size)
@@ -133,6 +143,29 @@ bool ut_is_directory(const char *path)
 {
 	struct stat status;
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static bool is_same_place(const char *first, const char *second)
+{
+	struct statx a = {0}, b = {0};
+	return !statx(AT_FDCWD, first, 0, STATX_INO | STATX_MNT_ID, &a) &&
+	       !statx(AT_FDCWD, second, 0, STATX_INO | STATX_MNT_ID, &b) && a.stx_ino == b.stx_ino &&
+	       a.stx_mnt_id == b.stx_mnt_id;
+}
+
+char *ut_real_path(const char *path)
+{
+	char *real = realpath(path, NULL);
+	if (real && (!strcmp(real, path) || (strncmp(path, "/proc/", 6) != 0 && is_same_place(path, real))))
+		return real;
+	free(real);
+	if (access(path, F_OK))
+		return NULL;
+	UT_AUTO char *directory = path[0] == '/' ? NULL : get_current_dir_name();
+	char *whole = directory ? ut_format("%s/%s", directory, path) : ut_strdup(path);
+	for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/';)
+		whole[--length] = 0;
+	return whole;
 }
 
 char *ut_path_in_root(const char *root, const char *path)

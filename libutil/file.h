@@ -3,6 +3,7 @@
 #define UT_FILE_H
 
 #include <dirent.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 
@@ -30,10 +31,13 @@ void ut_close_variable(const int *fd);
 void ut_note_input(const struct stat *status);
 bool ut_is_input(const struct stat *status);
 
+/* After a read or a write has failed: waits for FD if it was only not ready, and says whether to try
+ * again. EVENT is POLLIN or POLLOUT. */
+bool ut_may_retry(int fd, short event);
 /* Reads at OFFSET, or from the current position if that is negative, until SIZE bytes are read or
- * the input ends or fails. Returns the count. */
+ * the input ends or fails. Returns the count, and sets errno, to 0 unless it failed. */
 size_t ut_read(int fd, void *buffer, size_t size, int64_t offset);
-/* Appends the rest of the input, and a NUL that is not counted. Fails with errno EFBIG past
+/* Appends the rest of the input, and a NUL that is not counted. Sets errno if it fails, to EFBIG past
  * UT_LOAD_LIMIT. */
 bool ut_read_rest(int fd, ut_bytes *bytes);
 /* The contents of a regular file with a NUL after them, or NULL and errno. SIZE may be NULL. */
@@ -41,6 +45,10 @@ char *ut_load(const char *path, size_t *size);
 /* An unnamed file in memory that holds DATA. */
 int ut_memory_file(const void *data, size_t size);
 bool ut_is_directory(const char *path);
+
+/* An allocated absolute path without links. A way into another process's mounts, such as
+ * /proc/PID/root, is kept as it is, since its text says `/`. NULL if there is no such file. */
+char *ut_real_path(const char *path);
 
 /* Where PATH lies on a machine whose root directory is ROOT: neither `..` nor a symbolic link leads
  * out of it. With no ROOT, a copy of PATH. NULL if the links form a loop. */

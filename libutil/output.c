@@ -99,7 +99,7 @@ static void drain(struct ut_output *out)
 		ssize_t written = write(out->fd, out->buffer.at + done, out->buffer.count - done);
 		if (written >= 0)
 			done += (size_t)written;
-		else if (errno != EINTR)
+		else if (!ut_may_retry(out->fd, POLLOUT))
 			out->failure = errno;
 	}
 	out->buffer.count = 0;

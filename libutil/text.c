@@ -1,6 +1,7 @@
 #include "libutil/text.h"
 
 #include <fnmatch.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -85,6 +86,22 @@ bool ut_scan_number(const char **text, unsigned base, uint64_t *value)
 bool ut_parse_number(const char *text, unsigned base, uint64_t *value)
 {
 	return ut_scan_number(&text, base, value) && !*text;
+}
+
+bool ut_decode_utf16(ut_bytes *text)
+{
+	if (!ut_is_utf16(text))
+		return true;
+	size_t left = text->count, room = left / 2 * 3;
+	char *from = (char *)text->at, *start = ut_alloc(room + 1, 1), *to = start;
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	if ((intptr_t)converter != -1) {
+		iconv(converter, &from, &left, &to, &room);
+		iconv_close(converter);
+	}
+	free(text->at);
+	*text = (ut_bytes){(uint8_t *)start, (size_t)(to - start), (size_t)(to - start) + 1};
+	return !left;
 }
 
 char *ut_next_line(char **at, char *end)

@@ -28,6 +28,14 @@ bool ut_scan_number(const char **text, unsigned base, uint64_t *value);
 /* The same for a text that is nothing but the number. */
 bool ut_parse_number(const char *text, unsigned base, uint64_t *value);
 
+/* Does the text begin with UTF-16's byte-order mark? */
+static inline bool ut_is_utf16(const ut_bytes *text)
+{
+	return text->count >= 2 && (!memcmp(text->at, "\xff\xfe", 2) || !memcmp(text->at, "\xfe\xff", 2));
+}
+/* If it does, turns it into UTF-8, with a NUL that is not counted. False if only a part was valid. */
+bool ut_decode_utf16(ut_bytes *text);
+
 /* Cuts the next line out of [*AT, END) in place, without a byte-order mark or trailing blanks;
  * NULL at the end. The text must end with a newline or have a NUL at END. */
 char *ut_next_line(char **at, char *end);

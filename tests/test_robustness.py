@@ -19,7 +19,6 @@ class BadInput(Case):
     def test_one_line_names_the_file_and_leaves_no_output(self) -> None:
         self.write("empty", "")
         self.write("foreign", b"\x89PNG\r\n\x1a\n" + bytes(99))
-        self.write("wide", "a;b 1\n".encode("utf-16"))
         self.write("folder/file", "")
         self.write("begun/data", "")
         for tool in (OPSTACK, OPGPROF):
@@ -27,9 +26,8 @@ class BadInput(Case):
                 for word in (name, f"--input={name}"):
                     self.assertRegex(self.refusal(word, "-o", "out", tool=tool), f"{name}: .*{cause}")
         self.assertIn("begun/data: it is empty", self.refusal("begun"))
-        self.assertIn("UTF-16", self.refusal("--input=wide"))
         self.assertIn("./perf.data, ./oprofile_data or /var/lib/oprofile", self.refusal())
-        self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["begun", "empty", "folder", "foreign", "wide"])
+        self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["begun", "empty", "folder", "foreign"])
 
     def test_no_samples_says_what_there_is(self) -> None:
         self.both_inputs(STACKS)

@@ -2,13 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
+#include "libcg/read/foreign.h"
 #include "libutil/compress.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 #include "libutil/progress.h"
+#include "libutil/text.h"
 
 /* OProfile goes first, since an empty file called `data` is all that perf needs to claim a directory. */
 static const struct cg_reader *const readers[] = {
@@ -21,6 +22,7 @@ static void read_head(struct cg_source *source)
 {
 	ut_reserve(&source->head, HEAD_SIZE + 1);
 	source->head.count = ut_read(source->fd, source->head.at, HEAD_SIZE, -1);
+	source->failure = source->failure ? source->failure : errno;
 	source->head.at[source->head.count] = 0;
 	source->head_used = 0;
 	source->head_is_all = source->head.count < HEAD_SIZE;
@@ -91,8 +93,10 @@ size_t cg_source_read(struct cg_source *source, void *buffer, size_t size)
 	size_t done = UT_MIN(size, source->head.count - source->head_used);
 	memcpy(buffer, source->head.at + source->head_used, done);
 	source->head_used += done;
-	if (!source->head_is_all)
+	if (!source->head_is_all && !source->failure) {
 		done += ut_read(source->fd, (char *)buffer + done, size - done, -1);
+		source->failure = errno;
+	}
 	ut_progress_read(done);
 	return done;
 }
@@ -120,29 +124,45 @@ bool cg_source_make_seekable(struct cg_source *source, struct ut_error *error)
 	return ok || ut_fail(error, "%s: too large to hold in memory; give it as a file", source->path);
 }
 
-/* Returns why not all of it could be expanded, or NULL. */
+static bool is_encoded(const ut_bytes *bytes)
+{
+	return ut_is_compressed(bytes->at, bytes->count) || ut_is_utf16(bytes);
+}
+
+/* Expands a compressed file, and turns UTF-16 into UTF-8. Returns why not all of it could be, or NULL. */
 static const char *expand(struct cg_source *source, bool start_only)
 {
 	enum { START_SIZE = 256 * 1024 }; /* more than a block of zstd */
-	if (!ut_is_compressed(source->head.at, source->head.count))
+	if (!is_encoded(&source->head))
 		return NULL;
-	ut_bytes packed = {0}, plain = {0};
-	ut_extend(&packed, source->head.at, source->head.count);
+	ut_bytes bytes = {0};
+	ut_extend(&bytes, source->head.at, source->head.count);
+	const char *failure = NULL;
 	if (start_only) {
-		ut_reserve(&packed, START_SIZE);
-		packed.count += ut_read(source->fd, packed.at + packed.count, START_SIZE - packed.count, -1);
+		ut_reserve(&bytes, START_SIZE);
+		bytes.count += ut_read(source->fd, bytes.at + bytes.count, START_SIZE - bytes.count, -1);
+	} else if (!ut_read_rest(source->fd, &bytes)) {
+		failure = ut_file_failure(errno);
 	}
-	const char *failure = start_only || ut_read_rest(source->fd, &packed)
-				      ? ut_decompress(packed.at, packed.count, &plain)
-				      : ut_file_failure(errno);
-	free(packed.at);
-	replace_contents(source, ut_memory_file(plain.at, plain.count > UT_LOAD_LIMIT ? 0 : plain.count));
-	free(plain.at);
+	if (bytes.count <= UT_LOAD_LIMIT && ut_is_compressed(bytes.at, bytes.count)) {
+		ut_bytes plain = {0};
+		const char *damage = ut_decompress(bytes.at, bytes.count, &plain);
+		failure = failure ? failure : damage;
+		free(bytes.at);
+		bytes = plain;
+	}
+	bytes.count = bytes.count > UT_LOAD_LIMIT ? 0 : bytes.count;
+	if (!ut_decode_utf16(&bytes) && !failure)
+		failure = "its UTF-16 is damaged or cut short";
+	replace_contents(source, ut_memory_file(bytes.at, bytes.count));
+	free(bytes.at);
 	return failure;
 }
 
 static const struct cg_reader *reader_of(const struct cg_source *source)
 {
+	if (cg_foreign_kind(&source->head))
+		return NULL;
 	for (size_t i = 0; i < UT_COUNT(readers); i++)
 		if (readers[i]->recognises(source))
 			return readers[i];
@@ -152,6 +172,13 @@ static const struct cg_reader *reader_of(const struct cg_source *source)
 static bool is_binary(const struct cg_source *source)
 {
 	return !strncmp((const char *)source->head.at, "\177ELF", 4);
+}
+
+/* Blank lines are nothing too. */
+static bool is_empty(const struct cg_source *source)
+{
+	return source->fd >= 0 && source->head_is_all &&
+	       strspn((const char *)source->head.at, " \t\r\n") == source->head.count;
 }
 
 bool cg_is_profile(const char *path)
@@ -164,7 +191,8 @@ bool cg_is_profile(const char *path)
 	/* Reading a compressed file tells what is wrong with it, which is more use than taking it for an
 	 * IMAGE. */
 	bool is_profile = open_source(&source, &error) &&
-			  ((expand(&source, true) && !is_binary(&source)) || reader_of(&source));
+			  ((expand(&source, true) && !is_binary(&source)) || is_empty(&source) ||
+			   cg_foreign_kind(&source.head) || reader_of(&source));
 	free(error.message);
 	cg_source_close(&source);
 	return is_profile;
@@ -172,20 +200,15 @@ bool cg_is_profile(const char *path)
 
 static bool refuse(const struct cg_source *source, struct ut_error *error)
 {
-	const char *head = (const char *)source->head.at, *cause = "not a profile";
+	const struct cg_foreign *foreign = cg_foreign_kind(&source->head);
+	if (foreign)
+		return ut_fail(error, "%s: this is %s, which is not read; %s", source->path, foreign->kind,
+			       foreign->cure);
+	const char *cause = "not a profile";
 	if (source->fd < 0)
 		cause = "the directory holds neither OProfile's samples/ nor perf's data";
-	else if (!source->head.count)
-		return ut_fail(error, "%s: it is empty; record the profile again", source->path);
 	else if (is_binary(source))
 		cause = "a binary, not a profile";
-	else if (!strncmp(head, "DAE\n", 4))
-		cause = "a single OProfile sample file, which means nothing without its session directory";
-	else if (!strncmp(head, "BZh", 3))
-		cause = "not a profile (unpack a `perf archive` bundle, and give its directory with "
-			"--image-path)";
-	else if (!strncmp(head, "\xff\xfe", 2) || !strncmp(head, "\xfe\xff", 2))
-		cause = "UTF-16 text, which must be saved as UTF-8 first";
 	return ut_fail(
 		error,
 		"%s: %s; give perf.data, an OProfile session, pprof, `perf script` output or folded stacks",
@@ -213,6 +236,29 @@ static bool check_tags(const struct cg_source *source, struct ut_error *error)
 	return true;
 }
 
+static bool read_source(struct cg_source *source, struct ut_error *error)
+{
+	struct cg_profile *profile = source->profile;
+	const char *failure = expand(source, false);
+	const struct cg_reader *reader = reader_of(source);
+	if (!reader && (failure || source->failure))
+		return ut_fail(error, "%s: %s", source->path, failure ? failure : strerror(source->failure));
+	if (!reader && !is_empty(source))
+		return refuse(source, error);
+	if (!reader) {
+		source->input->format = ut_strdup("an empty file");
+		cg_profile_problem(profile, "empty-profile", source->path, 1, "it is empty");
+		return true;
+	}
+	if (failure)
+		cg_profile_problem(profile, "damaged-input", source->path, 1, "%s", failure);
+	bool ok = reader->read(source, error) && (!source->spec->text || check_tags(source, error));
+	if (source->failure)
+		cg_profile_problem(profile, "unreadable-input", source->path, 1, CG_READ_FAILED,
+				   strerror(source->failure));
+	return ok;
+}
+
 bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsigned side,
 		   struct ut_error *error)
 {
@@ -227,19 +273,10 @@ bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsig
 	cg_shard_merge_arcs(profile->shards);
 	bool ok = open_source(&source, error);
 	if (ok) {
-		const char *failure = expand(&source, false);
-		const struct cg_reader *reader = reader_of(&source);
 		ut_push(&profile->inputs, {.path = source.path, .side = side});
 		source.input = &ut_last(&profile->inputs);
 		profile->has_domains |= input.domain != CG_ALL;
-		if (failure)
-			cg_profile_problem(profile, "damaged-input", source.path, 1, "%s", failure);
-		if (reader)
-			ok = reader->read(&source, error) &&
-			     (!source.spec->text || check_tags(&source, error));
-		else
-			ok = failure ? ut_fail(error, "%s: %s", source.path, failure)
-				     : refuse(&source, error);
+		ok = read_source(&source, error);
 	}
 	cg_source_close(&source);
 	return ok;

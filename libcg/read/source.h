@@ -13,6 +13,7 @@ struct cg_source {
 	ut_bytes head;	   /* its first bytes, with a NUL after them */
 	size_t head_used;
 	bool head_is_all;
+	int failure;		  /* errno of a read that failed */
 	bool is_named_as_profile; /* so that it cannot be an IMAGE */
 
 	struct cg_profile *profile;
@@ -20,6 +21,8 @@ struct cg_source {
 	const struct cg_spec *spec;
 	uint32_t domain;
 };
+
+#define CG_READ_FAILED "reading failed (%s), and the rest is lost"
 
 struct cg_reader {
 	bool (*recognises)(const struct cg_source *source);
@@ -37,7 +40,7 @@ bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsig
 bool cg_source_open_file(struct cg_source *source, const char *path);
 void cg_source_close(struct cg_source *source);
 
-/* Reads on from the start of the input. Returns less than SIZE only at its end. */
+/* Reads on from the start of the input. Returns less than SIZE only at its end, or with `failure` set. */
 size_t cg_source_read(struct cg_source *source, void *buffer, size_t size);
 /* Copies a stream into memory, so that it can be read in any order. */
 bool cg_source_make_seekable(struct cg_source *source, struct ut_error *error);

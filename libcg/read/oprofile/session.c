@@ -64,8 +64,13 @@ static void load_file(void *context)
 	file->born = (uint64_t)(has_birth ? times.stx_btime.tv_sec : status.st_ctime);
 	UT_AUTO char *data = ut_resize(NULL, (size_t)status.st_size, 1);
 	size_t size = ut_read(fd, data, (size_t)status.st_size, 0);
+	int failure = errno;
 	ut_progress_read(size);
 	op_decode(data, size, &file->contents);
+	if (failure) {
+		free(file->contents.damage);
+		file->contents.damage = ut_format(CG_READ_FAILED, strerror(failure));
+	}
 }
 
 struct listing {

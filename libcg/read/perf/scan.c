@@ -1,5 +1,6 @@
 #include "libcg/read/perf/scan.h"
 
+#include <errno.h>
 #include <zstd.h>
 
 #include "libcg/read/perf/fields.h"
@@ -291,6 +292,9 @@ static void refill(struct pf_scanner *scanner)
 	} else {
 		got = ut_read(stream->fd, feed->bytes + feed->filled, wanted,
 			      (int64_t)((stream->offset + done) & INT64_MAX));
+		if (errno)
+			cg_profile_problem(scanner->source->profile, "unreadable-input", stream->path, 1,
+					   CG_READ_FAILED, strerror(errno));
 		ut_progress_read(got);
 	}
 	feed->filled += got;
