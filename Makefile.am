@@ -39,18 +39,23 @@ libutil_libutil_a_SOURCES = \
 	libutil/vector.h
 
 libsym_libsym_a_SOURCES = \
+	libsym/calls.c \
 	libsym/catalog.c \
 	libsym/debug_file.c \
 	libsym/debuginfod.c \
 	libsym/demangle.c \
 	libsym/demangle.h \
+	libsym/discarded.c \
 	libsym/dwarf_open.c \
 	libsym/dwarf_open.h \
 	libsym/elf.c \
 	libsym/elf_symbols.c \
 	libsym/extents.c \
 	libsym/file.c \
+	libsym/frames.c \
+	libsym/frames.h \
 	libsym/host.c \
+	libsym/identity.c \
 	libsym/internal.h \
 	libsym/kernel.c \
 	libsym/list.c \
@@ -61,6 +66,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/plt.c \
 	libsym/prefetch.c \
 	libsym/search.c \
+	libsym/slide.c \
 	libsym/source.c \
 	libsym/split_dwarf.c \
 	libsym/sym.h \
@@ -116,6 +122,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/oprofile/oprofile.h \
 	libcg/read/oprofile/sample_file.c \
 	libcg/read/oprofile/session.c \
+	libcg/read/perf/counters.c \
+	libcg/read/perf/counters.h \
 	libcg/read/perf/decode.c \
 	libcg/read/perf/decode.h \
 	libcg/read/perf/fields.c \
@@ -125,6 +133,9 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/frame_cache.h \
 	libcg/read/perf/header.c \
 	libcg/read/perf/header.h \
+	libcg/read/perf/link_register.c \
+	libcg/read/perf/losses.c \
+	libcg/read/perf/losses.h \
 	libcg/read/perf/machine.c \
 	libcg/read/perf/machine.h \
 	libcg/read/perf/perf.c \
@@ -153,6 +164,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/spec.h \
 	libcg/stacks.c \
 	libcg/stacks.h \
+	libcg/sums.c \
+	libcg/sums.h \
 	libcg/tally.c \
 	libcg/tally.h \
 	libcg/tree.c \

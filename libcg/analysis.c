@@ -8,6 +8,7 @@
 #include "libcg/read/source.h"
 #include "libcg/select.h"
 #include "libcg/settle.h"
+#include "libcg/sums.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 #include "libutil/progress.h"
@@ -80,6 +81,7 @@ static const char *default_input(const struct cg_spec *spec, struct ut_error *er
 static bool read_side(struct cg_profile *profile, unsigned side, struct ut_error *error)
 {
 	const struct cg_spec *spec = &profile->request->specs[side];
+	profile->side = side;
 	if (!spec->inputs.count) {
 		const char *path = default_input(spec, error);
 		return path && cg_read_input(profile, (struct cg_spec_input){path, CG_ALL}, side, error);
@@ -96,6 +98,9 @@ static bool read_and_name(struct cg_analysis *analysis, struct ut_error *error)
 	for (unsigned side = 0; side < profile->request->side_count; side++)
 		if (!read_side(profile, side, error))
 			return false;
+	profile->side = CG_NEW;
+	if (!cg_check_sums(profile, error))
+		return false;
 	ut_progress_step("naming");
 	cg_settle_images(profile);
 	if (!cg_select(profile, error))

@@ -163,7 +163,7 @@ bool cg_choose_events(struct cg_profile *profile, const uint64_t *selected, stru
 {
 	ut_u32s choices[CG_SIDES] = {0};
 	bool ok = true;
-	for (unsigned side = 0; ok && side < profile->request->side_count; side++) {
+	for (unsigned side = 0; ok && side < profile->side_count; side++) {
 		ok = list_choices(profile, side, selected + side * profile->events.count, &choices[side],
 				  error);
 		profile->chosen_event[side] = choices[side].count ? choices[side].at[0] : CG_ALL;

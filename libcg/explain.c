@@ -39,7 +39,7 @@ char *cg_describe_inputs(const struct cg_profile *profile, unsigned side)
 	char *text = NULL;
 	size_t count = 0;
 	ut_each (input, &profile->inputs)
-		if (input->side == side && count++ < MOST_LISTED)
+		if ((input->side == side || input->has_base) && count++ < MOST_LISTED)
 			ut_append_item(&text, input->path);
 	if (count > MOST_LISTED)
 		ut_append(&text, " and %s more", ut_grouped(count - MOST_LISTED).text);

@@ -193,7 +193,7 @@ static struct cg_stacks estimate_stacks(const struct cg_naming *naming, unsigned
 
 void cg_graph_build(struct cg_graph *graph, const struct cg_naming *naming)
 {
-	unsigned side_count = naming->profile->request->side_count;
+	unsigned side_count = naming->profile->side_count;
 	*graph = (struct cg_graph){
 		.naming = naming, .is_comparison = side_count > 1, .has_stacks = {true, true}};
 	ut_each (input, &naming->profile->inputs)

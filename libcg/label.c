@@ -19,7 +19,7 @@ static struct cg_label function_label(struct cg_labeller *labeller, const struct
 	*label = (struct cg_label){
 		.text = place->symbol, .offset = place->offset, .address = place->start, .form = form};
 	/* Addresses move from build to build. */
-	if (request->side_count > 1 && place->symbol)
+	if (labeller->is_comparison && place->symbol)
 		label->offset = sym_image_namesakes(labeller->image, place);
 	if (is_given || (request->wants_locations && place->has_start)) {
 		sym_image_sources(labeller->image, is_given ? place->address : place->start,
@@ -92,7 +92,7 @@ bool cg_label_address(struct cg_labeller *labeller, uint64_t address, cg_levels 
 		struct cg_label function = outermost;
 		if (source->inlined)
 			function = (struct cg_label){.text = source->inlined,
-						     .offset = request->side_count > 1 ? 0 : source->identity,
+						     .offset = labeller->is_comparison ? 0 : source->identity,
 						     .form = CG_INLINED};
 		ut_push(levels, {node_label(labeller, &function, source, place.address), function});
 	}

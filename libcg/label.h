@@ -13,7 +13,7 @@ typedef UT_VECTOR(struct cg_level) cg_levels;
 /* Labels the addresses of one image, best in ascending order. Zero what follows `image`. */
 struct cg_labeller {
 	const struct cg_request *request;
-	bool needs_functions;
+	bool needs_functions, is_comparison;
 	struct sym_image *image;
 
 	uint64_t same_until; /* below this, addresses have the labels of the last one */

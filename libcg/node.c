@@ -11,7 +11,10 @@ char *cg_identity_name(const struct cg_identity *identity, const struct cg_reque
 	switch (label->form) {
 	case CG_FUNCTION:
 	case CG_INLINED: return sym_demangle(label->text, request->demangling);
-	case CG_SPLIT: return ut_format("%s+0x%" PRIx64, image, label->offset);
+	case CG_SPLIT:
+		if (identity->home->is_unknown)
+			return ut_format("0x%" PRIx64, label->offset);
+		return ut_format("%s+0x%" PRIx64, image, label->offset);
 	case CG_UNNAMED: return image[0] == '[' ? ut_strdup(image) : ut_format("[%s]", image);
 	case CG_LINE:
 		return ut_format("%s:%" PRIu64,

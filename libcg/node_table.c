@@ -57,7 +57,7 @@ static struct cg_home *home_of_image(struct cg_node_table *table, struct sym_ima
 			       0};
 	if (!table->naming->has_domains || record->layer == SYM_XEN)
 		home.domain = CG_ALL;
-	return add_home(table, table->naming->profile->request->side_count > 1 ? home.name : home.path, home);
+	return add_home(table, table->naming->profile->side_count > 1 ? home.name : home.path, home);
 }
 
 const struct cg_home *cg_home_of_nodes(struct cg_node_table *table, const struct cg_image *image,

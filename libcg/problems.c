@@ -16,7 +16,7 @@ static const struct {
 	{"missing-", "unnamed"},
 	{"stripped-file", "unnamed"},
 	{"stale-file", "unnamed"},
-	{"wrong-build-id", "unnamed"},
+	{"wrong-", "unnamed"},
 	{"unreadable-file", "unnamed"},
 	{"damaged-file", "unnamed"},
 	{"ambiguous-", "unnamed"},
@@ -39,6 +39,7 @@ struct image_count {
 struct leaf_count {
 	const struct cg_naming *naming;
 	struct image_count *counts; /* for each shard and image */
+	uint64_t **by_context;	    /* for each shard */
 };
 
 static void count_leaves(void *context, size_t task, unsigned worker)
@@ -47,7 +48,9 @@ static void count_leaves(void *context, size_t task, unsigned worker)
 	const struct leaf_count *work = context;
 	const struct cg_shard *shard = &work->naming->profile->shards[task];
 	struct image_count *counts = work->counts + task * work->naming->images.count;
+	uint64_t *by_context = work->by_context[task] = ut_alloc(shard->contexts.count, sizeof(*by_context));
 	cg_each_stack (stack, &shard->stacks) {
+		by_context[stack->context] += stack->count.samples;
 		if (!stack->count.samples || shard->contexts.at[stack->context].key.side != CG_NEW)
 			continue;
 		uint32_t image = work->naming->shards[task].images[stack->frames[0]];
@@ -55,11 +58,31 @@ static void count_leaves(void *context, size_t task, unsigned worker)
 	}
 }
 
-static void count_images(struct cg_summary *summary, struct cg_naming *naming)
+static void add_stack_problems(struct cg_profile *profile, const struct cg_context *context, uint64_t samples)
+{
+	if (!samples || context->side != CG_NEW || (!context->faults.kinds && !context->faults.chain_length))
+		return;
+	const struct cg_input *input = &profile->inputs.at[context->input];
+	bool is_longest =
+		context->faults.chain_length && context->faults.chain_length == input->longest_chain;
+	for (size_t fault = 0; fault < CG_STACK_FAULTS; fault++)
+		if (context->faults.kinds >> fault & 1 || (fault == CG_CUT_BY_DEPTH && is_longest))
+			cg_profile_problem(profile, sample_kinds[fault].kind, input->path, samples, "%s",
+					   stack_cures[fault]);
+}
+
+static void count_images(struct cg_summary *summary, struct cg_profile *profile, struct cg_naming *naming)
 {
 	unsigned jobs = naming->profile->request->jobs;
 	UT_AUTO struct image_count *counts = ut_alloc(jobs * naming->images.count, sizeof(*counts));
-	ut_parallel(jobs, jobs, count_leaves, &(struct leaf_count){naming, counts});
+	UT_AUTO uint64_t **by_context = ut_alloc(jobs, sizeof(*by_context));
+	ut_parallel(jobs, jobs, count_leaves, &(struct leaf_count){naming, counts, by_context});
+	for (unsigned job = 0; job < jobs; job++) {
+		for (size_t i = 0; i < profile->shards[job].contexts.count; i++)
+			add_stack_problems(profile, &profile->shards[job].contexts.at[i].key,
+					   by_context[job][i]);
+		free(by_context[job]);
+	}
 	for (size_t i = 0; i < jobs * naming->images.count; i++) {
 		struct cg_image *image = &naming->images.at[i % naming->images.count];
 		image->samples += counts[i].samples[0] + counts[i].samples[1];
@@ -87,7 +110,7 @@ static void add_image_problems(struct cg_profile *profile, const struct cg_image
 				   "the profile has no mapping for their addresses");
 }
 
-static void add_stack_problems(struct cg_summary *summary, struct cg_profile *profile)
+static void count_processes(struct cg_summary *summary, const struct cg_profile *profile)
 {
 	struct process {
 		struct {
@@ -103,10 +126,6 @@ static void add_stack_problems(struct cg_summary *summary, struct cg_profile *pr
 			summary->has_call_chains |= input->has_call_chains;
 			if (tally->key.numbers[CG_TGID] != CG_ALL)
 				ut_map_id(&processes, {tally->key.input, tally->key.numbers[CG_TGID]});
-			for (size_t fault = 0; fault < CG_STACK_FAULTS; fault++)
-				if (tally->faults[fault])
-					cg_profile_problem(profile, sample_kinds[fault].kind, input->path,
-							   tally->faults[fault], "%s", stack_cures[fault]);
 		}
 	}
 	summary->processes = processes.count;
@@ -116,7 +135,8 @@ static void add_stack_problems(struct cg_summary *summary, struct cg_profile *pr
 static int by_kind_and_count(const void *first, const void *second)
 {
 	const struct cg_problem *a = first, *b = second;
-	int order = strcmp(a->key.kind, b->key.kind);
+	int order = UT_ORDER(a->key.side, b->key.side);
+	order = order ? order : strcmp(a->key.kind, b->key.kind);
 	order = order ? order : UT_ORDER(b->count, a->count);
 	order = order ? order : strcmp(a->key.path, b->key.path);
 	return order ? order : strcmp(a->key.message, b->key.message);
@@ -139,7 +159,7 @@ static char *describe(const struct cg_summary *summary, const struct cg_problem 
 	uint64_t sum = 0;
 	size_t places = 0;
 	for (size_t i = 0; i < count; i++) {
-		sum += problems[i].count;
+		sum = ut_add_up_to_most(sum, problems[i].count);
 		if ((!i || problems[i].key.path != problems[i - 1].key.path) && places++ < MOST_NAMED)
 			ut_append_item(&paths, verdict && count > 1 ? ut_base_name(problems[i].key.path)
 								    : problems[i].key.path);
@@ -160,20 +180,42 @@ static char *describe(const struct cg_summary *summary, const struct cg_problem 
 	return ut_format("%s: %s", paths, problems->key.message);
 }
 
+/* Leaves the problems that concern the reported events, each once. */
+static void sift_problems(struct cg_profile *profile)
+{
+	__auto_type all = profile->problems;
+	memset(&profile->problems, 0, sizeof(profile->problems));
+	ut_each (problem, &all) {
+		struct cg_problem_key key = problem->key;
+		if (key.event != CG_ALL && key.event != profile->chosen_event[key.side])
+			continue;
+		key.event = CG_ALL;
+		struct cg_problem *kept = ut_map_put(&profile->problems, key);
+		kept->count = ut_add_up_to_most(kept->count, problem->count);
+	}
+	ut_map_free(&all);
+}
+
 void cg_summarise(struct cg_summary *summary, struct cg_profile *profile, struct cg_naming *naming)
 {
-	count_images(summary, naming);
+	count_images(summary, profile, naming);
 	ut_each (image, &naming->images)
 		add_image_problems(profile, image);
-	add_stack_problems(summary, profile);
+	count_processes(summary, profile);
+	sift_problems(profile);
 	ut_sort(&profile->problems, by_kind_and_count);
 	const struct cg_problem *all = profile->problems.at;
 	for (size_t first = 0, end = 0; first < profile->problems.count; first = end) {
-		for (; end < profile->problems.count && all[end].key.kind == all[first].key.kind; end++)
-			summary->lost += strcmp(all[end].key.kind, "lost-samples") != 0 ? 0 : all[end].count;
 		const char *kind = all[first].key.kind;
-		summary->is_damaged |= ut_ends_with(kind, "-input") || !strcmp(kind, "damaged-records") ||
-				       !strcmp(kind, "unreadable-lines");
+		bool is_new = all[first].key.side == CG_NEW;
+		for (; end < profile->problems.count && all[end].key.kind == kind &&
+		       all[end].key.side == all[first].key.side;
+		     end++)
+			if (is_new && !strcmp(kind, "lost-samples"))
+				summary->lost = ut_add_up_to_most(summary->lost, all[end].count);
+		summary->is_damaged |=
+			is_new && (ut_ends_with(kind, "-input") || !strcmp(kind, "damaged-records") ||
+				   !strcmp(kind, "unreadable-lines"));
 		ut_push(&summary->notes, describe(summary, all + first, end - first));
 	}
 }

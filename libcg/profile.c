@@ -8,6 +8,7 @@ struct cg_profile *cg_profile_create(const struct cg_request *request)
 {
 	struct cg_profile *profile = ut_alloc(1, sizeof(*profile));
 	profile->request = request;
+	profile->side_count = request->side_count;
 	profile->shards = ut_alloc_lines(request->jobs, sizeof(*profile->shards));
 	cg_each_shard (shard, profile)
 		shard->profile = profile;
@@ -67,6 +68,15 @@ struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *d
 	return catalog;
 }
 
+static void add_problem(struct cg_profile *profile, struct cg_problem_key key, uint64_t count)
+{
+	key.kind = intern(profile, key.kind);
+	key.path = intern(profile, key.path);
+	key.message = intern(profile, key.message);
+	struct cg_problem *problem = ut_map_put(&profile->problems, key);
+	problem->count = ut_add_up_to_most(problem->count, count);
+}
+
 void cg_profile_problem(struct cg_profile *profile, const char *kind, const char *path, uint64_t count,
 			const char *format, ...)
 {
@@ -74,9 +84,29 @@ void cg_profile_problem(struct cg_profile *profile, const char *kind, const char
 	va_start(args, format);
 	UT_AUTO char *message = ut_vformat(format, args);
 	va_end(args);
-	ut_map_put(&profile->problems,
-		   {intern(profile, kind), intern(profile, path), intern(profile, message)})
-		->count += count;
+	add_problem(profile, (struct cg_problem_key){kind, path, message, profile->side, CG_ALL}, count);
+}
+
+void cg_profile_loss(struct cg_profile *profile, const char *path, uint32_t event, uint64_t count,
+		     const char *cause)
+{
+	if (count)
+		add_problem(profile,
+			    (struct cg_problem_key){"lost-samples", path, cause, profile->side, event},
+			    count);
+}
+
+bool cg_profile_take_base(struct cg_profile *profile)
+{
+	struct cg_input *input = &ut_last(&profile->inputs);
+	input->has_base = profile->request->can_compare && profile->request->side_count == 1;
+	if (input->has_base)
+		profile->side_count = CG_SIDES;
+	else
+		cg_profile_problem(profile, "unused-base", input->path, 1,
+				   "it is a comparison in itself, and only its new side is shown; give it "
+				   "alone to a view that compares");
+	return input->has_base;
 }
 
 uint32_t cg_profile_event(struct cg_profile *profile, const char *name, uint64_t position)
@@ -148,8 +178,19 @@ uint32_t cg_shard_context(struct cg_shard *shard, const struct cg_context *conte
 		struct cg_context_tally *tally = &shard->contexts.at[id];
 		tally->is_checked = true;
 		tally->is_selected = is_selected(shard->profile, context);
-		tally->reduced = reduced;
+		tally->reduced = shard->contexts.at[reduced].reduced = reduced;
 	}
+	return id;
+}
+
+uint32_t cg_shard_faulty_context(struct cg_shard *shard, uint32_t context, struct cg_faults faults)
+{
+	uint32_t reduced = shard->contexts.at[context].reduced;
+	struct cg_context faulty = shard->contexts.at[reduced].key;
+	faulty.faults = faults;
+	faulty.input = shard->contexts.at[context].key.input;
+	uint32_t id = ut_map_id(&shard->contexts, faulty);
+	shard->contexts.at[id].reduced = reduced;
 	return id;
 }
 
@@ -159,7 +200,7 @@ void cg_shard_merge_arcs(struct cg_shard *shard)
 		return;
 	UT_MAP(struct cg_stored_arc) merged = {0};
 	ut_each (arc, &shard->arcs)
-		cg_add(&ut_map_put(&merged, arc->key)->count, arc->count);
+		shard->has_overflowed |= !cg_add_checked(&ut_map_put(&merged, arc->key)->count, arc->count);
 	shard->arcs.count = 0;
 	ut_extend(&shard->arcs, merged.at, merged.count);
 	shard->merged_arcs = merged.count;
@@ -193,4 +234,13 @@ bool cg_shard_is_broken(struct cg_shard *shard, const uint32_t *frames, size_t d
 			return role == JUNK;
 	}
 	return depth == 1;
+}
+
+bool cg_shard_has_thread_root(struct cg_shard *shard, const uint32_t *frames, size_t depth)
+{
+	enum { START_UP_FRAMES = 4 };
+	for (size_t i = depth - UT_MIN(depth, START_UP_FRAMES); i < depth; i++)
+		if (role_of(shard, frames[i]) == THREAD_ROOT)
+			return true;
+	return false;
 }

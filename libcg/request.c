@@ -165,7 +165,8 @@ static bool build_specs(struct cg_request *request, const ut_words *common, cons
 	struct cg_spec *specs = request->specs;
 	if (request->side_count > 1)
 		ut_extend(&specs[CG_BASE].inputs, specs[CG_NEW].inputs.at, specs[CG_NEW].inputs.count);
-	for (unsigned side = 0; side < request->side_count; side++) {
+	/* An input that is a comparison in itself has the same words for both sides. */
+	for (unsigned side = 0; side < CG_SIDES; side++) {
 		struct cg_spec *spec = &specs[side];
 		if (!add_words(request, spec, common, error))
 			return false;

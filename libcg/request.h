@@ -42,6 +42,7 @@ struct cg_request {
 
 	/* A tool sets the rest from options of its own. */
 	ut_words bases;
+	bool can_compare, keeps_lines;
 	unsigned group_by, demangling;
 	unsigned separate, layers; /* bit masks */
 	struct cg_classes classes;

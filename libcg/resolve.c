@@ -67,6 +67,7 @@ static void label_sites(void *context, size_t task, unsigned worker)
 	struct job *job = &((struct round *)context)->jobs.at[task];
 	job->labeller = (struct cg_labeller){.request = naming->profile->request,
 					     .needs_functions = naming->has_filters,
+					     .is_comparison = naming->profile->side_count > 1,
 					     .image = naming->images.at[job->image].key};
 	ut_sort_keyed(&job->sites);
 	const struct site *last = NULL;

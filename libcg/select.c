@@ -98,7 +98,7 @@ static void select_side(struct cg_profile *profile, unsigned side)
 	struct selector selector = {.profile = profile, .side = side, .spec = spec, .word_is_used = is_used};
 	cg_each_shard (shard, profile)
 		select_by_image(&selector, shard);
-	for (size_t i = 0; i < images->count; i++)
+	for (size_t i = 0; side < profile->request->side_count && i < images->count; i++)
 		if (!is_used[i])
 			cg_profile_problem(profile, "unused-word", images->at[i], 1, "%s",
 					   cg_explain_word(images->at[i]));
@@ -112,7 +112,8 @@ static uint64_t *count_selected(struct cg_profile *profile, bool has_dropped_sta
 	cg_each_shard (shard, profile) {
 		if (has_dropped_stacks) {
 			cg_each_stack (stack, &shard->stacks)
-				shard->contexts.at[stack->context].has_samples |= stack->count.samples > 0;
+				shard->contexts.at[shard->contexts.at[stack->context].reduced].has_samples |=
+					stack->count.samples > 0;
 		}
 		ut_each (tally, &shard->contexts) {
 			if (!tally->kept_samples)
@@ -207,7 +208,7 @@ bool cg_select(struct cg_profile *profile, struct ut_error *error)
 {
 	const struct cg_request *request = profile->request;
 	bool has_dropped = false;
-	for (unsigned side = 0; side < request->side_count; side++) {
+	for (unsigned side = 0; side < profile->side_count; side++) {
 		if (cg_spec_tests_images(&request->specs[side]) || request->excludes_dependent) {
 			select_side(profile, side);
 			has_dropped = true;
@@ -216,7 +217,7 @@ bool cg_select(struct cg_profile *profile, struct ut_error *error)
 	UT_AUTO uint64_t *selected = count_selected(profile, has_dropped);
 	if (!cg_choose_events(profile, selected, error))
 		return false;
-	for (unsigned side = 0; side < request->side_count; side++)
+	for (unsigned side = 0; side < profile->side_count; side++)
 		if (profile->chosen_event[side] == CG_ALL)
 			return cg_explain_no_samples(profile, side, error);
 	cg_explain_missing_guests(profile);

@@ -4,6 +4,7 @@
 
 #include "libcg/filter.h"
 #include "libutil/parallel.h"
+#include "libutil/sort.h"
 
 /* Kernel code that is entered with the interrupted pc, or a jump's target, in the place of a caller. */
 static bool is_entry(const char *symbol)
@@ -23,21 +24,74 @@ static bool is_planted(const char *symbol)
 	return !strcmp(symbol, "ret_fast_syscall") || !strcmp(symbol, "ret_from_fork");
 }
 
+static void find_owner(struct cg_frame_key *frame)
+{
+	frame->image = sym_image_owner(frame->image, &frame->address);
+	/* Nothing names a program's bare address, so it is shown as it was written. */
+	if (sym_image_record(frame->image)->kind == SYM_GIVEN)
+		frame->address = sym_image_define(
+			frame->image, (struct sym_given){.offset = frame->address + (frame->kind == CG_CALL),
+							 .has_start = true});
+}
+
 static void find_owners(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
-	cg_stacks_freeze(&shard->stacks);
 	free(shard->frames.index.slots);
 	shard->frames.index = (struct ut_index){0};
 	ut_each (frame, &shard->frames)
 		if (sym_image_record(frame->key.image)->flags & (SYM_HOLDS_MODULES | SYM_DOUBTFUL))
-			frame->key.image = sym_image_owner(frame->key.image, &frame->key.address);
+			find_owner(&frame->key);
+}
+
+struct probed {
+	struct sym_image *key;
+	UT_VECTOR(struct sym_probe) probes;
+};
+
+static void probe(struct probed *image)
+{
+	__auto_type probes = &image->probes;
+	ut_sort_keyed(probes);
+	size_t kept = 0;
+	ut_each (next, probes) {
+		if (kept && probes->at[kept - 1].address == next->address)
+			probes->at[kept - 1].is_call &= next->is_call;
+		else
+			probes->at[kept++] = *next;
+	}
+	sym_image_probe(image->key, probes->at, kept);
+	free(probes->at);
+}
+
+/* Tests the files that the user gave for the images of this kind against their addresses. */
+static void probe_images(struct cg_profile *profile, enum sym_kind kind)
+{
+	const struct sym_options *given = &profile->request->symbols;
+	if (!given->vmlinux && !given->kallsyms && !given->xen && !given->domain_images.count)
+		return;
+	ut_stop_errands();
+	UT_MAP(struct probed) images = {0};
+	cg_each_shard (shard, profile) {
+		ut_each (frame, &shard->frames) {
+			if (sym_image_record(frame->key.image)->kind != kind ||
+			    !sym_image_needs_probes(frame->key.image))
+				continue;
+			struct probed *image = ut_map_put(&images, frame->key.image);
+			ut_push(&image->probes, {frame->key.address, frame->key.kind != CG_EXACT});
+		}
+	}
+	ut_each (image, &images)
+		probe(image);
+	ut_map_free(&images);
 }
 
 void cg_settle_images(struct cg_profile *profile)
 {
+	probe_images(profile, SYM_VMLINUX);
 	ut_parallel(profile->request->jobs, profile->request->jobs, find_owners, profile);
+	probe_images(profile, SYM_HYPERVISOR);
 }
 
 /* For each frame that returns to a function's first byte, adds the frame of that byte. Returns
@@ -48,7 +102,7 @@ static uint32_t *add_first_bytes(struct cg_shard *shard)
 	size_t count = shard->frames.count;
 	for (size_t i = 0; i < count; i++) {
 		struct cg_frame frame = shard->frames.at[i];
-		if (!frame.key.is_kernel_call)
+		if (frame.key.kind != CG_KERNEL_CALL)
 			continue;
 		struct sym_place place = sym_image_lookup(frame.key.image, ++frame.key.address);
 		if (!place.symbol || place.start != place.address)
@@ -73,7 +127,7 @@ static void find_interrupted(void *context, size_t task, unsigned worker)
 		return;
 	cg_each_stack (stack, &shard->stacks) {
 		for (uint32_t i = 1; stack->count.samples && i < stack->depth &&
-				     shard->frames.at[stack->frames[i]].key.is_kernel_call;
+				     shard->frames.at[stack->frames[i]].key.kind == CG_KERNEL_CALL;
 		     i++) {
 			const struct cg_frame_key *inner = &shard->frames.at[stack->frames[i - 1]].key;
 			if (exact[stack->frames[i]] &&

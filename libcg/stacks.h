@@ -18,6 +18,13 @@ static inline void cg_add(struct cg_count *sum, struct cg_count count)
 	sum->weight += count.weight;
 }
 
+/* False if the sum passes 2^63 - 1, which is the most that every output can hold. */
+static inline bool cg_add_checked(struct cg_count *sum, struct cg_count count)
+{
+	cg_add(sum, count);
+	return !((sum->samples | sum->weight | count.samples | count.weight) >> 63);
+}
+
 struct cg_stack {
 	struct cg_count count;
 	uint32_t context, depth;

@@ -58,7 +58,7 @@ struct cg_tree *cg_tree_create(const struct cg_graph *graph, const struct cg_tre
 	struct cg_tree *tree = ut_alloc(1, sizeof(*tree));
 	*tree = (struct cg_tree){.graph = graph, .options = *options, .jobs = request->jobs};
 	tree->tables = ut_alloc_lines(tree->jobs, sizeof(*tree->tables));
-	for (; tree->side < request->side_count; tree->side++) {
+	for (; tree->side < graph->naming->profile->side_count; tree->side++) {
 		struct cg_pass pass = cg_graph_pass(graph, tree->side);
 		pass.wanted_leaves = options->wanted_leaves;
 		pass.visit = add_chain;

@@ -168,13 +168,6 @@ const char *sym_image_name(struct sym_image *image)
 	return is_hypervisor(image) ? ut_base_name(sym_image_path(image)) : image->record.name;
 }
 
-void sym_image_recorded_by(struct sym_image *image, uint64_t time)
-{
-	SYM_HOLD(image);
-	if (time && (!image->recorded_by || time < image->recorded_by))
-		image->recorded_by = time;
-}
-
 /* Is WORD a file, on this machine or in the root, that is the image or a copy of it? */
 static bool is_same_file(struct sym_image *image, const char *word)
 {
@@ -188,13 +181,14 @@ static bool is_same_file(struct sym_image *image, const char *word)
 		return false;
 	if (recorded && !strcmp(recorded, named->path))
 		return true;
-	if (named->build_id && record->build_id)
-		return sym_build_ids_match(record->build_id, named->build_id);
-	if (record->layer == SYM_APPS && strcmp(record->name, ut_base_name(named->path)) != 0)
+	if (record->build_id && sym_build_ids_match(record->build_id, named->build_id))
+		return true;
+	bool has_its_name = !strcmp(record->name, ut_base_name(named->path));
+	if (record->layer == SYM_APPS && !has_its_name)
 		return false;
+	/* A file that was refused still says which image is meant, and the report says why it was. */
 	struct sym_file *file = sym_image_file(image);
-	return file &&
-	       (!strcmp(file->path, named->path) || (file->build_id && file->build_id == named->build_id));
+	return file ? !strcmp(file->path, named->path) || sym_are_same_build(file, named) : has_its_name;
 }
 
 bool sym_image_matches(struct sym_image *image, const char *word)
@@ -215,15 +209,18 @@ bool sym_image_matches(struct sym_image *image, const char *word)
 
 uint64_t sym_image_define(struct sym_image *image, struct sym_given given)
 {
-	const char **strings[] = {&given.symbol, &given.plain, &given.file};
+	const char **strings[] = {&given.symbol, &given.file};
 	for (size_t i = 0; i < UT_COUNT(strings); i++)
 		*strings[i] = *strings[i] ? sym_intern(image->catalog, *strings[i]) : NULL;
 	SYM_HOLD(image);
-	return ut_map_id(&image->given, given);
+	uint32_t address = ut_map_id(&image->given, given);
+	image->given.at[address].symbol = given.symbol;
+	return address;
 }
 
-void sym_image_drop_offsets(struct sym_image *image)
+void sym_image_rename(struct sym_image *image, uint64_t address, const char *symbol)
 {
+	symbol = sym_intern(image->catalog, symbol);
 	SYM_HOLD(image);
-	image->drops_offsets = true;
+	image->given.at[address].symbol = symbol;
 }

@@ -15,16 +15,23 @@ static struct sym_file *try_debug(struct sym_catalog *catalog, char *path, const
 	return file && !file->failure && (!id || !ut_compare_text(id, file->build_id)) ? file : NULL;
 }
 
-static const char *root_of(const struct sym_catalog *catalog)
+/* The allocated root of the machine, or of the running container, that FILE is on. */
+static char *root_of(const struct sym_file *file)
 {
-	return catalog->root ? catalog->root : "";
+	const char *inside = ut_starts_with(file->path, "/proc/") ? strstr(file->path, "/root/") : NULL;
+	if (inside && !file->catalog->root)
+		return ut_copy(file->path, (size_t)(inside - file->path) + strlen("/root"));
+	return ut_strdup(file->catalog->root ? file->catalog->root : "");
 }
 
-static struct sym_file *by_build_id(struct sym_catalog *catalog, const char *id)
+static struct sym_file *by_build_id(const struct sym_file *user, const char *id)
 {
-	struct sym_file *file = try_debug(
-		catalog, ut_format("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root_of(catalog), id, id + 2),
-		id);
+	struct sym_catalog *catalog = user->catalog;
+	UT_AUTO char *root = root_of(user),
+		     *path = ut_format("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
+	struct sym_file *file = try_debug(catalog, ut_format("%s%s", root, path), id);
+	if (!file && *root && !catalog->root)
+		file = try_debug(catalog, ut_strdup(path), id);
 	ut_each (cache, &catalog->caches) {
 		if (!file)
 			file = try_debug(catalog, ut_format("%s/%.2s/%s/debug", *cache, id, id + 2), id);
@@ -47,8 +54,8 @@ static struct sym_file *by_link(struct sym_file *file)
 	const char *link = dwelf_elf_gnu_debuglink(file->elf, &checksum);
 	if (!link)
 		return NULL;
-	UT_AUTO char *copy = ut_strdup(file->path);
-	const char *directory = dirname(copy), *root = root_of(file->catalog), *name = ut_base_name(link);
+	UT_AUTO char *copy = ut_strdup(file->path), *root = root_of(file);
+	const char *directory = dirname(copy), *name = ut_base_name(link);
 	const char *on_its_machine = ut_starts_with(directory, root) ? directory + strlen(root) : directory;
 	char *paths[] = {ut_format("%s/%s", directory, name), ut_format("%s/.debug/%s", directory, name),
 			 ut_format("%s/usr/lib/debug%s/%s", root, on_its_machine, name)};
@@ -85,7 +92,7 @@ struct sym_file *sym_debug_file(struct sym_file *file)
 		return file->debug;
 	file->looked_for_debug = true;
 	if (file->build_id)
-		file->debug = by_build_id(file->catalog, file->build_id);
+		file->debug = by_build_id(file, file->build_id);
 	if (!file->debug)
 		file->debug = by_link(file);
 	if (!file->debug && file->build_id && file->role != SYM_ROLE_PROGRAM)
@@ -106,12 +113,39 @@ struct sym_file *sym_mini_debug_file(struct sym_file *file)
 	return mini->failure ? NULL : mini;
 }
 
-struct sym_file *sym_shared_debug_file(const struct sym_file *file, const char *name, const char *build_id)
+/* The allocated checksum in DWARF 5's .debug_sup, which both files have; or NULL. */
+static char *read_supplement(const struct sym_file *file, const char **name)
 {
-	UT_AUTO char *copy = ut_strdup(file->path);
-	char *path = ut_format("%s/%s", name[0] == '/' ? root_of(file->catalog) : dirname(copy), name);
-	struct sym_file *found = try_debug(file->catalog, path, build_id);
-	if (!found)
-		found = by_build_id(file->catalog, build_id);
-	return found ? found : sym_fetch(file->catalog, build_id, SYM_ROLE_DEBUG);
+	struct ut_cursor in = ut_ahead(sym_section_bytes(file, sym_section_named(file, ".debug_sup")), 3);
+	*name = (const char *)ut_take(&in, ut_text_length(&in) + 1, 1);
+	struct ut_cursor checksum = ut_slice(&in, ut_uleb(&in));
+	return sym_build_id_text(checksum.at, ut_left(&checksum));
+}
+
+static struct sym_file *with_checksum(struct sym_file *file, const char *expected)
+{
+	const char *name;
+	UT_AUTO char *checksum = file ? read_supplement(file, &name) : NULL;
+	return checksum && !strcmp(checksum, expected) ? file : NULL;
+}
+
+struct sym_file *sym_shared_debug_file(const struct sym_file *file, bool *is_missing)
+{
+	struct ut_cursor link = sym_section_bytes(file, sym_section_named(file, ".gnu_debugaltlink"));
+	const char *name = (const char *)ut_take(&link, ut_text_length(&link) + 1, 1);
+	bool is_standard = !name;
+	UT_AUTO char *id =
+		is_standard ? read_supplement(file, &name) : sym_build_id_text(link.at, ut_left(&link));
+	*is_missing = name;
+	if (!name || !id || strlen(id) < 4)
+		return NULL;
+	UT_AUTO char *copy = ut_strdup(file->path), *root = root_of(file);
+	char *path = ut_format("%s/%s", name[0] == '/' ? root : dirname(copy), name);
+	struct sym_file *found = try_debug(file->catalog, path, is_standard ? NULL : id);
+	if (is_standard)
+		found = with_checksum(found, id);
+	else if (!found && !(found = by_build_id(file, id)))
+		found = sym_fetch(file->catalog, id, SYM_ROLE_DEBUG);
+	*is_missing = !found;
+	return found;
 }

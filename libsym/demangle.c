@@ -119,12 +119,27 @@ static size_t literal_length(const char *at)
 	return length + (at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "<>=-"));
 }
 
+/* Other languages' names, such as Rust's `<T as Trait>::f`, Go's `p.(*T).f` and Ruby's `block (2 levels) in
+ * f`, mean nothing without their brackets. */
+static bool is_cxx_function(const char *name)
+{
+	static const char *const tails[] = {" const", " volatile", " &", " [", "::", "@", ".cold"};
+	const char *close = strrchr(name, ')'), *open = strchr(name, '(');
+	if (!close || !open || name[0] == '<' || strstr(name, ".(") ||
+	    (!strstr(name, "::") &&
+	     (name[strcspn(name, " :")] == ':' || (open > name && open[-1] == ' ' && open[1] != '*'))))
+		return false;
+	bool has_tail = !close[1];
+	for (size_t i = 0; i < UT_COUNT(tails); i++)
+		has_tail |= ut_starts_with(close + 1, tails[i]);
+	return has_tail;
+}
+
 char *sym_brief_name(const char *name)
 {
 	static const char anonymous[] = "(anonymous namespace)::";
 	char *brief = ut_strdup(name);
-	/* Rust's `<T as Trait>::f` and the names of generated code mean nothing without their brackets. */
-	if (name[0] == '<' || !strchr(name, '(') || (!strstr(name, "::") && name[strcspn(name, " :")] == ':'))
+	if (!is_cxx_function(name))
 		return brief;
 	size_t length = 0;
 	bool after_parameters = false;

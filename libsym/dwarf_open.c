@@ -1,5 +1,6 @@
 #include "libsym/dwarf_open.h"
 
+#include <dwarf.h>
 #include <libdeflate.h>
 #include <zstd.h>
 
@@ -13,13 +14,57 @@ static const char *dwarf_suffix(const char *name)
 	return ut_starts_with(name, ".zdebug_") ? name + strlen(".zdebug_") : NULL;
 }
 
-bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix)
+static const struct sym_section *find_section(const struct sym_file *file, const char *suffix)
 {
 	ut_each (section, &file->sections)
 		if (section->header.sh_type != SHT_NOBITS &&
 		    !ut_compare_text(dwarf_suffix(section->name), suffix))
-			return true;
-	return false;
+			return section;
+	return NULL;
+}
+
+bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix)
+{
+	return find_section(file, suffix);
+}
+
+struct ut_cursor sym_dwarf_section(const struct sym_dwarf_handle *handle, const struct sym_file *file,
+				   const char *suffix)
+{
+	const struct sym_section *section = handle->dwarf ? find_section(file, suffix) : NULL;
+	Elf_Data *data =
+		section ? elf_getdata(elf_getscn(handle->elf, (size_t)(section - file->sections.at)), NULL)
+			: NULL;
+	return ut_cursor(data ? data->d_buf : NULL, data ? data->d_size : 0, sym_is_swapped(file));
+}
+
+/* libdw 0.188 looks for the target of DWARF 5's references to a supplementary file in the referring one. */
+static bool follow_reference(Dwarf_Attribute *reference, Dwarf_Die *target)
+{
+	if (reference->form != DW_FORM_ref_sup4 && reference->form != DW_FORM_ref_sup8)
+		return dwarf_formref_die(reference, target);
+	Dwarf_Attribute number = *reference;
+	number.form = reference->form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	Dwarf_Word offset;
+	Dwarf *shared = dwarf_getalt(dwarf_cu_getdwarf(reference->cu));
+	return shared && !dwarf_formudata(&number, &offset) && dwarf_offdie(shared, offset, target);
+}
+
+Dwarf_Attribute *sym_die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute)
+{
+	enum { LONGEST_CHAIN = 16 };
+	Dwarf_Die next = *die;
+	for (unsigned steps = 0; steps < LONGEST_CHAIN; steps++) {
+		if (dwarf_attr(&next, name, attribute))
+			return attribute;
+		if (!dwarf_attr(&next, DW_AT_abstract_origin, attribute) &&
+		    !dwarf_attr(&next, DW_AT_specification, attribute))
+			return dwarf_attr_integrate(&next, name,
+						    attribute); /* a split unit's skeleton may have it */
+		if (!follow_reference(attribute, &next))
+			break;
+	}
+	return NULL;
 }
 
 static bool is_needed(const char *suffix, enum sym_dwarf_use use)
@@ -94,17 +139,10 @@ static int relocation_size(uint16_t machine, uint64_t type)
 	return -1;
 }
 
-static void add_in_place(uint8_t *at, int size, bool swap, uint64_t amount, bool keep_old)
+void sym_store_word(uint8_t *at, size_t size, bool swap, uint64_t value)
 {
-	if (size == 4) {
-		uint32_t value = (keep_old ? ut_load32(at, swap) : 0) + (uint32_t)amount;
-		value = ut_load32((uint8_t *)&value, swap);
-		memcpy(at, &value, 4);
-	} else {
-		uint64_t value = (keep_old ? ut_load64(at, swap) : 0) + amount;
-		value = ut_load64((uint8_t *)&value, swap);
-		memcpy(at, &value, 8);
-	}
+	for (size_t i = 0; i < size; i++)
+		at[swap != UT_HOST_BIG_ENDIAN ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
 }
 
 static bool apply_relocations(Elf *elf, const struct sym_file *file, const struct sym_section *section)
@@ -125,19 +163,21 @@ static bool apply_relocations(Elf *elf, const struct sym_file *file, const struc
 			symbol.st_shndx < file->sections.count ? &file->sections.at[symbol.st_shndx] : NULL;
 		if (home && home->header.sh_flags & SHF_ALLOC)
 			value += home->address + SYM_MODULE_BIAS;
-		if (size)
-			add_in_place((uint8_t *)target->d_buf + entry.r_offset, size, sym_is_swapped(file),
-				     value, section->header.sh_type == SHT_REL);
+		uint8_t *field = (uint8_t *)target->d_buf + entry.r_offset;
+		struct ut_cursor old = ut_cursor(field, (size_t)size, sym_is_swapped(file));
+		value += section->header.sh_type == SHT_REL ? ut_word(&old, (size_t)size) : 0;
+		sym_store_word(field, (size_t)size, old.swap, value);
 	}
 	return true;
 }
 
 /* libdw refuses a dwz file that holds only strings. dwz lists the names of all sections even then, so
- * the build-id note can stand in as a line table, which nothing refers to. */
+ * its note of identity can stand in as a line table, which nothing refers to. */
 static void feign_line_table(Elf *elf, const struct sym_file *file)
 {
 	static const char name[] = ".debug_line";
 	const struct sym_section *note = sym_section_named(file, ".note.gnu.build-id");
+	note = note ? note : sym_section_named(file, ".debug_sup");
 	struct ut_cursor names = sym_section_bytes(file, sym_section_named(file, ".shstrtab"));
 	const uint8_t *found = memmem(names.at, ut_left(&names), name, sizeof(name));
 	if (!note || !found)
@@ -149,8 +189,6 @@ static void feign_line_table(Elf *elf, const struct sym_file *file)
 
 static bool prepare(struct sym_dwarf_handle *handle, const struct sym_file *file, enum sym_dwarf_use use)
 {
-	if (use == SYM_FOR_SOURCES && !sym_has_dwarf_section(file, "info"))
-		feign_line_table(handle->elf, file);
 	for (size_t i = 1; i < file->sections.count; i++) {
 		const struct sym_section *section = &file->sections.at[i];
 		const char *suffix = dwarf_suffix(section->name);
@@ -159,6 +197,8 @@ static bool prepare(struct sym_dwarf_handle *handle, const struct sym_file *file
 		else if (suffix && !expand(handle, elf_getscn(handle->elf, i), section->header))
 			return false;
 	}
+	if (use == SYM_FOR_SOURCES && !sym_has_dwarf_section(file, "info"))
+		feign_line_table(handle->elf, file);
 	ut_each (section, &file->sections) {
 		if (file->header.e_type != ET_REL || section->header.sh_info >= file->sections.count ||
 		    (section->header.sh_type != SHT_RELA && section->header.sh_type != SHT_REL))

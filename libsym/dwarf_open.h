@@ -23,11 +23,24 @@ void sym_dwarf_close(struct sym_dwarf_handle *handle);
 /* Does FILE have the section .debug_SUFFIX, compressed or not? */
 bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix);
 
+/* Its bytes as libdw sees them. They are the handle's own, and may be changed. */
+struct ut_cursor sym_dwarf_section(const struct sym_dwarf_handle *handle, const struct sym_file *file,
+				   const char *suffix);
+void sym_store_word(uint8_t *at, size_t size, bool swap, uint64_t value);
+
+/* An attribute of DIE, or of the entry that it is an instance or the definition of; NULL if there is none. */
+Dwarf_Attribute *sym_die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
+
 static inline const char *sym_die_string(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	return dwarf_formstring(sym_die_attribute(die, name, &attribute));
 }
+
+/* discarded.c: for all of .debug_frame, and for the line table at OFFSET. */
+void sym_drop_discarded_frames(const struct sym_dwarf_handle *handle, const struct sym_file *file);
+void sym_drop_discarded_lines(const struct sym_dwarf_handle *handle, const struct sym_file *file,
+			      uint64_t offset);
 
 /* split_dwarf.c: if UNIT, of HOLDER, is a skeleton, makes it the entry that holds its functions. False if
  * that is not to be had. */

@@ -34,6 +34,11 @@ static void read_sections(struct sym_file *file)
 		section.is_code =
 			section.header.sh_flags & SHF_ALLOC && section.header.sh_flags & SHF_EXECINSTR;
 		ut_push(&file->sections, section);
+		if (section.is_code && section.header.sh_size) {
+			file->code.start =
+				file->code.end ? UT_MIN(file->code.start, section.address) : section.address;
+			file->code.end = UT_MAX(file->code.end, section.address + section.header.sh_size);
+		}
 	}
 	file->is_damaged = file->header.e_shoff && !file->sections.count;
 }
@@ -84,6 +89,12 @@ const struct sym_section *sym_code_section_at(const struct sym_file *file, uint6
 		if (section->is_code && address - section->address < section->header.sh_size)
 			return section;
 	return NULL;
+}
+
+bool sym_is_discarded(const struct sym_file *file, uint64_t start)
+{
+	return start <= 1 ||
+	       (file->header.e_type != ET_REL && (start < file->code.start || start >= file->code.end));
 }
 
 struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym_section *section)

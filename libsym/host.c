@@ -2,6 +2,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "libsym/internal.h"
 #include "libsym/names.h"
@@ -42,6 +43,20 @@ const char *sym_host_kernel_build_id(void)
 	return kernel_build_id;
 }
 
+bool sym_is_this_host(const char *host)
+{
+	learn_once();
+	return !host || !strcmp(host, system_names.nodename);
+}
+
+uint64_t sym_boot_time(void)
+{
+	struct timespec now, up;
+	clock_gettime(CLOCK_REALTIME, &now);
+	clock_gettime(CLOCK_BOOTTIME, &up);
+	return ut_nanoseconds(now) - ut_nanoseconds(up);
+}
+
 enum sym_origin sym_origin_of(const char *host, const char *release, const char *build_id)
 {
 	learn_once();
@@ -52,7 +67,7 @@ enum sym_origin sym_origin_of(const char *host, const char *release, const char 
 								      : SYM_ORIGIN_ELSEWHERE;
 	if (!host || !release)
 		return SYM_ORIGIN_UNKNOWN;
-	return strcmp(host, system_names.nodename) != 0 ? SYM_ORIGIN_ELSEWHERE : SYM_ORIGIN_HERE;
+	return sym_is_this_host(host) ? SYM_ORIGIN_HERE : SYM_ORIGIN_ELSEWHERE;
 }
 
 struct sym_file *sym_host_vdso(struct sym_catalog *catalog)

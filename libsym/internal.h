@@ -54,6 +54,7 @@ struct sym_file {
 	UT_VECTOR(struct sym_segment) segments;
 	UT_VECTOR(struct sym_section) sections;
 	uint64_t base;
+	struct sym_range code; /* from the first code section to the last */
 	char *list_text;
 	ut_words module_names; /* of a list; entry 0, NULL, is the kernel */
 	ut_u64s module_starts;
@@ -73,6 +74,15 @@ struct sym_file {
 
 struct sym_given_entry {
 	struct sym_given key;
+	const char *symbol;
+};
+
+/* What lies at an image's path on this machine. */
+struct sym_occupant {
+	bool is_known, exists;
+	bool has_inode;	 /* the recorded one */
+	bool came_later; /* than the recording */
+	struct stat status;
 };
 
 struct sym_image {
@@ -81,7 +91,11 @@ struct sym_image {
 	atomic_bool is_prefetching;
 
 	pthread_mutex_t lock;
-	uint64_t recorded_by;
+	struct sym_occupant occupant;
+	struct sym_mapping first_mapping;
+	struct sym_image *const *rivals; /* itself among them */
+	size_t rival_count;
+	bool has_lost_id;      /* to a rival */
 	struct sym_file *file; /* NULL if none may name it */
 	struct sym_file *list; /* a kernel's symbol list, or NULL */
 	uint64_t shift;	       /* added to an address, it gives the file's */
@@ -90,7 +104,8 @@ struct sym_image {
 	char *advice, *tried;
 	UT_MAP(struct sym_given_entry) given;
 	uint16_t module; /* which part of a list is this image */
-	bool located, looked_for_list, drops_offsets;
+	bool located, looked_for_list;
+	bool is_of_other_boot; /* than its list, as the probes showed */
 };
 
 struct sym_image_entry {
@@ -119,6 +134,8 @@ struct sym_catalog {
 
 	pthread_mutex_t search_lock;
 	UT_VECTOR(struct sym_directory *) directories;
+	ut_words containers; /* the roots of running ones */
+	bool knows_containers;
 };
 
 static inline void sym_unlock(pthread_mutex_t **lock)
@@ -154,6 +171,8 @@ void sym_file_note_marker(struct sym_file *file, const char *name, uint64_t addr
 void sym_elf_read_headers(struct sym_file *file);
 const struct sym_section *sym_section_named(const struct sym_file *file, const char *name);
 const struct sym_section *sym_code_section_at(const struct sym_file *file, uint64_t address);
+/* The linker leaves the debug entries of code that it dropped at an address such as 0, 1 or -1. */
+bool sym_is_discarded(const struct sym_file *file, uint64_t start);
 /* The section's bytes as they are in the file; empty if it has none. */
 struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym_section *section);
 /* The section's entries in this machine's byte order, or NULL. */
@@ -182,11 +201,26 @@ const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address, u
 /* debug_file.c */
 struct sym_file *sym_debug_file(struct sym_file *file);
 struct sym_file *sym_mini_debug_file(struct sym_file *file);
-struct sym_file *sym_shared_debug_file(const struct sym_file *file, const char *name, const char *build_id);
+/* The file into which dwz moved a part of FILE's DWARF; NULL if there is none, or if *IS_MISSING. */
+struct sym_file *sym_shared_debug_file(const struct sym_file *file, bool *is_missing);
 /* source.c */
 void sym_dwarf_load(struct sym_file *file);
 void sym_dwarf_destroy(struct sym_dwarf *dwarf);
 const char *sym_dwarf_fault(const struct sym_dwarf *dwarf);
+
+/* identity.c: is a file the one that ran? The caller holds the image's lock. */
+enum sym_verdict {
+	SYM_PROVEN,
+	SYM_PLAUSIBLE,
+	SYM_OTHER_BUILD,
+	SYM_CHANGED,
+	SYM_OTHER_FILE,
+};
+enum sym_verdict sym_judge(struct sym_image *image, const struct sym_file *file);
+bool sym_are_same_build(const struct sym_file *a, const struct sym_file *b);
+
+/* calls.c: does a call end just before ADDRESS? -1 if there is no telling. */
+int sym_follows_call(const struct sym_file *file, uint64_t address);
 
 /* locate.c */
 /* The file that names the image, or NULL. */
@@ -194,7 +228,9 @@ struct sym_file *sym_image_file(struct sym_image *image);
 /* The following are for an image that is being located, under its lock. */
 void sym_set_fault(struct sym_image *image, const char *fault, const char *format, ...) UT_PRINTF(3, 4);
 /* Each of these returns a file that the record does not contradict, or NULL. */
-struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role, bool check_time);
+struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role);
+/* For a file that the user or the recording gives for this very image, whatever its age. */
+struct sym_file *sym_try_given(struct sym_image *image, const char *path, enum sym_role role);
 struct sym_file *sym_try_in_root(struct sym_image *image, const char *path, enum sym_role role);
 struct sym_file *sym_try_cache(struct sym_image *image, const char *entry, enum sym_role role);
 struct sym_file *sym_try_named(struct sym_image *image, enum sym_role role);
@@ -203,6 +239,9 @@ struct sym_file *sym_try_search(struct sym_image *image, const char *directory, 
 struct sym_file *sym_find_recorded(struct sym_image *image, enum sym_role role);
 
 /* kernel.c */
+/* Gives back the upper half to an address that was cut to 32 bits. The image is located. */
+uint64_t sym_whole_address(const struct sym_image *image, uint64_t address);
+bool sym_has_given_kernel(const struct sym_image *image);
 void sym_locate_kernel(struct sym_image *image);
 void sym_locate_module(struct sym_image *image);
 void sym_locate_hypervisor(struct sym_image *image);
@@ -217,6 +256,8 @@ struct sym_file *sym_host_vdso(struct sym_catalog *catalog);
 void sym_search(struct sym_catalog *catalog, const char *directory, const char *name, bool is_module,
 		ut_words *paths);
 void sym_search_destroy(struct sym_catalog *catalog);
+/* The roots of the running processes that do not see this program's files. */
+const ut_words *sym_containers(struct sym_catalog *catalog);
 bool sym_is_in_root(const struct sym_catalog *catalog, const char *path);
 /* Resolves the links of a path that lies in the root so that it stays there; NULL for a loop. */
 char *sym_confine(const struct sym_catalog *catalog, const char *path);

@@ -48,6 +48,31 @@ static const char *domain_image(const struct sym_image *image)
 	return NULL;
 }
 
+bool sym_has_given_kernel(const struct sym_image *image)
+{
+	const struct sym_options *options = &image->catalog->options;
+	return domain_image(image) || (!image->record.domain && (options->vmlinux || options->kallsyms));
+}
+
+/* perf maps the kernel up to its _etext, or in later versions its _edata. */
+static bool has_recorded_size(struct sym_image *image, struct sym_file *file)
+{
+	const struct sym_record *record = &image->record;
+	uint64_t start = record->size ? anchor_address(file, record->anchor) : 0;
+	if (!start || !file->etext || (file->elf && record->build_id) ||
+	    file->etext - start == record->size || file->edata - start == record->size)
+		return true;
+	/* A list of code alone has no _edata to compare. */
+	if (!file->edata && record->size > file->etext - start && record->flags & SYM_MAY_END_AT_DATA)
+		return true;
+	sym_set_fault(image, "wrong-kernel",
+		      "%s is of another build: its size is not that of the recorded kernel; give the "
+		      "recorded one's vmlinux or kallsyms",
+		      file->path);
+	ut_append_item(&image->tried, file->path);
+	return false;
+}
+
 /* The ELF file, or else the list, that an option gives for this kernel. */
 static struct sym_file *given_file(struct sym_image *image, bool elf)
 {
@@ -59,7 +84,10 @@ static struct sym_file *given_file(struct sym_image *image, bool elf)
 		struct sym_file *file =
 			paths[i] ? sym_file_open(image->catalog, paths[i], SYM_ROLE_KERNEL) : NULL;
 		if (file && !file->elf == !elf)
-			return sym_try(image, paths[i], SYM_ROLE_KERNEL, false);
+			return sym_try_given(image, paths[i], SYM_ROLE_KERNEL) &&
+					       has_recorded_size(image, file)
+				       ? file
+				       : NULL;
 	}
 	return NULL;
 }
@@ -75,7 +103,7 @@ static struct sym_file *running_kernel(struct sym_image *image)
 	if (image->catalog->root || record->domain || record->origin == SYM_ORIGIN_ELSEWHERE ||
 	    (record->origin == SYM_ORIGIN_UNKNOWN && !record->size))
 		return NULL;
-	struct sym_file *list = sym_try(image, "/proc/kallsyms", SYM_ROLE_KERNEL, false);
+	struct sym_file *list = sym_try_given(image, "/proc/kallsyms", SYM_ROLE_KERNEL);
 	if (!list || (record->anchor && record->build_id && sym_host_kernel_build_id()))
 		return list;
 	/* A recording that says nothing of its machine must agree on both ends of the kernel. */
@@ -91,7 +119,7 @@ static struct sym_file *kernel_list(struct sym_image *image)
 		image->looked_for_list = true;
 		image->list = given_file(image, false);
 		if (!image->list && image->record.detail)
-			image->list = sym_try(image, image->record.detail, SYM_ROLE_KERNEL, false);
+			image->list = sym_try_given(image, image->record.detail, SYM_ROLE_KERNEL);
 		if (!image->list)
 			image->list = running_kernel(image);
 		if (!image->list && image->record.anchor)
@@ -105,7 +133,8 @@ static struct sym_file *list_of_same_boot(struct sym_image *kernel)
 {
 	SYM_HOLD(kernel);
 	struct sym_file *list = kernel_list(kernel);
-	return list && !list->elf && is_same_boot(&kernel->record, list) ? list : NULL;
+	return list && !list->elf && !kernel->is_of_other_boot && is_same_boot(&kernel->record, list) ? list
+												      : NULL;
 }
 
 /* Only a build id shows that a vmlinux on this machine is the one that ran. */
@@ -123,11 +152,28 @@ static struct sym_file *installed_vmlinux(struct sym_image *image)
 	struct sym_file *file = sym_try_named(image, SYM_ROLE_KERNEL);
 	for (size_t i = 0; !file && !image->catalog->root && record->release && i < UT_COUNT(places); i++) {
 		UT_AUTO char *path = ut_format("%s%s%s", places[i][0], record->release, places[i][1]);
-		file = sym_try(image, path, SYM_ROLE_KERNEL, false);
+		file = sym_try_given(image, path, SYM_ROLE_KERNEL);
 	}
 	if (!file)
 		file = sym_try_cache(image, "elf", SYM_ROLE_KERNEL);
 	return file && file->elf ? file : NULL;
+}
+
+static struct sym_file *find_kernel(struct sym_image *image)
+{
+	const struct sym_record *record = &image->record;
+	bool has_recorded_path = !ut_compare_text(record->anchor, ".text");
+	struct sym_file *file = has_recorded_path ? sym_find_recorded(image, SYM_ROLE_KERNEL) : NULL;
+	if (!file)
+		file = installed_vmlinux(image);
+	if (!file && image->catalog->options.wants_dwarf && record->anchor)
+		file = sym_fetch(image->catalog, record->build_id, SYM_ROLE_KERNEL);
+	/* The kernel takes far longer to print its symbols than we take to read perf's copy of them. */
+	if (!file && record->anchor && record->origin == SYM_ORIGIN_HERE && !record->detail)
+		file = sym_try_cache(image, "kallsyms", SYM_ROLE_KERNEL);
+	if (!file && !has_recorded_path)
+		file = kernel_list(image);
+	return !file && record->anchor ? sym_fetch(image->catalog, record->build_id, SYM_ROLE_KERNEL) : file;
 }
 
 void sym_locate_kernel(struct sym_image *image)
@@ -136,20 +182,7 @@ void sym_locate_kernel(struct sym_image *image)
 	struct sym_file *file = given_file(image, true);
 	struct sym_file *list = given_file(image, false);
 	if (!file)
-		file = list;
-	if (!file && !ut_compare_text(record->anchor, ".text"))
-		file = sym_find_recorded(image, SYM_ROLE_KERNEL);
-	if (!file)
-		file = installed_vmlinux(image);
-	if (!file && image->catalog->options.wants_dwarf && record->anchor)
-		file = sym_fetch(image->catalog, record->build_id, SYM_ROLE_KERNEL);
-	/* The kernel takes far longer to print its symbols than we take to read perf's copy of them. */
-	if (!file && record->anchor && record->origin == SYM_ORIGIN_HERE && !record->detail)
-		file = sym_try_cache(image, "kallsyms", SYM_ROLE_KERNEL);
-	if (!file && ut_compare_text(record->anchor, ".text"))
-		file = kernel_list(image);
-	if (!file && record->anchor)
-		file = sym_fetch(image->catalog, record->build_id, SYM_ROLE_KERNEL);
+		file = sym_has_given_kernel(image) ? list : find_kernel(image);
 	if (file)
 		use_kernel_file(image, file);
 	else if (record->domain)
@@ -221,7 +254,7 @@ void sym_locate_hypervisor(struct sym_image *image)
 {
 	struct sym_catalog *catalog = image->catalog;
 	struct sym_file *file =
-		catalog->options.xen ? sym_try(image, catalog->options.xen, SYM_ROLE_KERNEL, false) : NULL;
+		catalog->options.xen ? sym_try_given(image, catalog->options.xen, SYM_ROLE_KERNEL) : NULL;
 	/* Every domain ran the same hypervisor, so any path that was recorded for it will do. */
 	ut_each (other, &catalog->hypervisors)
 		if (!file)
@@ -250,24 +283,41 @@ static bool is_xen_address(struct sym_image *kernel, struct sym_image *xen, uint
 			(file->header.e_machine == EM_386 && address >= start_on_i386));
 }
 
+uint64_t sym_whole_address(const struct sym_image *image, uint64_t address)
+{
+	bool is_cut = image->record.flags & SYM_CUT_ADDRESSES && address <= UINT32_MAX;
+	return is_cut ? address | (image->base & ~(uint64_t)UINT32_MAX) : address;
+}
+
+static const char *module_at(struct sym_file *list, uint64_t address)
+{
+	SYM_HOLD(list); /* since a lookup may choose another of a symbol's aliases */
+	const struct sym_symbol *below = ut_floor(&list->symbols.symbols, address);
+	return below ? list->module_names.at[below->module] : NULL;
+}
+
 struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address)
 {
 	const struct sym_record *record = &image->record;
 	if (record->flags & SYM_DOUBTFUL)
 		return has_symbol_at(record->kernel, *address) ? record->kernel
 							       : sym_catalog_unknown(image->catalog);
-	if (record->flags & SYM_CUT_ADDRESSES && *address <= UINT32_MAX && sym_image_file(image))
-		*address |= image->base & ~(uint64_t)UINT32_MAX;
+	sym_image_file(image);
+	*address = sym_whole_address(image, *address);
 	if (record->flags & SYM_HOLDS_XEN) {
 		struct sym_image *xen = sym_catalog_xen(image->catalog, record->domain);
 		if (is_xen_address(image, xen, *address))
 			return xen;
 	}
 	struct sym_file *list = list_of_same_boot(image);
-	const struct sym_symbol *below = list ? ut_floor(&list->symbols.symbols, *address) : NULL;
-	if (!below || !below->module)
+	const char *name = list ? module_at(list, *address) : NULL;
+	if (!name && record->flags & SYM_HOLDS_USER && !(*address >> 63) && !has_symbol_at(image, *address))
+		return sym_catalog_image(image->catalog, &(struct sym_record){.path = "[unknown]",
+									      .kind = SYM_GIVEN,
+									      .domain = record->domain});
+	if (!name)
 		return image;
-	struct sym_record module = {.path = list->module_names.at[below->module],
+	struct sym_record module = {.path = name,
 				    .kind = SYM_MODULE,
 				    .layer = SYM_MODULES,
 				    .flags = SYM_WHOLE_ADDRESSES,

@@ -20,22 +20,51 @@ static bool scan_field(char **line, uint64_t *value)
 	return true;
 }
 
+/* The first stretch from NUMBER on that no line has claimed. */
+static uint32_t first_unclaimed(uint32_t *next, uint32_t number)
+{
+	while (next[number] != number)
+		number = next[number] = next[next[number]];
+	return number;
+}
+
+/* A map only grows, so each stretch between two bounds goes to the last of the LINES that covers it. */
+static void claim_stretches(struct sym_file *file, const struct sym_table *lines, const ut_u64s *bounds)
+{
+	UT_AUTO uint32_t *next = ut_alloc(bounds->count, sizeof(*next));
+	for (uint32_t i = 0; i < bounds->count; i++)
+		next[i] = i;
+	for (size_t i = lines->symbols.count; i--;) {
+		const struct sym_symbol *line = &lines->symbols.at[i];
+		uint32_t stretch = (uint32_t)(ut_floor(bounds, line->start) - bounds->at);
+		while (bounds->at[stretch = first_unclaimed(next, stretch)] < line->end) {
+			next[stretch] = stretch + 1;
+			if (bounds->at[stretch] < bounds->at[stretch + 1])
+				ut_push(&file->symbols.symbols, {.start = bounds->at[stretch],
+								 .end = bounds->at[stretch + 1],
+								 .name = line->name,
+								 .traits = SYM_SIZED});
+		}
+	}
+}
+
 /* START SIZE NAME */
 static void read_jit_map(struct sym_file *file, char *at, char *end)
 {
-	__auto_type symbols = &file->symbols.symbols;
+	struct sym_table lines = {0};
+	ut_u64s bounds = {0};
 	uint64_t start, size;
-	for (char *line; (line = ut_next_line(&at, end));)
-		if (scan_field(&line, &start) && scan_field(&line, &size) && size)
-			ut_push(symbols,
-				{.start = start, .end = start + size, .name = line, .traits = SYM_SIZED});
-	/* Two lines for one address are no aliases: the later code replaced the earlier. */
-	ut_sort_keyed(symbols);
-	size_t kept = 0;
-	for (size_t i = 0; i < symbols->count; i++)
-		if (i + 1 == symbols->count || symbols->at[i + 1].start != symbols->at[i].start)
-			symbols->at[kept++] = symbols->at[i];
-	symbols->count = kept;
+	for (char *line; (line = ut_next_line(&at, end));) {
+		if (!scan_field(&line, &start) || !scan_field(&line, &size) || start + size <= start)
+			continue;
+		ut_push(&lines.symbols, {.start = start, .end = start + size, .name = line});
+		ut_push(&bounds, start);
+		ut_push(&bounds, start + size);
+	}
+	ut_sort_keyed(&bounds);
+	claim_stretches(file, &lines, &bounds);
+	free(lines.symbols.at);
+	free(bounds.at);
 }
 
 /* The number of the module whose `[name]` is at TAG; 0 for the kernel. */

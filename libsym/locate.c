@@ -1,7 +1,6 @@
-/* Finding the file of an image, and refusing one that is not the file that ran. */
+/* The places where the file of an image is looked for. */
 #include <errno.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
+#include <inttypes.h>
 
 #include "libsym/internal.h"
 
@@ -16,72 +15,39 @@ void sym_set_fault(struct sym_image *image, const char *fault, const char *forma
 	image->fault = fault;
 }
 
-/* A linker's new output often gets the inode of the file it replaces, but not its generation. */
-static bool has_other_generation(const struct sym_file *file, uint64_t recorded)
-{
-	struct stat status;
-	UT_AUTO_FD int fd = ut_open_regular(file->path, &status);
-	union {
-		long room;
-		uint32_t number;
-	} generation = {0};
-	return recorded && fd >= 0 && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
-	       generation.number != (uint32_t)recorded;
-}
-
-/* Was the file at the path that perf recorded changed or replaced since? */
-static bool changed_in_place(const struct sym_image *image, const struct sym_file *file)
-{
-	const struct sym_record *record = &image->record;
-	const struct stat *now = &file->status;
-	if (record->flags & SYM_DELETED ||
-	    (image->recorded_by && ut_nanoseconds(now->st_mtim) > image->recorded_by))
-		return true;
-	if (record->inode && record->device == now->st_dev)
-		return record->inode != now->st_ino || has_other_generation(file, record->generation);
-	if (record->inode == now->st_ino)
-		return false;
-	return (record->inode && record->origin == SYM_ORIGIN_ELSEWHERE) ||
-	       (image->recorded_by && ut_nanoseconds(now->st_ctim) > image->recorded_by);
-}
-
-static bool is_stale(const struct sym_image *image, const struct sym_file *file)
-{
-	const struct sym_record *record = &image->record;
-	if (record->build_id || image->catalog->options.ignore_mtime)
-		return false;
-	if (record->mtime)
-		return record->mtime != (uint64_t)file->status.st_mtime;
-	UT_AUTO char *recorded = image->catalog->root ? NULL : realpath(record->path, NULL);
-	return recorded && !strcmp(recorded, file->path) && changed_in_place(image, file);
-}
-
 static bool has_code(const struct sym_file *file)
 {
 	const struct sym_section *text = sym_section_named(file, ".text");
 	return !text || text->header.sh_type != SHT_NOBITS;
 }
 
-struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role, bool check_time)
+static struct sym_file *try_file(struct sym_image *image, const char *path, enum sym_role role, bool is_given)
 {
-	const char *id = image->record.build_id;
 	struct sym_file *file = sym_file_open(image->catalog, path, role);
-	if (!file && errno != ENOENT && errno != ENOTDIR)
-		sym_set_fault(image, "unreadable-file", "cannot read %s: %s", path, ut_file_failure(errno));
+	int cause = errno;
+	enum sym_verdict verdict = file && !file->failure ? sym_judge(image, file) : SYM_PLAUSIBLE;
+	if (!file && cause != ENOENT && cause != ENOTDIR)
+		sym_set_fault(image, "unreadable-file", "cannot read %s: %s", path, ut_file_failure(cause));
 	else if (file && file->failure)
 		sym_set_fault(image, "damaged-file", "cannot use %s: %s", path, file->failure);
-	else if (file && file->elf && id && !sym_build_ids_match(id, file->build_id))
+	else if (verdict == SYM_OTHER_BUILD)
 		sym_set_fault(image, "wrong-build-id",
 			      "%s is not the build that was recorded (build id %s); find that one with "
 			      "--image-path or --root",
-			      path, id);
+			      path, image->record.build_id);
 	else if (file && role == SYM_ROLE_PROGRAM && !has_code(file))
 		sym_set_fault(image, "missing-file",
 			      "%s holds no code; a debug file needs the binary beside it", path);
-	else if (file && check_time && is_stale(image, file))
+	else if (verdict == SYM_CHANGED && !is_given)
 		sym_set_fault(
 			image, "stale-file",
 			"%s has changed since the recording; if it is the same build, use --ignore-mtime",
+			path);
+	else if (verdict == SYM_OTHER_FILE && !is_given)
+		sym_set_fault(
+			image, "stale-file",
+			"%s is not the file that ran, which was replaced or lay in a container; give that "
+			"one with --root or --image-path, or if this is the same build, use --ignore-mtime",
 			path);
 	else if (file)
 		return file;
@@ -89,16 +55,26 @@ struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_rol
 	return NULL;
 }
 
+struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role)
+{
+	return try_file(image, path, role, false);
+}
+
+struct sym_file *sym_try_given(struct sym_image *image, const char *path, enum sym_role role)
+{
+	return try_file(image, path, role, true);
+}
+
 static struct sym_file *try_confined(struct sym_image *image, const char *path, enum sym_role role)
 {
 	UT_AUTO char *confined = sym_confine(image->catalog, path);
-	return confined ? sym_try(image, confined, role, true) : NULL;
+	return confined ? sym_try(image, confined, role) : NULL;
 }
 
 struct sym_file *sym_try_in_root(struct sym_image *image, const char *path, enum sym_role role)
 {
 	UT_AUTO char *resolved = path[0] == '/' ? sym_in_root(image->catalog, path) : NULL;
-	return resolved ? sym_try(image, resolved, role, true) : NULL;
+	return resolved ? sym_try(image, resolved, role) : NULL;
 }
 
 struct sym_file *sym_try_cache(struct sym_image *image, const char *entry, enum sym_role role)
@@ -122,13 +98,8 @@ struct sym_file *sym_try_named(struct sym_image *image, enum sym_role role)
 	const char *id = image->record.build_id;
 	ut_each (named, &image->catalog->named_files)
 		if (id && sym_build_ids_match(id, (*named)->build_id))
-			return sym_try(image, (*named)->path, role, false);
+			return sym_try(image, (*named)->path, role);
 	return NULL;
-}
-
-static bool are_same_build(const struct sym_file *a, const struct sym_file *b)
-{
-	return a == b || (a->build_id && a->build_id == b->build_id);
 }
 
 struct sym_file *sym_try_search(struct sym_image *image, const char *directory, enum sym_role role)
@@ -139,21 +110,48 @@ struct sym_file *sym_try_search(struct sym_image *image, const char *directory, 
 		UT_AUTO char *below = ut_format("below %s", directory);
 		ut_append_item(&image->tried, below);
 	}
-	struct sym_file *found = NULL;
+	struct sym_file *found = NULL, *other = NULL;
 	ut_each (path, &paths) {
 		struct sym_file *file = try_confined(image, *path, role);
-		if (file && found && !are_same_build(file, found)) {
-			sym_set_fault(
-				image, "ambiguous-file",
-				"it could be %s or %s; give the directory of the right one as --image-path",
-				found->path, file->path);
-			found = NULL;
+		if (file && sym_judge(image, file) == SYM_PROVEN) {
+			found = file;
+			other = NULL;
 			break;
 		}
+		other = file && found && !sym_are_same_build(file, found) ? file : other;
 		found = found ? found : file;
 	}
 	free(paths.at);
-	return found;
+	if (other)
+		sym_set_fault(image, "ambiguous-file",
+			      "it could be %s or %s; give the directory of the right one as --image-path",
+			      found->path, other->path);
+	return other ? NULL : found;
+}
+
+/* Takes over PATH, which may be NULL. It is a guess, so a file there needs proof, and a miss is no news. */
+static struct sym_file *try_guess(struct sym_image *image, char *path)
+{
+	struct sym_file *file = path ? sym_file_open(image->catalog, path, SYM_ROLE_PROGRAM) : NULL;
+	free(path);
+	return file && !file->failure && has_code(file) && sym_judge(image, file) == SYM_PROVEN ? file : NULL;
+}
+
+/* A process that still runs leads to the files of its container, and to those that were deleted. */
+static struct sym_file *try_running(struct sym_image *image)
+{
+	const struct sym_mapping *mapping = &image->first_mapping;
+	if (image->catalog->root || !(image->record.flags & SYM_THIS_HOST))
+		return NULL;
+	struct sym_file *file = NULL;
+	ut_each (root, sym_containers(image->catalog))
+		if (!file)
+			file = try_guess(image, ut_path_in_root(*root, image->record.path));
+	if (!file)
+		file = try_guess(image, ut_format("/proc/%u/exe", mapping->pid));
+	return file ? file
+		    : try_guess(image, ut_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, mapping->pid,
+						 mapping->start, mapping->end));
 }
 
 struct sym_file *sym_find_recorded(struct sym_image *image, enum sym_role role)
@@ -166,11 +164,16 @@ struct sym_file *sym_find_recorded(struct sym_image *image, enum sym_role role)
 		file = sym_try_cache(image, "elf", role);
 	ut_each (named, &catalog->named_files)
 		if (!file && !strcmp(ut_base_name((*named)->path), ut_base_name(image->record.path)))
-			file = sym_try(image, (*named)->path, role, true);
+			file = sym_try(image, (*named)->path, role);
 	ut_each (directory, &catalog->options.image_paths)
 		if (!file)
 			file = sym_try_search(image, *directory, role);
-	return file ? file : sym_fetch(catalog, image->record.build_id, role);
+	if (!file && role == SYM_ROLE_PROGRAM)
+		file = try_running(image);
+	if (file)
+		return file;
+	file = sym_fetch(catalog, image->record.build_id, role);
+	return file ? sym_try(image, file->path, role) : NULL;
 }
 
 static void locate_program(struct sym_image *image)
@@ -199,11 +202,30 @@ static void locate_vdso(struct sym_image *image)
 			"only the machine that made the recording, or its `perf archive`, has this vDSO");
 }
 
+/* A pid means nothing on another machine, or after a reboot. */
+static struct sym_file *try_perf_map(struct sym_image *image)
+{
+	const struct sym_record *record = &image->record;
+	const char *root = image->catalog->root;
+	UT_AUTO char *path = ut_format("/tmp/perf-%u.map", record->pid);
+	struct stat status;
+	if (!(root && *root) && !stat(path, &status) &&
+	    (!(record->flags & SYM_THIS_HOST) ||
+	     (record->recorded_by && (record->recorded_by < sym_boot_time()) !=
+					     (ut_nanoseconds(status.st_mtim) < sym_boot_time())))) {
+		sym_set_fault(image, "missing-jit-map",
+			      "this machine's %s is not of the recorded process; put the recorded one in "
+			      "DIR/tmp, and use --root=DIR",
+			      path);
+		return NULL;
+	}
+	return sym_try_in_root(image, path, SYM_ROLE_JIT);
+}
+
 static void locate_jit(struct sym_image *image)
 {
-	UT_AUTO char *map = ut_format("/tmp/perf-%u.map", image->record.pid);
-	image->file = image->record.detail ? sym_try(image, image->record.detail, SYM_ROLE_JIT, false)
-					   : sym_try_in_root(image, map, SYM_ROLE_JIT);
+	image->file = image->record.detail ? sym_try_given(image, image->record.detail, SYM_ROLE_JIT)
+					   : try_perf_map(image);
 	if (!image->file)
 		sym_set_fault(image, "missing-jit-map",
 			      "generated code needs /tmp/perf-PID.map (node --perf-basic-prof, java "

@@ -5,13 +5,14 @@ static struct sym_place given_place(struct sym_image *image, uint64_t number)
 {
 	SYM_HOLD(image);
 	const struct sym_given *given = &image->given.at[number].key;
-	const char *symbol = given->plain && image->drops_offsets ? given->plain : given->symbol;
-	return (struct sym_place){symbol, given->has_start, number, given->offset, given->offset, 0};
+	return (struct sym_place){
+		image->given.at[number].symbol, given->has_start, number, given->offset, given->offset, 0};
 }
 
 static bool to_file_address(const struct sym_image *image, uint64_t *address)
 {
-	if (image->record.kind == SYM_PROGRAM || image->record.kind == SYM_VDSO)
+	if ((image->record.kind == SYM_PROGRAM && !(image->record.flags & SYM_LINKED_ADDRESSES)) ||
+	    image->record.kind == SYM_VDSO)
 		return sym_address_of_offset(image->file, *address, address);
 	*address += image->shift;
 	return true;
@@ -72,7 +73,8 @@ struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
 	place.start = place.symbol ? symbol->start : unnamed_start(file, address, &limit);
 	place.reach = limit - address;
 	place.has_start = place.symbol || place.start;
-	place.offset = place.has_start ? place.start - image->base : 0;
+	/* Generated code has no lasting address, so there a name is a function. */
+	place.offset = place.has_start && image->record.kind != SYM_JIT ? place.start - image->base : 0;
 	return place;
 }
 

@@ -82,8 +82,44 @@ void sym_search(struct sym_catalog *catalog, const char *directory, const char *
 	ut_sort(paths, by_path);
 }
 
+static void find_containers(struct sym_catalog *catalog)
+{
+	struct view {
+		struct {
+			uint64_t mounts, device, inode;
+		} key;
+	};
+	UT_MAP(struct view) views = {0};
+	DIR *processes = opendir("/proc");
+	for (const char *name = "self"; name;) {
+		UT_AUTO char *mounts = ut_format("/proc/%s/ns/mnt", name),
+			     *root = ut_format("/proc/%s/root", name);
+		struct stat space, top;
+		size_t known = views.count;
+		if (!stat(mounts, &space) && !stat(root, &top) &&
+		    ut_map_id(&views, {space.st_ino, top.st_dev, top.st_ino}) == known && known)
+			ut_push(&catalog->containers, sym_intern(catalog, root));
+		const struct dirent *entry = processes ? readdir(processes) : NULL;
+		name = entry ? entry->d_name : NULL;
+	}
+	if (processes)
+		closedir(processes);
+	ut_map_free(&views);
+}
+
+const ut_words *sym_containers(struct sym_catalog *catalog)
+{
+	pthread_mutex_lock(&catalog->search_lock);
+	if (!catalog->knows_containers)
+		find_containers(catalog);
+	catalog->knows_containers = true;
+	pthread_mutex_unlock(&catalog->search_lock);
+	return &catalog->containers;
+}
+
 void sym_search_destroy(struct sym_catalog *catalog)
 {
+	free(catalog->containers.at);
 	ut_each (directory, &catalog->directories) {
 		ut_arena_free(&(*directory)->arena);
 		free((*directory)->entries.at);

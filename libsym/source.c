@@ -3,7 +3,6 @@
 #include <dwarf.h>
 
 #include "libsym/dwarf_open.h"
-#include "libsym/names.h"
 
 enum { NESTING_LIMIT = 1000 };
 
@@ -16,6 +15,7 @@ struct span {
 struct scope {
 	Dwarf_Die die;
 	bool is_indexed;
+	bool has_sound_lines; /* of a unit: those of discarded code are gone */
 	UT_VECTOR(struct span) children;
 	struct sym_source call; /* of an inlined call: the callee, and the place in the caller */
 	bool has_call_site;
@@ -36,7 +36,7 @@ static void add_child(struct sym_dwarf *dwarf, struct scope *parent, Dwarf_Die *
 	struct scope *child = NULL;
 	Dwarf_Addr base, start, end;
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		if (start <= 1 || start >= end) /* the linker's marks for discarded code */
+		if (start >= end || sym_is_discarded(dwarf->holder, start))
 			continue;
 		if (!child)
 			child = ut_push(
@@ -73,7 +73,7 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word number = 0;
-	dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+	dwarf_formudata(sym_die_attribute(die, name, &attribute), &number);
 	return number;
 }
 
@@ -102,17 +102,13 @@ static struct scope *child_at(struct sym_dwarf *dwarf, struct scope *scope, int 
 /* dwz moves what several files have in common into a file of its own. */
 static void attach_shared_file(struct sym_dwarf *dwarf, const struct sym_file *holder)
 {
-	struct ut_cursor link = sym_section_bytes(holder, sym_section_named(holder, ".gnu_debugaltlink"));
-	const char *name = (const char *)ut_take(&link, ut_text_length(&link) + 1, 1);
-	if (!name)
-		return;
-	UT_AUTO char *id = sym_build_id_text(link.at, ut_left(&link));
-	const struct sym_file *shared = id ? sym_shared_debug_file(holder, name, id) : NULL;
+	bool is_missing;
+	const struct sym_file *shared = sym_shared_debug_file(holder, &is_missing);
 	if (shared)
 		sym_dwarf_open(&dwarf->shared, shared, SYM_FOR_SOURCES);
 	if (dwarf->shared.dwarf)
 		dwarf_setalt(dwarf->own.dwarf, dwarf->shared.dwarf);
-	else
+	else if (shared || is_missing)
 		dwarf->fault =
 			"the dwz file that its DWARF refers to is missing; install the whole debug package";
 }
@@ -155,7 +151,14 @@ static struct scope *unit_at(struct sym_file *file, uint64_t *address)
 {
 	sym_dwarf_load(file);
 	*address += file->dwarf->bias;
-	return child_at(file->dwarf, &file->dwarf->units, DW_TAG_compile_unit, *address);
+	struct scope *unit = child_at(file->dwarf, &file->dwarf->units, DW_TAG_compile_unit, *address);
+	if (unit && !unit->has_sound_lines && !file->dwarf->bias &&
+	    dwarf_hasattr(&unit->die, DW_AT_stmt_list))
+		sym_drop_discarded_lines(&file->dwarf->own, file->dwarf->holder,
+					 number_of(&unit->die, DW_AT_stmt_list));
+	if (unit)
+		unit->has_sound_lines = true;
+	return unit;
 }
 
 static const char *file_numbered(Dwarf_Die *unit, Dwarf_Word number)
@@ -169,7 +172,7 @@ static const char *declaring_file(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die unit;
-	if (!dwarf_attr_integrate(die, DW_AT_decl_file, &attribute) ||
+	if (!sym_die_attribute(die, DW_AT_decl_file, &attribute) ||
 	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
 		return NULL;
 	return file_numbered(&unit, number_of(die, DW_AT_decl_file));
@@ -228,7 +231,7 @@ void sym_image_sources(struct sym_image *image, uint64_t address, unsigned detai
 	if (image->record.kind == SYM_GIVEN) {
 		const struct sym_given *given = &image->given.at[address].key;
 		sources->at[0] = (struct sym_source){given->is_inlined ? given->symbol : NULL, given->offset,
-						     given->file, (uint32_t)given->line};
+						     given->file, given->line};
 	}
 	struct sym_file *file = details ? sym_image_file(image) : NULL;
 	if (!file)
@@ -249,7 +252,7 @@ static Dwarf_Die original_unit(struct sym_dwarf *dwarf, struct scope *unit, uint
 		return die;
 	struct scope *function = child_at(dwarf, unit, DW_TAG_subprogram, address);
 	Dwarf_Attribute name;
-	if (function && dwarf_attr_integrate(&function->die, DW_AT_name, &name) &&
+	if (function && sym_die_attribute(&function->die, DW_AT_name, &name) &&
 	    dwarf_cu_die(name.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL) && dwarf_diename(&origin))
 		return origin;
 	return die;

@@ -36,6 +36,12 @@ enum sym_flag {
 	SYM_DOUBTFUL = 8,	  /* addresses that are `kernel`'s only if its symbols cover them */
 	SYM_WHOLE_ADDRESSES = 16, /* a module that is addressed at run-time addresses */
 	SYM_DELETED = 32,	  /* the file was unlinked while it was mapped */
+	SYM_OVERWRITTEN = 64,	  /* or written to, before the recording ended */
+	SYM_LISTED_ID = 128,  /* the build id is that of whatever lay at the path when the recording ended */
+	SYM_THIS_HOST = 256,  /* so its inodes and its /tmp are this machine's */
+	SYM_HOLDS_USER = 512, /* a kernel whose addresses may also be any program's */
+	SYM_MAY_END_AT_DATA = 2048,  /* a kernel whose `size` may include its data */
+	SYM_LINKED_ADDRESSES = 1024, /* a program that is addressed as its symbols are */
 };
 
 /* What a profile says about an image. Zero means "not recorded". Equal records are one image. */
@@ -51,7 +57,8 @@ struct sym_record {
 	 * no names. */
 	const char *detail;
 	uint64_t base, size;
-	uint64_t mtime;
+	uint64_t mtime;	      /* the file's, in seconds */
+	uint64_t recorded_by; /* it was mapped no later than this, in nanoseconds since 1970 */
 	uint64_t device, inode, generation;
 	uint32_t domain, pid;
 	uint16_t kind, layer, origin, flags;
@@ -89,11 +96,44 @@ const struct sym_record *sym_image_record(const struct sym_image *image);
 /* The path and the name to show. They are the record's, except that the hypervisor is one. */
 const char *sym_image_path(struct sym_image *image);
 const char *sym_image_name(struct sym_image *image);
-/* Notes that the image was recorded no later than this, in nanoseconds since 1970. */
-void sym_image_recorded_by(struct sym_image *image, uint64_t time);
 /* Does the user's WORD (a path, a base name, a glob or a copy of the file) mean this image? */
 bool sym_image_matches(struct sym_image *image, const char *word);
 
+/* One mapping of a file. */
+struct sym_mapping {
+	uint64_t start, end;
+	uint64_t made_by; /* no later than this, in nanoseconds since 1970; 0 if unknown */
+	uint32_t pid;
+};
+
+/* The image that MAPPING holds: IMAGE, or another if its file was written to afterwards. These four are
+ * for the one thread that reads the mappings. */
+struct sym_image *sym_image_mapped(struct sym_image *image, struct sym_mapping mapping);
+/* Is the file that ran still in its place? Then nothing else in the recording can change its names. */
+bool sym_image_is_in_place(struct sym_image *image);
+/* Are two images at one path the same file? What perf reads from /proc has no generation, and on overlayfs
+ * may have another device. */
+bool sym_are_one_file(const struct sym_image *first, const struct sym_image *second);
+/* Says that one recording has these images at one path. Its listed build id is OWNER's, or if that is
+ * NULL, no one's for certain. No other thread may be using them. */
+void sym_set_rivals(struct sym_image *const *images, size_t count, const struct sym_image *owner);
+
+/* An address that was recorded in a kernel or in Xen. */
+struct sym_probe {
+	uint64_t address;
+	uint64_t is_call; /* the byte before a return address */
+};
+
+/* Is it only assumed that the image's file is the right one, or where it was loaded? */
+bool sym_image_needs_probes(const struct sym_image *image);
+/* Takes the slide that fits the PROBES, which are sorted and distinct; if none does, the image loses its
+ * names. No other thread may be using it. */
+void sym_image_probe(struct sym_image *image, const struct sym_probe *probes, size_t count);
+
+/* HOST is NULL if none was recorded. */
+bool sym_is_this_host(const char *host);
+/* In nanoseconds since 1970. */
+uint64_t sym_boot_time(void);
 /* From the host name and the kernel's release and build id, any of which may be NULL. */
 enum sym_origin sym_origin_of(const char *host, const char *release, const char *build_id);
 /* Is ADDRESS in the part of an x86-64 address space that Xen keeps for itself? */
@@ -103,7 +143,7 @@ static inline bool sym_in_xen_range(uint64_t address)
 }
 
 /* For a record with SYM_HOLDS_MODULES or SYM_DOUBTFUL: the image in which *ADDRESS really lies.
- * *ADDRESS becomes an address in that image. */
+ * *ADDRESS becomes an address in that image. Some program's address gives a SYM_GIVEN image. */
 struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address);
 
 /* Starts to load the image as an errand; see ut_start_errand(). */
@@ -152,15 +192,15 @@ struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address);
 /* A function that the profile itself names. */
 struct sym_given {
 	const char *symbol;
-	const char *plain; /* the symbol less its `+0x...`, for sym_image_drop_offsets() */
 	const char *file;
-	uintptr_t line; /* the widths leave no padding, since this is a key */
 	uint64_t offset;
-	uint32_t has_start, is_inlined;
+	uint32_t line, start_line;
+	uint32_t input;			/* keeps the names of inputs apart, for sym_image_rename() */
+	uint16_t has_start, is_inlined; /* the widths leave no padding, since this is a key */
 };
 
 uint64_t sym_image_define(struct sym_image *image, struct sym_given given);
-void sym_image_drop_offsets(struct sym_image *image);
+void sym_image_rename(struct sym_image *image, uint64_t address, const char *symbol);
 
 /* How an image came by its names, or why not. */
 struct sym_status {

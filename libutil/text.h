@@ -59,6 +59,12 @@ static inline const char *ut_plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+/* A sum that stays at the largest number rather than wrap. */
+static inline uint64_t ut_add_up_to_most(uint64_t a, uint64_t b)
+{
+	return a + b < a ? UINT64_MAX : a + b;
+}
+
 static inline double ut_percent(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0;

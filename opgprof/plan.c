@@ -78,6 +78,12 @@ static bool is_wanted(const struct planner *planner, const struct cg_node *node)
 	       cg_share(planner->graph, node->self, CG_NEW) >= planner->analysis->profile->request->threshold;
 }
 
+static void place(struct plan *plan, uint64_t address, struct cg_count count)
+{
+	ut_push(&plan->gmon.samples, {address, count.weight});
+	plan->placed += count.samples;
+}
+
 static uint64_t add_symbol(struct plan *plan, const char *name)
 {
 	ut_push(&plan->names, ut_intern(&plan->strings, name));
@@ -109,7 +115,7 @@ static void place_in_symbol_file(struct planner *planner)
 		UT_AUTO char *name = symbol_of(planner, &node->is);
 		uint64_t address = add_symbol(plan, name);
 		planner->ranges[i] = (struct binary_range){address, address + 2};
-		ut_push(&plan->gmon.samples, {address, node->self[CG_NEW].samples});
+		place(plan, address, node->self[CG_NEW]);
 	}
 	plan->gmon.anchor = symbol_file_address(0);
 	/* gprof gives all of a function's time to the callers that it knows. */
@@ -127,7 +133,7 @@ static void place_in_symbol_file(struct planner *planner)
 		stand_in = stand_in ? stand_in
 				    : add_symbol(plan, planner->spans_all_images ? CG_STAND_IN
 										 : "[caller outside]");
-		ut_push(&plan->gmon.arcs, {stand_in, planner->ranges[i].start, missing[i].samples});
+		ut_push(&plan->gmon.arcs, {stand_in, planner->ranges[i].start, missing[i].weight});
 	}
 }
 
@@ -136,24 +142,24 @@ static void add_sampled_addresses(struct planner *planner, const bool *is_own)
 {
 	const struct cg_naming *naming = &planner->analysis->naming;
 	cg_each_shard (shard, naming->profile) {
-		UT_AUTO uint64_t *samples = ut_alloc(shard->frames.count, sizeof(*samples));
+		UT_AUTO struct cg_count *selfs = ut_alloc(shard->frames.count, sizeof(*selfs));
 		cg_each_stack (stack, &shard->stacks)
 			if (stack->count.samples)
-				samples[stack->frames[0]] += stack->count.samples;
+				cg_add(&selfs[stack->frames[0]], stack->count);
 		for (size_t frame = 0; frame < shard->frames.count; frame++) {
 			uint32_t node =
 				planner->graph->node_of_step[naming->shards[shard - naming->profile->shards]
 								     .steps[frame]];
 			struct binary_range range = planner->ranges[node];
-			if (!samples[frame] || !range.end)
+			if (!selfs[frame].samples || !range.end)
 				continue;
 			uint64_t address = sym_image_lookup(shard->frames.at[frame].key.image,
 							    shard->frames.at[frame].key.address)
 						   .address;
-			ut_push(&planner->plan->gmon.samples,
-				{is_own[node] && address >= range.start && address < range.end ? address
-											       : range.start,
-				 samples[frame]});
+			place(planner->plan,
+			      is_own[node] && address >= range.start && address < range.end ? address
+											    : range.start,
+			      selfs[frame]);
 		}
 	}
 }
@@ -211,8 +217,7 @@ static void add_arcs(struct planner *planner)
 		struct binary_range from = planner->ranges[arc->caller], to = planner->ranges[arc->callee];
 		/* Entering a part of a function that was split off is no recursion. */
 		if (from.end && to.end && (from.start != to.start || arc->caller == arc->callee))
-			ut_push(&planner->plan->gmon.arcs,
-				{from.start, to.start, arc->count[CG_NEW].samples});
+			ut_push(&planner->plan->gmon.arcs, {from.start, to.start, arc->count[CG_NEW].weight});
 	}
 }
 
@@ -237,8 +242,8 @@ bool plan_create(struct plan *plan, const struct cg_analysis *analysis, bool spa
 	add_arcs(&planner);
 	ut_each (node, &graph->nodes)
 		plan->inside += is_in_subject(&planner, node) ? node->self[CG_NEW].samples : 0;
-	ut_each (sample, &plan->gmon.samples)
-		plan->placed += sample->count;
+	plan->gmon.samples_in_all = graph->all[CG_NEW].samples;
+	plan->gmon.weight_in_all = graph->all[CG_NEW].weight;
 	return true;
 }
 

@@ -139,7 +139,8 @@ static bool reconcile(struct options *options, struct ut_error *error)
 	struct cg_request *request = &options->request;
 	if (!options->view)
 		options->view = view_for_file(request->output);
-	if (request->side_count > 1 && !(options->view->traits & VIEW_COMPARES))
+	request->can_compare = options->view->traits & VIEW_COMPARES;
+	if (request->side_count > 1 && !request->can_compare)
 		return ut_fail_usage(error,
 				     "--format=%s cannot show a comparison; use calls, flat, dot, svg, png, "
 				     "pdf, flame or json",

@@ -166,7 +166,7 @@ cg_notes report_header(const struct report *report)
 {
 	const struct cg_analysis *analysis = report->analysis;
 	cg_notes lines = {0};
-	for (unsigned side = 0; side < report->request->side_count; side++)
+	for (unsigned side = 0; side < report->analysis->profile->side_count; side++)
 		ut_push(&lines, describe_side(report, side));
 	UT_AUTO char *others =
 		cg_describe_events(analysis->profile, CG_NEW, analysis->profile->chosen_event[CG_NEW]);

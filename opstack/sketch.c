@@ -103,7 +103,7 @@ static void tally_bridges(const struct sketch *sketch, const struct report *repo
 {
 	unsigned jobs = report->request->jobs;
 	UT_AUTO struct bridges *workers = ut_alloc_lines(jobs, sizeof(*workers));
-	for (unsigned side = 0; side < report->request->side_count; side++) {
+	for (unsigned side = 0; side < report->analysis->profile->side_count; side++) {
 		struct cg_pass pass = cg_graph_pass(report->graph, side);
 		pass.visit = find_bridges;
 		pass.context = &(struct bridge_builder){sketch->is_kept, side, workers};

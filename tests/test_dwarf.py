@@ -4,11 +4,13 @@ from __future__ import annotations
 import os
 import re
 import shutil
+from itertools import product
 from typing import Callable
 
 from lib.elf import Binary
-from lib.harness import Case, needs
+from lib.harness import Case, needs, x86_64_only
 from lib.oprofile import Session
+from lib.perfdata import BASE, REGS, STACK, USUAL, Event, Recording
 
 SOURCES = {
     "inner.h": "extern volatile int sink;\n"
@@ -46,8 +48,8 @@ class Sources(Case):
     def test_split_dwarf_is_not_sought_outside_the_root(self) -> None:
         for version in ("-gdwarf-4", "-gdwarf-5"):
             binary = self.compile("app", SOURCES, "-O2", version, "-gsplit-dwarf")
-            profile = self.perf_of(binary.path, ([binary.key("spot", 0)], 3))
             copy = self.write(f"root{binary.path}", binary.path.read_bytes())
+            profile = self.perf_of(binary.path, ([binary.key("spot", 0)], 3))
             split, = self.dir.glob("*work.dwo")
             beside = copy.with_name(split.name)
             decoys: list[Callable[[], object]] = [lambda: None, lambda: beside.symlink_to(split), lambda: os.mkfifo(beside),
@@ -76,12 +78,33 @@ class Sources(Case):
 
     @needs("dwz")
     def test_dwz(self) -> None:
-        binary = self.compile("app", SOURCES, "-O2", "-g")
-        self.compile("twin", SOURCES, "-O2", "-g")
-        self.call("dwz", "-m", "common.debug", "app", "twin")
-        self.check(binary)
-        (self.dir / "common.debug").unlink()
-        self.assertIn("dwz file", self.report("perf.data", "--inline").messages)
+        for form, twin in product(([], ["-5"]), ("-O2", "-O1")):
+            binary = self.compile("app", SOURCES, "-O2", "-g")
+            self.compile("twin", SOURCES, twin, "-g")
+            self.call("dwz", *form, "-m", "common.debug", "app", "twin")
+            self.check(binary)
+            for name in ("one", "two"):
+                self.compile(name, {"other.c": "int a_long_name;\nint main(void) { return a_long_name; }\n"}, "-g")
+            self.call("dwz", *form, "-m", "common.debug", "one", "two")
+            self.assertIn("dwz file", self.report("perf.data", "--inline").messages)
+            (self.dir / "common.debug").unlink()
+            self.assertIn("dwz file", self.report("perf.data", "--inline").messages)
+
+    @x86_64_only
+    def test_the_lines_and_unwind_rules_of_discarded_code_are_ignored(self) -> None:
+        unused = "void unused(void)\n{\n\tvolatile char pad[200];\n" + "".join(f"\tsink += pad[{n % 200}];\n" for n in range(600)) + "}\n"
+        for flags in ("-gdwarf-4", "-gdwarf-5", "-g -gz", "-g -gz=zlib-gnu", "-g -gsplit-dwarf", "-g -gdwarf64", "-g -fuse-ld=gold"):
+            binary = self.compile("app", {**SOURCES, "src/work.c": SOURCES["src/work.c"] + unused}, "-O2", "-fPIE", "-pie", "-ffunction-sections",
+                                  "-fno-asynchronous-unwind-tables", "-Wl,--gc-sections", *flags.split())
+            self.check(binary)
+            size = binary.symbols["work"][0][1]
+            self.perf_of(binary.path, *(([binary.key("work", at)], 1) for at in range(size)))
+            self.assertLess(max(node["line"] for node in self.report("perf.data", "--group-by=line").nodes), 13, flags)
+            recording = Recording(Event(fields=USUAL | REGS | STACK, registers=0x180))
+            recording.mmap(binary.path)
+            spot = BASE + binary.key("spot", 0)
+            recording.sample(spot, raw_chain=[], tail=recording.dump([0x7000, spot], recording.words([BASE + binary.key("back", 0)] + [0] * 60)))
+            self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"main;work": 1}, flags)
 
     def test_without_dwarf_nothing_is_guessed(self) -> None:
         binary = self.compile("app", SOURCES, "-O2")

@@ -4,6 +4,7 @@ from __future__ import annotations
 import gzip
 import lzma
 import os
+import random
 import struct
 import time
 from pathlib import Path
@@ -64,6 +65,7 @@ class Kernels(KernelCase):
                             ("usr/lib/modules/6.1.0-test/my_net.ko.gz", gzip.compress(plain)),
                             ("usr/lib/debug/lib/modules/6.1.0-test/my_net.ko.zst", zstd)):
             path = self.write(f"root/{place}", data)
+            os.utime(path, (1, 1))
             self.assertEqual(self.folded("--root=root", "--vmlinux=root/boot/vmlinux"), NAMED, place)
             self.assertEqual(self.gprof("--root=root", path)[0], {"net_poll.cold": 3})
             path.unlink()
@@ -102,7 +104,7 @@ class Kernels(KernelCase):
         recording.mmap("[kernel.kallsyms]_stext", start, 1 << 26, start, -1, pd.KERNEL)
         recording.sample(address, mode=pd.KERNEL)
         self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"[vmlinux]": 1})
-        recording.strings.update({3: os.uname().nodename, 4: os.uname().release})
+        recording.from_this_host()
         self.assertEqual(self.folded(recording.save(self.dir / "perf.data")), {"vfs_read": 1})
         self.assertEqual(self.folded("--root=root"), {"[vmlinux]": 1})
 
@@ -116,7 +118,7 @@ class Kernels(KernelCase):
         recording.mmap("[kernel.kallsyms]_stext", start, 1 << 26, start, -1, pd.KERNEL)
         recording.build_id("[kernel.kallsyms]", build_id, pd.KERNEL)
         recording.sample(address, mode=pd.KERNEL)
-        recording.strings.update({3: os.uname().nodename, 4: os.uname().release})
+        recording.from_this_host()
         recording.save(self.dir / "perf.data")
         copy = f".debug/.build-id/{build_id[:1].hex()}/{build_id[1:].hex()}/kallsyms"
         self.write(copy, f"{start - 0x200000:x} T _stext\n{address - 0x200001:x} T of_another_boot\n")
@@ -155,6 +157,72 @@ class Kernels(KernelCase):
         Session(self.dir / "session", OLD).samples("net", {0: 1, 64: 2}, kernel=True)
         self.assertEqual(self.folded("session", "-Rroot"), {"rx": 1, "tx": 2})
         self.assertEqual(self.folded("session", "-Rroot", "--group-by=object"), {"rx.c": 1, "tx.c": 2})
+
+
+class WhichKernel(Case):
+    """A kernel of 3,000 functions, each of which has a call, over 6 MiB."""
+
+    def build(self, name: str, seed: int = 1) -> list[tuple[int, int]]:
+        dice, image, code, functions = random.Random(seed), Elf(), bytearray(b"\x90" * (6 << 20)), []
+        text, start = image.section(".text", LINKED, b""), 0
+        for number in range(3000):
+            size = dice.randrange(4, 200) * 16 - 3
+            call = start + dice.randrange(size - 8)
+            code[call] = 0xE8
+            image.symbol(f"f{number}", LINKED + start, size)
+            functions.append((LINKED + start, LINKED + call + 5))
+            start += size + 3
+        text.data = bytes(code)
+        markers = {"_text": LINKED, "_stext": LINKED, "_etext": LINKED + len(code)}
+        self.write(f"{name}.map", "".join(f"{at:x} T {symbol}\n" for symbol, at in {**image.addresses, **markers}.items()))
+        for marker, at in markers.items():
+            image.symbol(marker, at, kind=elf.NOTYPE)
+        image.save(self.dir / name)
+        return functions
+
+    def stacks(self, slide: int, step: int = 4) -> tuple[list[list[int]], dict[str, int]]:
+        """Leaf first, and what they are called."""
+        functions, numbers = self.build("vmlinux"), range(0, 2990, step)
+        return ([[functions[n][0] + slide + at, functions[n + 1][1] + slide] for n in numbers for at in range(n % 7, 60, 15)],
+                {f"f{n + 1};f{n}": 4 for n in numbers})
+
+    def raw(self, stacks: list[list[int]]) -> Path:
+        return self.write("in", "".join(f"{caller:#x};{leaf:#x} 1\n" for leaf, caller in stacks))
+
+    def test_a_slide_that_was_not_recorded_is_found(self) -> None:
+        for slide in (0, 2 << 20, SLIDE):
+            stacks, named = self.stacks(slide)
+            hidden = Recording()
+            for stack in stacks:
+                hidden.sample(*stack, mode=pd.KERNEL)
+            for profile in (self.raw(stacks), hidden.save(self.dir / "perf.data")):
+                for words in (["--vmlinux=vmlinux"], ["--kallsyms=vmlinux.map"], ["--vmlinux=vmlinux", "--kallsyms=vmlinux.map"]):
+                    self.assertEqual(self.folded(profile, *words), named, (slide, profile, words))
+
+    def test_nothing_is_named_if_no_slide_fits_or_several_do(self) -> None:
+        self.build("other", seed=2)
+        for slide, step, option in ((0, 4, "--vmlinux=other"), (0, 4, "--kallsyms=other.map"), (SLIDE + 4096, 4, "--vmlinux=vmlinux"), (SLIDE, 2990, "--kallsyms=vmlinux.map")):
+            report = self.report(self.raw(self.stacks(slide, step)[0]), option)
+            self.assertEqual((set(list(report.totals)[:3]), report.kinds), ({"[vmlinux]"}, {"wrong-kernel"}), option)
+
+    def test_a_kernel_that_disagrees_with_the_recording_names_nothing(self) -> None:
+        self.build("other", seed=2)
+        stacks, named = self.stacks(SLIDE)
+        for size, version, name, is_right in ((6 << 20, "6.1", "vmlinux", True), (6 << 20, "6.1", "other", False), (5 << 20, "6.1", "vmlinux", False),
+                                              (7 << 20, "6.1", "vmlinux", False), (7 << 20, "6.12", "vmlinux", True), (1 << 29, "3.4", "vmlinux", True)):
+            recording = Recording()
+            recording.strings[5] = version
+            recording.map_kernel(LINKED + SLIDE, size)
+            for stack in stacks:
+                recording.sample(*stack, mode=pd.KERNEL)
+            for option in (f"--vmlinux={name}", f"--kallsyms={name}.map"):
+                self.assertEqual(self.folded(recording.save(self.dir / "perf.data"), option) == named, is_right, (size, option))
+                self.assertEqual("wrong-kernel" in self.report(option).kinds, not is_right)
+
+    def test_the_addresses_of_programs_are_no_kernels(self) -> None:
+        self.write("in", "0x401008;0x7f3a10002040 6\n0x401008;0x55d0c0001200 3\n0x401008;0xffffffff81000004 1\n")
+        self.assertEqual(self.report("in").by("total", "name", "layer"), {
+            ("0x401008", "apps"): 10, ("0x7f3a10002040", "apps"): 6, ("0x55d0c0001200", "apps"): 3, ("[vmlinux]", "kernel"): 1})
 
 
 class Xen(KernelCase):

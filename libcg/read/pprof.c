@@ -234,7 +234,7 @@ static void resolve_location(struct reader *reader, struct entry *location)
 				cg_shard_frame(reader->shard, image,
 					       sym_image_define(image, given_of(reader, location, address,
 										field.bytes)),
-					       false));
+					       CG_EXACT));
 	if (reader->frames.count == first && path && path[0] == '/' &&
 	    sym_image_record(image)->layer == SYM_APPS) {
 		/* Not named yet, but the binary may be at hand. */
@@ -242,16 +242,16 @@ static void resolve_location(struct reader *reader, struct entry *location)
 					    .kind = SYM_PROGRAM,
 					    .domain = reader->source->domain,
 					    .build_id = string_at(reader, mapped.of[PPROF_MAPPING_BUILD_ID])};
+		record.recorded_by = reader->source->modified;
 		image = sym_catalog_image(reader->catalog, &record);
-		sym_image_recorded_by(image, reader->source->modified);
 		ut_push(&reader->frames, cg_shard_frame(reader->shard, image,
 							address - mapped.of[PPROF_MAPPING_START] +
 								mapped.of[PPROF_MAPPING_OFFSET],
-							false));
+							CG_EXACT));
 	} else if (reader->frames.count == first) {
 		ut_push(&reader->frames,
 			cg_shard_frame(reader->shard, image, sym_image_define(image, (struct sym_given){0}),
-				       false));
+				       CG_EXACT));
 	}
 	location->first_frame = (uint32_t)first;
 	location->frame_count = (uint32_t)(reader->frames.count - first);
@@ -273,7 +273,7 @@ static bool build_stack(struct reader *reader)
 	}
 	if (!reader->stack.count)
 		ut_push(&reader->stack,
-			cg_shard_frame(reader->shard, sym_catalog_unknown(reader->catalog), 0, false));
+			cg_shard_frame(reader->shard, sym_catalog_unknown(reader->catalog), 0, CG_EXACT));
 	return true;
 }
 

@@ -36,8 +36,10 @@ static Dwarf_CFI *debug_frame(struct sym_cfi *cfi)
 		SYM_HOLD(cfi->file);
 		struct sym_file *holder =
 			sym_has_dwarf_section(cfi->file, "frame") ? cfi->file : sym_debug_file(cfi->file);
-		if (holder && sym_has_dwarf_section(holder, "frame"))
+		if (holder && sym_has_dwarf_section(holder, "frame")) {
 			sym_dwarf_open(&cfi->debug, holder, SYM_FOR_FRAMES);
+			sym_drop_discarded_frames(&cfi->debug, holder);
+		}
 	}
 	return dwarf_getcfi(cfi->debug.dwarf);
 }
@@ -47,7 +49,7 @@ static bool set_register(struct sym_recipe *recipe, const struct sym_abi *abi, u
 {
 	recipe->base = number == abi->pc_column ? SYM_PC : (uint8_t)number;
 	recipe->offset = (int32_t)offset;
-	return number <= SYM_PC && (uint64_t)recipe->offset == offset;
+	return (number <= SYM_PC || number == abi->pc_column) && (uint64_t)recipe->offset == offset;
 }
 
 /* Compiles the COUNT operations of a location, or of the CFA if RECIPE->loads is not set. */

@@ -37,7 +37,7 @@ struct sym_abi {
 	uint8_t link; /* 0 if a call pushes its return address */
 	uint8_t cfa_above_sp;
 	uint32_t preserved;    /* registers that a caller's rule may need */
-	uint64_t address_mask; /* clears the Thumb bit and pointer-authentication codes */
+	uint64_t address_mask; /* clears the Thumb bit, and the part of a signature that is never address */
 };
 
 extern const struct sym_abi sym_abis[SYM_OTHER_MACHINE];

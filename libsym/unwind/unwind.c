@@ -3,9 +3,10 @@
 const struct sym_abi sym_abis[SYM_OTHER_MACHINE] = {
 	[SYM_X86_64] = {EM_X86_64, 8, 7, 16, 0, 0, 0xf0c8, UINT64_MAX},
 	[SYM_I386] = {EM_386, 4, 4, 8, 0, 0, 0xf8, UINT32_MAX},
-	[SYM_AARCH64] = {EM_AARCH64, 8, 31, SYM_PC, 30, 0, 0xbff80000, ((uint64_t)1 << 48) - 1},
+	[SYM_AARCH64] = {EM_AARCH64, 8, 31, SYM_PC, 30, 0, 0xbff80000, ((uint64_t)1 << 52) - 1},
 	[SYM_ARM] = {EM_ARM, 4, 13, 15, 14, 0, 0x2ff0, UINT32_MAX - 1},
 	[SYM_S390X] = {EM_S390, 8, 15, SYM_PC, 14, 160, 0xbfc0, UINT64_MAX},
+	[SYM_POWERPC] = {EM_PPC64, 8, 1, 65, 65, 0, 0, UINT64_MAX},
 };
 
 struct open_file {
@@ -53,7 +54,8 @@ const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct s
 	if (!file || !sym_address_of_offset(file, address, &address))
 		return NULL;
 	uint8_t machine = 0;
-	while (sym_abis[machine].elf_machine != file->header.e_machine)
+	while (sym_abis[machine].elf_machine !=
+	       (file->header.e_machine == EM_PPC ? EM_PPC64 : file->header.e_machine))
 		if (++machine == SYM_OTHER_MACHINE)
 			return NULL;
 	struct open_file *open = ut_map_put(&unwinder->files, file);
@@ -79,6 +81,12 @@ bool sym_rule_is_signal(const struct sym_rule *rule)
 bool sym_rule_is_frameless(const struct sym_rule *rule)
 {
 	return rule->is_frameless;
+}
+
+bool sym_rule_has_bare_frame(const struct sym_rule *rule)
+{
+	return !rule->saved_count && !rule->is_outermost &&
+	       (rule->cfa.offset || rule->cfa.base != sym_abis[rule->machine].sp);
 }
 
 void sym_thread_start(struct sym_thread *thread, struct ut_cursor stack)

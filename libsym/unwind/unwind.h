@@ -6,7 +6,7 @@
 #include "libsym/sym.h"
 #include "libutil/cursor.h"
 
-enum sym_machine { SYM_X86_64, SYM_I386, SYM_AARCH64, SYM_ARM, SYM_S390X, SYM_OTHER_MACHINE };
+enum sym_machine { SYM_X86_64, SYM_I386, SYM_AARCH64, SYM_ARM, SYM_S390X, SYM_POWERPC, SYM_OTHER_MACHINE };
 
 /* Registers go by their DWARF numbers, and the pc has a place of its own after them. */
 enum { SYM_PC = 32, SYM_REGISTER_COUNT };
@@ -37,6 +37,8 @@ const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct s
 bool sym_rule_is_signal(const struct sym_rule *rule);
 /* Is the return address still in the link register? */
 bool sym_rule_is_frameless(const struct sym_rule *rule);
+/* Is it in no memory, although the function has moved the sp? */
+bool sym_rule_has_bare_frame(const struct sym_rule *rule);
 
 enum sym_step {
 	SYM_STEPPED,

@@ -113,7 +113,8 @@ static void put_nodes(const struct report *report)
 		open_element(out, &count, "id");
 		ut_put_number(out, id, 0);
 		put_identity(report, &node->is);
-		for (unsigned side = 0; side < UT_MIN(report->request->side_count, CG_SIDES); side++) {
+		for (unsigned side = 0; side < UT_MIN(report->analysis->profile->side_count, CG_SIDES);
+		     side++) {
 			put_number(out, keys[side][0], node->self[side].samples);
 			put_number(out, keys[side][1], node->total[side].samples);
 			put_number(out, keys[side][2], node->self[side].weight);

@@ -134,6 +134,7 @@ static void make_frames(struct counter *counter, struct image *image)
 {
 	enum { AHEAD = 16 };
 	const struct use *end = image->uses.at + image->uses.count;
+	enum cg_address_kind call = sym_image_needs_probes(image->key.image) ? CG_CALL : CG_EXACT;
 	for (const struct use *first = image->uses.at, *next = first; first < end; first = next) {
 		uint64_t counts[IS_EITHER + 1] = {0};
 		for (; next < end && next->key == first->key; next++)
@@ -148,7 +149,8 @@ static void make_frames(struct counter *counter, struct image *image)
 		for (enum role role = IS_RETURN; role <= IS_PC; role++) /* in the order of their addresses */
 			if (counts[role] || role == likelier)
 				frames[role] = cg_shard_frame(counter->shard, image->key.image,
-							      first->key - (role == IS_RETURN), false);
+							      first->key - (role == IS_RETURN),
+							      role == IS_RETURN ? call : CG_EXACT);
 		frames[IS_EITHER] = frames[likelier];
 		for (const struct use *use = first; use < next; use++)
 			counter->frames[use->tag / ROLES] = frames[use->tag % ROLES];

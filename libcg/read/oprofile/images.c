@@ -34,19 +34,11 @@ struct finder {
 	uint16_t origin;
 };
 
-static uint64_t boot_time(void)
-{
-	struct timespec now, up;
-	clock_gettime(CLOCK_REALTIME, &now);
-	clock_gettime(CLOCK_BOOTTIME, &up);
-	return (uint64_t)(now.tv_sec - up.tv_sec);
-}
-
 /* A session names no machine. It is this kernel's if its files came to this disk since the boot and
  * while operf ran, which is not so for a copy. */
 static enum sym_origin origin_of(const struct op_session *session)
 {
-	uint64_t stop = op_last_stop(session), boot = boot_time();
+	uint64_t stop = op_last_stop(session), boot = sym_boot_time() / 1000000000;
 	ut_each (file, &session->files)
 		if (file->born < boot || file->born > stop + 1)
 			return SYM_ORIGIN_ELSEWHERE;
@@ -94,6 +86,7 @@ static void describe_anonymous(const struct finder *finder, const struct op_part
 		record->path = "anon";
 		record->kind = SYM_JIT;
 		record->pid = part->tgid;
+		record->flags = finder->origin == SYM_ORIGIN_HERE ? SYM_THIS_HOST : 0;
 		record->detail = process ? process->jit_symbols : NULL;
 	}
 }

@@ -134,9 +134,8 @@ void op_report_losses(struct op_session *session, const char *directory)
 		lost[UNMAPPED_BY_OPERF] -= UT_MIN(lost[UNMAPPED_BY_OPERF], lost[FRAMES_UNMAPPED]);
 	struct cg_source *source = session->source;
 	for (size_t i = 0; i < UT_COUNT(causes); i++)
-		if (lost[i] && causes[i].meaning)
-			cg_profile_problem(source->profile, "lost-samples", source->path, lost[i], "%s",
-					   causes[i].meaning);
+		if (causes[i].meaning)
+			cg_profile_loss(source->profile, source->path, CG_ALL, lost[i], causes[i].meaning);
 	if (lost[FRAMES_UNMAPPED])
 		cg_profile_problem(source->profile, "skipped-frames", source->path, lost[FRAMES_UNMAPPED],
 				   "frames in no mapping were skipped, so some arcs are false; build with "

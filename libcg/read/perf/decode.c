@@ -54,10 +54,8 @@ static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint6
 {
 	if (!cg_shard_admit(decoder->shard, context, 1, is_in_time))
 		return;
-	cg_shard_add(decoder->shard, context, decoder->frames.at, decoder->frames.count,
-		     (struct cg_count){1, weight ? weight : 1});
-	for (unsigned faults = decoder->faults; faults; faults &= faults - 1)
-		decoder->shard->contexts.at[context].faults[__builtin_ctz(faults)]++;
+	cg_shard_add_faulty(decoder->shard, context, decoder->faults, decoder->frames.at,
+			    decoder->frames.count, (struct cg_count){1, weight ? weight : 1});
 }
 
 static void postpone(struct pf_decoder *decoder, struct pf_record record, uint64_t position,
@@ -91,7 +89,8 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	size_t used = 0;
 	for (uint64_t id, value;
 	     used < increments->count && pf_next_counter(attr, &sample.counters, &id, &value); used++) {
-		const struct pf_attr *member = pf_attr_of_id(&recording->header, id);
+		const struct pf_attr *member =
+			attr->read_format & PF_READ_GROUP ? pf_attr_of_id(&recording->header, id) : attr;
 		if (member && increments->at[used] && !must_wait)
 			add_stack(decoder, context_of(decoder, member), increments->at[used], is_in_time);
 	}

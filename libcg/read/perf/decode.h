@@ -54,7 +54,8 @@ struct pf_decoder {
 	uint32_t pid, tid, cpu, context;
 	const struct pf_attr *attr;
 	ut_u32s frames;
-	unsigned faults; /* a bit for each cg_stack_fault */
+	struct cg_faults faults;
+	uint32_t longest_chain;
 
 	uint32_t unknown_frame;
 	struct pf_frame_cache cache;
@@ -75,6 +76,16 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 
 /* Warms the frame cache for the record at NEXT, on the guess that it is a sample like the last. */
 void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next);
+
+/* The unwind rule at a frame of the shard, or NULL. */
+const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame);
+
+/* link_register.c: a function that has made no call may have its caller only in the link register. Each
+ * takes the position of an exact pc in `frames`, which its callers follow to the end. */
+/* perf records the register beside an AArch64 chain. LINK is its frame. */
+void pf_add_link_register(struct pf_decoder *decoder, size_t pc, uint32_t link);
+/* PowerPC's kernel puts it second, whatever it holds. ENTRIES are the chain's, from the pc on. */
+void pf_sift_link_register(struct pf_decoder *decoder, size_t pc, struct ut_cursor entries);
 
 /* registers.c */
 enum sym_machine pf_native_machine(const struct pf_header *header);

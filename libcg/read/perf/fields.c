@@ -11,7 +11,7 @@ static void parse_counters(const struct pf_attr *attr, struct ut_cursor *in, str
 	size_t times = pf_field_bytes(attr->read_format & (PF_READ_ENABLED | PF_READ_RUNNING));
 	size_t counter = 8 + pf_field_bytes(attr->read_format & (PF_READ_ID | PF_READ_LOST));
 	if (!(attr->read_format & PF_READ_GROUP)) {
-		ut_take(in, times + counter, 1);
+		sample->counters = ut_slice(in, times + counter);
 		return;
 	}
 	uint64_t count = ut_u64(in);
@@ -26,7 +26,9 @@ bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uin
 	if (counters->at == counters->end)
 		return false;
 	*value = ut_u64(counters);
-	*id = ut_u64(counters);
+	if (!(attr->read_format & PF_READ_GROUP))
+		ut_take(counters, pf_field_bytes(attr->read_format & (PF_READ_ENABLED | PF_READ_RUNNING)), 1);
+	*id = attr->read_format & PF_READ_ID ? ut_u64(counters) : 0;
 	ut_take(counters, pf_field_bytes(attr->read_format & PF_READ_LOST), 1);
 	return true;
 }
@@ -78,19 +80,22 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 	return !in->overrun;
 }
 
-void pf_parse_trailer(const struct pf_header *header, struct ut_cursor body, uint32_t *tid, uint64_t *time)
+struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cursor body)
 {
-	*time = *tid = 0;
+	struct pf_trailer trailer = {.cpu = CG_ALL};
 	const struct pf_attr *attr = header->attrs.at;
 	if (!attr || !pf_has_flag(attr, PF_SAMPLE_ID_ALL))
-		return;
-	const struct pf_attr *own = attr->fields & PF_IDENTIFIER
-					    ? pf_attr_of_id(header, ut_u64_at(body, ut_left(&body) - 8))
-					    : NULL;
+		return trailer;
+	trailer.id = attr->fields & PF_IDENTIFIER ? ut_u64_at(body, ut_left(&body) - 8) : 0;
+	const struct pf_attr *own = pf_attr_of_id(header, trailer.id);
 	uint64_t fields = (own ? own : attr)->fields;
 	struct ut_cursor in = ut_ahead(
 		body, ut_left(&body) - pf_field_bytes(fields & (PF_TID | PF_TIME | PF_ID | PF_STREAM_ID |
 								PF_CPU | PF_IDENTIFIER)));
-	*tid = fields & PF_TID ? ut_u32_at(ut_slice(&in, 8), 4) : 0;
-	*time = fields & PF_TIME ? ut_u64(&in) : 0;
+	trailer.tid = fields & PF_TID ? ut_u32_at(ut_slice(&in, 8), 4) : 0;
+	trailer.time = fields & PF_TIME ? ut_u64(&in) : 0;
+	trailer.id = fields & PF_ID ? ut_u64(&in) : trailer.id;
+	ut_take(&in, pf_field_bytes(fields & PF_STREAM_ID), 1);
+	trailer.cpu = fields & PF_CPU ? ut_u32(&in) : CG_ALL;
+	return trailer;
 }

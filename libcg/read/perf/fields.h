@@ -8,7 +8,7 @@ struct pf_sample {
 	const struct pf_attr *attr;
 	uint64_t ip, time, period;
 	uint32_t pid, tid, cpu;
-	struct ut_cursor counters; /* of a group that only its leader samples */
+	struct ut_cursor counters; /* that are read with it: its own, or its group's */
 	struct ut_cursor chain, branches, registers, stack;
 	uint64_t register_abi;
 	bool dump_is_full;
@@ -57,7 +57,12 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 /* Steps to the next counter of a sample's `counters`. */
 bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uint64_t *id, uint64_t *value);
 
-/* The thread and the time at the end of a record that is no sample; 0 where they are not there. */
-void pf_parse_trailer(const struct pf_header *header, struct ut_cursor body, uint32_t *tid, uint64_t *time);
+/* The end of a record that is no sample. What is not there is 0, or for the cpu CG_ALL. */
+struct pf_trailer {
+	uint64_t time, id;
+	uint32_t tid, cpu;
+};
+
+struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cursor body);
 
 #endif

@@ -83,6 +83,7 @@ enum pf_flag {
 	PF_EXCLUDE_KERNEL = 5,
 	PF_FREQUENCY = 10,
 	PF_SAMPLE_ID_ALL = 18,
+	PF_NO_USER_CHAIN = 22,
 	PF_COMM_EXEC = 24,
 	PF_WRITE_BACKWARD = 27,
 };
@@ -104,7 +105,9 @@ enum pf_feature {
 	PF_RELEASE = 4,
 	PF_VERSION = 5,
 	PF_ARCH = 6,
-	PF_EVENT_NAMES = 12
+	PF_EVENT_NAMES = 12,
+	PF_SAMPLE_TIMES = 21,
+	PF_CLOCK = 29,
 };
 
 #endif

@@ -98,6 +98,10 @@ static void read_feature(struct pf_header *header, uint64_t feature, struct ut_c
 				  [PF_ARCH] = &header->arch};
 	if (feature == PF_EVENT_NAMES)
 		read_event_names(header, in);
+	else if (feature == PF_SAMPLE_TIMES)
+		header->last_sample_time = ut_u64_at(in, 8);
+	else if (feature == PF_CLOCK)
+		header->clock_origin = ut_u64_at(in, 8) - ut_u64_at(in, 16);
 	else if (feature < UT_COUNT(strings) && strings[feature])
 		*strings[feature] = read_string(header, &in);
 	for (struct pf_record record; feature == PF_BUILD_IDS && pf_next_record(&in, &record);)
@@ -189,7 +193,7 @@ static void read_features(struct pf_header *header, const struct cg_source *sour
 		uint64_t offset = ut_u64_at(table, 0), size = ut_u64_at(table, 8);
 		header->lacks_features |= !ut_take(&table, SECTION_SIZE, 1) || offset > source->size ||
 					  size > source->size - offset;
-		if (bit <= PF_EVENT_NAMES)
+		if (bit <= PF_EVENT_NAMES || bit == PF_SAMPLE_TIMES || bit == PF_CLOCK)
 			read_feature(header, bit, load(header, source, offset, size, &bytes));
 	}
 	free(table_bytes.at);

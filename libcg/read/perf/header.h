@@ -66,6 +66,8 @@ struct pf_header {
 	UT_MAP(struct pf_id) ids;
 	UT_MAP(struct pf_build_id) build_ids;
 	const char *kernel_build_id, *host, *release, *version, *arch;
+	uint64_t last_sample_time;
+	uint64_t clock_origin; /* when its clock read 0, in nanoseconds since 1970; 0 if unknown */
 	struct ut_pool strings;
 };
 

@@ -1,8 +1,10 @@
 #include "libcg/read/perf/machine.h"
 
+#include <fnmatch.h>
 #include <sys/sysmacros.h>
 
 #include "libsym/names.h"
+#include "libutil/parallel.h"
 #include "libutil/text.h"
 
 void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_source *source,
@@ -25,6 +27,9 @@ void pf_machine_free(struct pf_machine *machine)
 		free(history->states.at);
 	ut_each (history, &machine->threads)
 		free(history->states.at);
+	ut_each (path, &machine->paths)
+		free(path->images.at);
+	ut_map_free(&machine->paths);
 	ut_map_free(&machine->processes);
 	ut_map_free(&machine->threads);
 	ut_map_free(&machine->guests);
@@ -54,6 +59,12 @@ static uint16_t origin_of(const struct pf_machine *machine)
 								       : header->kernel_build_id);
 }
 
+/* perf ends the kernel's mapping at _edata since 6.9; distributions may have that earlier. */
+static bool may_end_at_data(const char *version)
+{
+	return !version || strverscmp(version, "6.2") >= 0;
+}
+
 void pf_machine_ready(struct pf_machine *machine)
 {
 	const struct pf_header *header = machine->header;
@@ -63,6 +74,7 @@ void pf_machine_ready(struct pf_machine *machine)
 	/* Without a mapping nothing shows that the addresses are of this boot. */
 	record.origin = record.anchor ? origin_of(machine) : SYM_ORIGIN_ELSEWHERE;
 	record.flags = machine->kernel_size ? 0 : SYM_HOLDS_MODULES;
+	record.flags |= may_end_at_data(header->version) ? SYM_MAY_END_AT_DATA : 0;
 	machine->kernel = machine->beyond_kernel = sym_catalog_image(machine->catalog, &record);
 	if (machine->kernel_size) {
 		record.flags = SYM_DOUBTFUL;
@@ -88,11 +100,14 @@ static const char *anchor_after(const char *name)
 
 static void map_kernel(struct pf_machine *machine, const struct mapped *mapped, uint32_t type)
 {
+	enum { LARGEST_KERNEL = 1 << 28 };
 	/* The offset is the anchor's address, or 0 if the kernel hid that. */
 	struct sym_record *record = &machine->kernel_record;
 	record->base = mapped->offset ? mapped->offset : (type == PF_MMAP2 ? mapped->start : 0);
 	record->anchor = record->base ? anchor_after(mapped->record.path) : NULL;
-	record->size = record->base ? mapped->start + mapped->size - record->base : 0;
+	record->size = mapped->start + mapped->size - record->base;
+	if (!record->base || record->size > LARGEST_KERNEL)
+		record->size = 0;
 	record->build_id = mapped->record.build_id;
 	machine->kernel_start = mapped->start;
 	machine->kernel_size = mapped->size;
@@ -103,7 +118,6 @@ static void map_in_kernel(struct pf_machine *machine, const struct mapped *mappe
 {
 	struct pf_state state = latest(&machine->modules);
 	struct pf_mapping mapping = {sym_catalog_image(machine->catalog, &mapped->record), -mapped->start};
-	sym_image_recorded_by(mapping.image, machine->source->modified);
 	uint64_t end = mapped->start + mapped->size;
 	state.code = pf_space_map(&machine->spaces, state.code, mapped->start,
 				  end < mapped->start ? UINT64_MAX : end, &mapping);
@@ -115,8 +129,10 @@ static void map_module(struct pf_machine *machine, struct mapped *mapped, struct
 	UT_AUTO char *name = sym_module_name(mapped->record.path);
 	if (!name) /* such as the entry trampoline, which is a part of the kernel */
 		return;
-	if (!machine->kernel)
-		pf_machine_ready(machine);
+	if (mapped->start - (machine->kernel_record.base + machine->kernel_record.size) <= 1)
+		machine->kernel_record.size =
+			0; /* perf found no end of the kernel, and let it run up to here */
+	pf_machine_ready(machine);
 	struct sym_record *record = &mapped->record;
 	record->name = name;
 	record->kind = SYM_MODULE;
@@ -125,6 +141,7 @@ static void map_module(struct pf_machine *machine, struct mapped *mapped, struct
 	record->size = mapped->size;
 	record->release = machine->header->release;
 	record->kernel = machine->kernel;
+	record->flags &= (uint16_t)~SYM_LISTED_ID; /* perf asks the kernel for a module's */
 	map_in_kernel(machine, mapped, moment);
 }
 
@@ -141,49 +158,146 @@ static void map_guest(struct pf_machine *machine, const struct mapped *mapped)
 		(struct pf_guest){(uint32_t)pid, anchor_after(name), mapped->offset};
 }
 
-static struct pf_mapping user_mapping(struct pf_machine *machine, struct mapped *mapped)
+/* The latest that TIME of the recording can have been, in nanoseconds since 1970; 0 if unknown. */
+static uint64_t latest_date_of(const struct pf_machine *machine, uint64_t time)
+{
+	/* Time stamps are coarse, archives round them to seconds, and perf's clock drifts. */
+	enum { TICK = 20000000, SECOND = 1000000000, DRIFT = 1000 };
+	const struct pf_header *header = machine->header;
+	uint64_t saved = machine->source->modified;
+	if (time && header->clock_origin)
+		return header->clock_origin + time + TICK;
+	if (!time || time > header->last_sample_time || !(saved % SECOND))
+		return 0;
+	uint64_t before_end = header->last_sample_time - time;
+	return saved - UT_MIN(saved, before_end - before_end / DRIFT) + TICK;
+}
+
+static void note_path(struct pf_machine *machine, struct sym_image *image, struct pf_moment moment)
+{
+	struct pf_path *path = ut_map_put(&machine->paths, sym_image_record(image)->path);
+	if (path->newest == image)
+		return;
+	bool is_listed = false, is_known_file = false;
+	ut_each (known, &path->images) {
+		is_listed |= *known == image;
+		is_known_file |= sym_are_one_file(*known, image);
+	}
+	if (path->newest && !sym_are_one_file(path->newest, image)) {
+		path->has_several_files = true;
+		path->are_contemporaries |= is_known_file || !moment.time;
+	}
+	path->newest = image;
+	if (is_listed)
+		return;
+	ut_push(&path->images, image);
+	bool is_in_place = sym_image_is_in_place(image);
+	machine->has_moved_files |= !is_in_place;
+	machine->has_files_here |= is_in_place;
+}
+
+void pf_machine_compare_files(struct pf_machine *machine)
+{
+	ut_each (path, &machine->paths) {
+		if (!path->has_several_files)
+			continue;
+		ut_stop_errands();
+		sym_set_rivals(path->images.at, path->images.count,
+			       path->are_contemporaries ? NULL : path->newest);
+		path->has_several_files = false;
+	}
+}
+
+static struct sym_image *mapped_file(struct pf_machine *machine, struct mapped *mapped, bool is_data,
+				     struct pf_moment moment)
 {
 	struct sym_record *record = &mapped->record;
-	uint64_t shift = mapped->offset - mapped->start;
-	if (!strcmp(record->path, "[vdso]")) {
-		record->kind = SYM_VDSO;
-		record->base = mapped->start > UINT32_MAX ? UINT64_MAX : 0;
-		record->build_id =
-			record->base || !machine->header->arch || !strstr(machine->header->arch, "64")
-				? record->build_id
-				: NULL;
-		shift = -mapped->start;
-	} else if (sym_is_anonymous(record->path)) {
-		*record = (struct sym_record){
-			.path = "anon", .kind = SYM_JIT, .pid = mapped->pid, .domain = record->domain};
-		shift = 0;
-	}
-	if (record->build_id) /* which is all that identifies the file */
-		record->device = record->inode = record->generation = record->origin = record->flags = 0;
+	if (record->build_id && !(record->flags & SYM_LISTED_ID)) /* which is all that identifies the file */
+		record->recorded_by = 0;
 	struct sym_image *image = sym_catalog_image(machine->catalog, record);
-	sym_image_recorded_by(image, machine->source->modified);
-	return (struct pf_mapping){image, shift};
+	if (is_data)
+		return image;
+	image = sym_image_mapped(image,
+				 (struct sym_mapping){mapped->start, mapped->start + mapped->size,
+						      latest_date_of(machine, moment.time), mapped->pid});
+	if (record->inode && !(record->flags & SYM_DELETED))
+		note_path(machine, image, moment);
+	return image;
+}
+
+static struct pf_mapping user_mapping(struct pf_machine *machine, struct mapped *mapped, bool is_data,
+				      struct pf_moment moment)
+{
+	struct sym_record *record = &mapped->record;
+	if (!strcmp(record->path, "[vdso]")) {
+		bool is_high = mapped->start > UINT32_MAX,
+		     is_native = is_high || !machine->header->arch || !strstr(machine->header->arch, "64");
+		*record = (struct sym_record){.path = record->path,
+					      .kind = SYM_VDSO,
+					      .base = is_high ? UINT64_MAX : 0,
+					      .build_id = is_native ? record->build_id : NULL,
+					      .origin = record->origin,
+					      .domain = record->domain};
+		return (struct pf_mapping){sym_catalog_image(machine->catalog, record), -mapped->start};
+	}
+	if (!sym_is_anonymous(record->path))
+		return (struct pf_mapping){mapped_file(machine, mapped, is_data, moment),
+					   mapped->offset - mapped->start};
+	/* A perf that was killed names no host, but the inodes of its files can show that it is this one. */
+	bool is_here = machine->header->host
+			       ? record->flags & SYM_THIS_HOST && record->origin != SYM_ORIGIN_ELSEWHERE
+			       : machine->has_files_here;
+	*record = (struct sym_record){.path = "anon",
+				      .kind = SYM_JIT,
+				      .pid = mapped->pid,
+				      .domain = record->domain,
+				      .recorded_by = record->recorded_by,
+				      .flags = is_here ? SYM_THIS_HOST : 0};
+	return (struct pf_mapping){sym_catalog_image(machine->catalog, record), 0};
+}
+
+/* How likely it is that IMAGE is the program of a process called COMM. */
+static int likeness(const struct sym_image *image, const char *comm)
+{
+	const char *name = image ? sym_image_record(image)->name : NULL;
+	if (!name)
+		return -1;
+	bool is_library = !fnmatch("*.so", name, 0) || !fnmatch("*.so.[0-9]*", name, 0);
+	return is_library ? 0 : 1 + (comm && ut_starts_with(name, comm));
+}
+
+/* After an exec, the program is the first file to be mapped as code. But for a process that already ran,
+ * perf lists the mappings by address. */
+static void note_program(struct pf_machine *machine, uint32_t pid, uint32_t number, struct sym_image *image,
+			 struct pf_moment moment)
+{
+	struct sym_image **program = &machine->programs.at[number];
+	const char *comm = latest(ut_map_get(&machine->threads, pid)).comm;
+	if (!*program || (!moment.time && likeness(image, comm) > likeness(*program, comm)))
+		*program = image;
 }
 
 static void map_in_process(struct pf_machine *machine, struct mapped *mapped, bool is_data,
 			   struct pf_moment moment)
 {
 	struct pf_spaces *spaces = &machine->spaces;
-	struct pf_mapping mapping = user_mapping(machine, mapped);
+	struct pf_mapping mapping = user_mapping(machine, mapped, is_data, moment);
 	struct pf_history *history = ut_map_put(&machine->processes, mapped->pid);
 	struct pf_state state = latest(history);
 	uint64_t start = mapped->start, end = start + mapped->size;
 	if (is_data)
 		state.data = pf_space_map(spaces, state.data, start, end, &mapping);
-	if (!is_data || !pf_space_is_free(spaces, state.code, start, end))
+	/* A JIT compiler makes its pages writable for a while, though calls from them are under way. */
+	const struct pf_mapping *covered = pf_space_find(spaces, state.code, start);
+	bool is_jit_at_work = mapped->record.kind == SYM_JIT && covered && covered->image == mapping.image;
+	if (!is_data || (!is_jit_at_work && !pf_space_is_free(spaces, state.code, start, end)))
 		state.code = pf_space_map(spaces, state.code, start, end, is_data ? NULL : &mapping);
 	if (!state.program) {
 		state.program = (uint32_t)machine->programs.count;
 		ut_push(&machine->programs, NULL);
 	}
-	/* After an exec, the program is the first file to be mapped as code. */
-	if (!is_data && mapped->record.kind == SYM_PROGRAM && !machine->programs.at[state.program])
-		machine->programs.at[state.program] = mapping.image;
+	if (!is_data && mapped->record.kind == SYM_PROGRAM)
+		note_program(machine, mapped->pid, state.program, mapping.image, moment);
 	advance(history, state, moment);
 }
 
@@ -209,11 +323,14 @@ static void read_path(struct pf_machine *machine, struct ut_cursor in, struct sy
 	struct pf_header *header = machine->header;
 	file->path = ut_pool_put(&header->strings, (const char *)in.at, ut_text_length(&in))->text;
 	const struct pf_build_id *listed = ut_map_get(&header->build_ids, file->path);
-	file->build_id = file->build_id || !listed ? file->build_id : listed->id;
+	if (!file->build_id && listed && listed->id) {
+		file->build_id = listed->id;
+		file->flags |= SYM_LISTED_ID;
+	}
 	if (ut_ends_with(file->path, deleted)) {
 		file->path =
 			ut_pool_put(&header->strings, file->path, strlen(file->path) - strlen(deleted))->text;
-		file->flags = SYM_DELETED;
+		file->flags |= SYM_DELETED;
 	}
 }
 
@@ -231,6 +348,8 @@ static bool apply_mmap(struct pf_machine *machine, struct pf_record record, stru
 		return false;
 	read_path(machine, *in, &mapped.record);
 	mapped.record.origin = origin_of(machine);
+	mapped.record.flags |= sym_is_this_host(machine->header->host) ? SYM_THIS_HOST : 0;
+	mapped.record.recorded_by = machine->source->modified;
 	unsigned mode = record.misc & PF_MISC_MODE;
 	if (mode >= PF_GUEST_KERNEL)
 		map_guest(machine, &mapped);

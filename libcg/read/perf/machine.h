@@ -35,6 +35,15 @@ struct pf_guest {
 	uint64_t base;
 };
 
+/* The files that were mapped as code from one path. */
+struct pf_path {
+	const char *key;
+	UT_VECTOR(struct sym_image *) images;
+	struct sym_image *newest;
+	bool has_several_files;
+	bool are_contemporaries; /* rather than each replaced by the next */
+};
+
 struct pf_machine {
 	struct pf_header *header;
 	struct cg_source *source;
@@ -44,6 +53,9 @@ struct pf_machine {
 	struct pf_history modules;
 	UT_VECTOR(struct sym_image *) programs; /* entry 0 is none */
 	UT_MAP(struct pf_guest) guests;
+	UT_MAP(struct pf_path) paths;
+	bool has_moved_files; /* so that which file ran may depend on mappings that are yet to come */
+	bool has_files_here;
 	struct sym_record kernel_record;
 	uint64_t kernel_start, kernel_size; /* the size is 0 if the kernel has no mapping */
 	struct sym_image *kernel, *beyond_kernel, *unknown, *xen;
@@ -71,6 +83,9 @@ static inline bool pf_changes_machine(uint32_t type)
 bool pf_machine_apply(struct pf_machine *machine, struct pf_record record, struct pf_moment moment);
 /* Call after a run of records, before looking anything up. */
 void pf_machine_ready(struct pf_machine *machine);
+
+/* Call once all mappings are known, while no other thread names anything. */
+void pf_machine_compare_files(struct pf_machine *machine);
 
 /* These two may be called from several threads, while no record is applied. */
 struct pf_view pf_machine_view(const struct pf_machine *machine, uint32_t pid, uint32_t tid,

@@ -23,6 +23,7 @@ struct reader {
 	struct pf_losses losses;
 	struct pf_findings findings;
 	uint64_t damaged_records;
+	bool has_chunks_in_memory; /* which cannot wait until all mappings are known */
 
 	/* Of the turn. */
 	struct pf_scanner *scanner;
@@ -33,9 +34,8 @@ struct reader {
 static void add_deferred_chain(struct reader *reader, const struct pf_change *change)
 {
 	struct ut_cursor in = change->record.body;
-	uint32_t tid;
-	uint64_t time, cookie = ut_u64(&in), count = ut_u64(&in);
-	pf_parse_trailer(&reader->recording.header, change->record.body, &tid, &time);
+	uint64_t cookie = ut_u64(&in), count = ut_u64(&in);
+	uint32_t tid = pf_parse_trailer(&reader->recording.header, change->record.body).tid;
 	struct pf_deferred_chain *chain = ut_map_put(&reader->recording.deferred, {cookie, tid});
 	free(chain->allocation);
 	chain->allocation = (void *)change->record.body.at;
@@ -109,7 +109,11 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 	size_t kept = 0;
 	ut_each (chunk, &findings->chunks) {
 		earliest = UT_MIN(earliest, chunk->earliest);
-		if (chunk->latest <= findings->safe_time && reader->due.count < limit)
+		reader->has_chunks_in_memory |= chunk->bytes != NULL;
+		bool must_wait = reader->scanner && reader->recording.machine.has_moved_files &&
+				 !reader->is_directory && !reader->has_chunks_in_memory;
+		must_wait |= reader->scanner && pf_runs_backwards(&reader->recording.header);
+		if (!must_wait && chunk->latest <= findings->safe_time && reader->due.count < limit)
 			ut_push(&reader->due, *chunk);
 		else
 			findings->chunks.at[kept++] = *chunk;
@@ -175,6 +179,8 @@ static void catch_up(struct reader *reader)
 {
 	reader->findings.safe_time = UINT64_MAX;
 	prepare_turn(reader);
+	if (!reader->has_chunks_in_memory)
+		pf_machine_compare_files(&reader->recording.machine);
 	take_turn(reader);
 }
 
@@ -213,6 +219,8 @@ static void read_directory(struct reader *reader, const char *directory)
 		stream.wants_changes = !pass;
 		stream.wants_samples = pass;
 		read_stream(reader, stream);
+		if (pass)
+			catch_up(reader);
 		for (int i = 0; i < count; i++) {
 			UT_AUTO char *path = ut_format("%s/%s", directory, entries[i]->d_name);
 			struct stat status;
@@ -244,14 +252,14 @@ static void report_problems(struct reader *reader)
 	for (unsigned i = 0; i < reader->jobs; i++) {
 		reader->damaged_records += reader->decoders[i].damaged_samples;
 		unread += reader->decoders[i].unread_bytes;
+		reader->source->input->longest_chain =
+			UT_MAX(reader->source->input->longest_chain, reader->decoders[i].longest_chain);
 	}
+	pf_losses_report(losses, header, reader->source, reader->recording.first_time);
 	const struct {
 		uint64_t count;
 		const char *kind, *message;
 	} problems[] = {
-		{UT_MAX(losses->lost, losses->summed_up), "lost-samples",
-		 "perf's buffer overflowed; record with a larger -m or a lower -F"},
-		{losses->dropped, "lost-samples", "the hardware dropped them"},
 		{losses->throttled, "throttled", "the kernel throttled the sampling; record with a lower -F"},
 		{losses->unknown_records, "unknown-records", "records of unknown types were skipped"},
 		{reader->damaged_records, "damaged-records",
@@ -316,6 +324,7 @@ static bool read_recording(struct cg_source *source, const char *directory, stru
 		recording->is_complete = true;
 		for (unsigned i = 0; i < reader.jobs; i++)
 			pf_decode_waiting(&reader.decoders[i]);
+		pf_machine_compare_files(&recording->machine);
 		report_problems(&reader);
 		source->input->format = describe_format(&recording->header, directory);
 		ut_parallel(reader.jobs, reader.jobs, free_decoder, reader.decoders);
@@ -326,6 +335,7 @@ static bool read_recording(struct cg_source *source, const char *directory, stru
 	ut_map_free(&recording->deferred);
 	pf_header_free(&recording->header);
 	free(reader.decoders);
+	free(reader.losses.records.at);
 	free(reader.due.at);
 	free(reader.findings.chunks.at);
 	free(reader.findings.changes.at);

@@ -27,16 +27,17 @@ enum sym_machine pf_native_machine(const struct pf_header *header)
 	static const struct {
 		const char *prefix;
 		enum sym_machine machine;
-	} names[] = {{"x86_64", SYM_X86_64}, {"i386", SYM_I386},       {"i586", SYM_I386},
-		     {"i686", SYM_I386},     {"aarch64", SYM_AARCH64}, {"arm64", SYM_AARCH64},
-		     {"arm", SYM_ARM},	     {"s390x", SYM_S390X}};
+	} names[] = {{"x86_64", SYM_X86_64},  {"i386", SYM_I386},	{"i586", SYM_I386},
+		     {"i686", SYM_I386},      {"aarch64", SYM_AARCH64}, {"arm64", SYM_AARCH64},
+		     {"arm", SYM_ARM},	      {"s390x", SYM_S390X},	{"ppc", SYM_POWERPC},
+		     {"powerpc", SYM_POWERPC}};
 	for (size_t i = 0; header->arch && i < UT_COUNT(names); i++)
 		if (ut_starts_with(header->arch, names[i].prefix))
 			return names[i].machine;
 	/* A perf that was killed names no architecture, but the registers that it asked for do. */
 	ut_each (attr, &header->attrs)
 		for (enum sym_machine machine = 0; !header->arch && machine < SYM_OTHER_MACHINE; machine++)
-			if (attr->user_registers == numberings[machine].usual_mask)
+			if (attr->user_registers && attr->user_registers == numberings[machine].usual_mask)
 				return machine;
 	return SYM_OTHER_MACHINE;
 }

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <zstd.h>
 
-#include "libcg/read/perf/fields.h"
+#include "libcg/read/perf/counters.h"
 #include "libutil/file.h"
 #include "libutil/progress.h"
 #include "libutil/text.h"
@@ -18,13 +18,6 @@ struct feed {
 	struct pf_chunk chunk; /* the walked records; no samples while `earliest` > `latest` */
 };
 
-struct counter {
-	struct {
-		uint64_t id, tid;
-	} key;
-	uint64_t value;
-};
-
 struct pf_scanner {
 	struct pf_header *header;
 	struct cg_source *source;
@@ -35,7 +28,7 @@ struct pf_scanner {
 	ZSTD_DStream *zstd;
 	ZSTD_inBuffer packed; /* of the record that is being expanded */
 	bool is_expanding;
-	UT_MAP(struct counter) counters;
+	struct pf_counters counters;
 	uint64_t payload; /* bytes after the last record that its size does not cover */
 	uint64_t latest, latest_by_last_round;
 	size_t scanned;
@@ -94,7 +87,7 @@ void pf_scanner_destroy(struct pf_scanner *scanner)
 {
 	report_damage(scanner);
 	ZSTD_freeDStream(scanner->zstd);
-	ut_map_free(&scanner->counters);
+	pf_counters_free(&scanner->counters);
 	free(scanner->outer.bytes);
 	free(scanner->inner.bytes);
 	free(scanner);
@@ -129,18 +122,34 @@ static void close_chunk(struct pf_scanner *scanner, struct feed *feed)
 	feed->chunk = (struct pf_chunk){.earliest = UINT64_MAX};
 }
 
-/* Counters only grow, so a sample's weight depends on the one before; this is the only ordered pass. */
+bool pf_runs_backwards(const struct pf_header *header)
+{
+	ut_each (attr, &header->attrs)
+		if (pf_has_flag(attr, PF_WRITE_BACKWARD))
+			return true;
+	return false;
+}
+
+/* A sample's weight depends on the one before; this is the only pass that sees them all. */
 static void note_increments(struct pf_scanner *scanner, struct feed *feed, const struct pf_attr *attr,
 			    struct ut_cursor body)
 {
 	struct pf_sample sample;
-	if (!pf_parse_sample(attr, body, &sample))
+	if (pf_parse_sample(attr, body, &sample))
+		pf_counters_read(&scanner->counters, &sample,
+				 !scanner->is_timed || !pf_runs_backwards(scanner->header),
+				 &feed->chunk.increments);
+}
+
+/* Such a stream has no rounds, so all its chunks still wait. */
+static void finish_increments(struct pf_scanner *scanner)
+{
+	UT_AUTO uint64_t *increments = pf_counters_finish(&scanner->counters);
+	if (!increments)
 		return;
-	for (uint64_t id, value; pf_next_counter(attr, &sample.counters, &id, &value);) {
-		struct counter *counter =
-			ut_map_put(&scanner->counters, {id, pf_has_flag(attr, PF_INHERIT) ? sample.tid : 0});
-		ut_push(&feed->chunk.increments, value >= counter->value ? value - counter->value : value);
-		counter->value = value;
+	ut_each (chunk, &scanner->findings->chunks) {
+		ut_each (increment, &chunk->increments)
+			*increment = increments[UT_MIN(*increment, scanner->counters.readings.count - 1)];
 	}
 }
 
@@ -163,37 +172,16 @@ static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, co
 
 static void note_change(struct pf_scanner *scanner, struct pf_record record, uint64_t position)
 {
-	uint32_t tid;
-	uint64_t time;
-	pf_parse_trailer(scanner->header, record.body, &tid, &time);
+	uint64_t time = pf_parse_trailer(scanner->header, record.body).time;
 	time = scanner->is_timed && time != UINT64_MAX ? time : 0;
 	scanner->latest = UT_MAX(scanner->latest, time);
 	ut_push(&scanner->findings->changes, {time, position, pf_copy_record(record)});
 }
 
-static void note_loss(struct pf_scanner *scanner, const struct pf_record *record)
-{
-	struct pf_losses *losses = scanner->losses;
-	uint32_t tid;
-	uint64_t time;
-	if (record->type == PF_LOST) {
-		losses->lost += ut_u64_at(record->body, 8);
-	} else if (record->type == PF_LOST_SAMPLES && !(record->misc & PF_MISC_FILTERED)) {
-		/* perf itself ends with a summary, which has no time, of what LOST has already told. */
-		pf_parse_trailer(scanner->header, record->body, &tid, &time);
-		*(time ? &losses->dropped : &losses->summed_up) += ut_u64_at(record->body, 0);
-	} else if (record->type == PF_THROTTLE) {
-		losses->throttled++;
-	} else if (!record->type || (record->type > PF_LAST_KERNEL_TYPE && record->type < PF_HEADER_ATTR) ||
-		   record->type > PF_LAST_USER_TYPE) {
-		losses->unknown_records++;
-	}
-}
-
 /* A round is no barrier: only what is no newer than the end of the round before is complete. */
 static void finish_round(struct pf_scanner *scanner)
 {
-	if (!scanner->stream.has_rounds || pf_has_flag(scanner->header->attrs.at, PF_WRITE_BACKWARD))
+	if (!scanner->stream.has_rounds || pf_runs_backwards(scanner->header))
 		return;
 	scanner->findings->safe_time = UT_MAX(scanner->findings->safe_time, scanner->latest_by_last_round);
 	scanner->latest_by_last_round = scanner->latest;
@@ -229,7 +217,7 @@ static void note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_
 		pf_header_add_record(scanner->header, record);
 		scanner->is_timed = pf_is_timed(scanner->header);
 	} else {
-		note_loss(scanner, &record);
+		pf_losses_note(scanner->losses, scanner->header, record);
 	}
 }
 
@@ -333,5 +321,6 @@ bool pf_scan(struct pf_scanner *scanner, size_t budget, bool may_change_header, 
 	close_chunk(scanner, &scanner->outer);
 	if (scanner->inner.bytes)
 		close_chunk(scanner, &scanner->inner);
+	finish_increments(scanner);
 	return false;
 }

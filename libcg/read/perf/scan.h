@@ -3,6 +3,7 @@
 #ifndef CG_PERF_SCAN_H
 #define CG_PERF_SCAN_H
 
+#include "libcg/read/perf/losses.h"
 #include "libcg/read/perf/machine.h"
 
 enum { PF_CHUNK_SIZE = 256 * 1024 };
@@ -31,10 +32,6 @@ struct pf_findings {
 	bool has_kernel_samples;
 };
 
-struct pf_losses {
-	uint64_t lost, summed_up, dropped, throttled, unknown_records;
-};
-
 struct pf_stream {
 	const char *path;
 	int fd; /* -1 to read on from the source */
@@ -56,6 +53,8 @@ void pf_scanner_destroy(struct pf_scanner *scanner);
 bool pf_scan(struct pf_scanner *scanner, size_t budget, bool may_change_header, struct pf_findings *findings);
 bool pf_scanner_awaits_header(const struct pf_scanner *scanner);
 
+/* perf record --overwrite stores the newest record first, so nothing can be decoded before the end. */
+bool pf_runs_backwards(const struct pf_header *header);
 /* Do all records have times? If not, their order in the file is their order in time. */
 bool pf_is_timed(const struct pf_header *header);
 

@@ -98,6 +98,12 @@ const struct pf_mapping *pf_space_find(const struct pf_spaces *spaces, uint32_t 
 	return boundary && boundary->mapping ? &spaces->mappings.at[boundary->mapping - 1] : NULL;
 }
 
+uint64_t pf_space_end(const struct pf_spaces *spaces, uint32_t space)
+{
+	const struct pf_boundary *last = floor_of(spaces, space, UINT64_MAX);
+	return last ? last->address : 0;
+}
+
 bool pf_space_is_free(const struct pf_spaces *spaces, uint32_t space, uint64_t start, uint64_t end)
 {
 	const struct pf_boundary *last = floor_of(spaces, space, end - 1);

@@ -22,6 +22,8 @@ struct pf_spaces {
 uint32_t pf_space_map(struct pf_spaces *spaces, uint32_t space, uint64_t start, uint64_t end,
 		      const struct pf_mapping *mapping);
 const struct pf_mapping *pf_space_find(const struct pf_spaces *spaces, uint32_t space, uint64_t address);
+/* Where the highest mapping ends. */
+uint64_t pf_space_end(const struct pf_spaces *spaces, uint32_t space);
 bool pf_space_is_free(const struct pf_spaces *spaces, uint32_t space, uint64_t start, uint64_t end);
 void pf_spaces_free(struct pf_spaces *spaces);
 

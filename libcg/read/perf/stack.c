@@ -7,30 +7,39 @@ static uint32_t unknown_frame(struct pf_decoder *decoder)
 {
 	if (decoder->unknown_frame == CG_ALL)
 		decoder->unknown_frame =
-			cg_shard_frame(decoder->shard, decoder->recording->machine.unknown, 0, false);
+			cg_shard_frame(decoder->shard, decoder->recording->machine.unknown, 0, CG_EXACT);
 	return decoder->unknown_frame;
 }
 
 static uint32_t mapped_frame(struct pf_decoder *decoder, const struct pf_mapping *mapping, uint64_t address,
-			     bool is_kernel_call)
+			     enum cg_address_kind kind)
 {
 	if (decoder->prefetches)
 		cg_profile_prefetch(decoder->shard->profile, mapping->image);
-	return cg_shard_frame(decoder->shard, mapping->image, address + mapping->shift, is_kernel_call);
+	return cg_shard_frame(decoder->shard, mapping->image, address + mapping->shift, kind);
 }
 
 static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool is_return)
 {
 	const struct pf_machine *machine = &decoder->recording->machine;
+	enum cg_address_kind kind = is_return ? CG_KERNEL_CALL : CG_EXACT;
 	if (machine->may_have_xen && sym_in_xen_range(address))
-		return cg_shard_frame(decoder->shard, machine->xen, address, false);
+		return cg_shard_frame(decoder->shard, machine->xen, address, CG_EXACT);
 	const struct pf_mapping *module = pf_space_find(&machine->spaces, decoder->view.modules, address);
 	if (module)
-		return mapped_frame(decoder, module, address, is_return);
+		return mapped_frame(decoder, module, address, kind);
 	bool is_inside =
 		address >= machine->kernel_start && address - machine->kernel_start < machine->kernel_size;
 	return cg_shard_frame(decoder->shard, is_inside ? machine->kernel : machine->beyond_kernel, address,
-			      is_return);
+			      kind);
+}
+
+/* AArch64 signs a return address in the bits that its address space does not use, which are 39 at least. */
+static uint64_t without_signature(const struct pf_decoder *decoder, uint64_t address)
+{
+	uint64_t used = (pf_space_end(&decoder->recording->machine.spaces, decoder->view.code) - 1) |
+			(uint64_t)1 << 38;
+	return address & UINT64_MAX >> __builtin_clzll(used);
 }
 
 static uint32_t __attribute__((noinline))
@@ -39,17 +48,21 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 	const struct pf_machine *machine = &decoder->recording->machine;
 	uint32_t frame;
 	if (mode == PF_HYPERVISOR)
-		return cg_shard_frame(decoder->shard, machine->xen, address, false);
+		return cg_shard_frame(decoder->shard, machine->xen, address, CG_EXACT);
 	if (mode >= PF_GUEST_KERNEL)
 		return cg_shard_frame(decoder->shard, pf_machine_guest(machine, decoder->pid, mode),
-				      mode == PF_GUEST_KERNEL ? address : 0, false);
+				      mode == PF_GUEST_KERNEL ? address : 0, CG_EXACT);
 	if (mode == PF_KERNEL) {
 		frame = kernel_frame(decoder, address, is_return);
 	} else {
-		const struct pf_mapping *code = pf_space_find(&machine->spaces, decoder->view.code, address);
+		uint64_t plain = is_return && decoder->recording->native == SYM_AARCH64
+					 ? without_signature(decoder, address)
+					 : address;
+		const struct pf_mapping *code = pf_space_find(&machine->spaces, decoder->view.code, plain);
+		/* A pc shows that code ran there, but a return address into data is junk. */
 		const struct pf_mapping *mapping =
-			code ? code : pf_space_find(&machine->spaces, decoder->view.data, address);
-		frame = mapping ? mapped_frame(decoder, mapping, address, false) : unknown_frame(decoder);
+			code || is_return ? code : pf_space_find(&machine->spaces, decoder->view.data, plain);
+		frame = mapping ? mapped_frame(decoder, mapping, plain, CG_EXACT) : unknown_frame(decoder);
 		if (!code)
 			return frame;
 	}
@@ -91,7 +104,7 @@ void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next)
 		__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64(&in) - 1));
 }
 
-static const struct sym_rule *rule_of(struct pf_decoder *decoder, uint32_t frame)
+const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame)
 {
 	ut_cover(&decoder->rules, frame + 1);
 	struct pf_cached_rule *cached = &decoder->rules.at[frame];
@@ -116,7 +129,7 @@ static void unwind(struct pf_decoder *decoder, const struct pf_sample *sample, s
 			step = SYM_STUCK;
 			break;
 		}
-		const struct sym_rule *rule = rule_of(decoder, frame);
+		const struct sym_rule *rule = pf_rule_of(decoder, frame);
 		if (rule && sym_rule_is_signal(rule)) /* no call precedes a trampoline */
 			frame = frame_of(decoder, PF_USER, pc, false);
 		if (depth || !has_first)
@@ -124,9 +137,9 @@ static void unwind(struct pf_decoder *decoder, const struct pf_sample *sample, s
 		step = rule ? sym_rule_step(rule, thread) : SYM_STUCK;
 	}
 	if (step == SYM_DUMP_ENDED && sample->dump_is_full)
-		decoder->faults |= 1 << CG_CUT_BY_DUMP;
+		decoder->faults.kinds |= 1 << CG_CUT_BY_DUMP;
 	else if (step != SYM_OUTERMOST)
-		decoder->faults |= 1 << CG_CUT_BY_RULES;
+		decoder->faults.kinds |= 1 << CG_CUT_BY_RULES;
 }
 
 static enum pf_mode mode_after(uint64_t marker, enum pf_mode mode)
@@ -148,7 +161,7 @@ struct chain_walk {
 	bool has_seen_ip;  /* the chain's first entry repeats it */
 	size_t first_user; /* the position of the first user frame; SIZE_MAX if there is none */
 	size_t user_limit; /* how many user frames to take */
-	uint64_t second_user_address;
+	uint32_t length;   /* of the recorded chain, without its markers */
 	bool has_cookie, has_unknown;
 	uint64_t cookie;
 };
@@ -168,6 +181,7 @@ static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct 
 	while (end < chain->end && -ut_load64(end, chain->swap) - 1 >= PF_LAST_MARKER)
 		end += 8;
 	chain->at = end;
+	walk->length += (uint32_t)(end - start) / 8;
 	bool is_user = walk->mode == PF_USER;
 	/* A precise event skids into the kernel; and Xen gives no frames of what lies between. */
 	if (start == end || (walk->sampled_in == PF_USER && walk->mode == PF_KERNEL && !walk->is_xen) ||
@@ -176,7 +190,6 @@ static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct 
 	size_t count = (size_t)(end - start) / 8, skipped = repeats_ip(walk, ut_load64(start, chain->swap));
 	if (is_user) {
 		walk->first_user = UT_MIN(walk->first_user, decoder->frames.count);
-		walk->second_user_address = count > 1 ? ut_load64(start + 8, chain->swap) : 0;
 		count = UT_MIN(count, walk->user_limit);
 	}
 	ut_reserve(&decoder->frames, decoder->frames.count + count);
@@ -192,6 +205,9 @@ static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct 
 	}
 	decoder->frames.count += count - skipped;
 	walk->has_unknown |= has_unknown;
+	if (decoder->recording->native == SYM_POWERPC && walk->mode <= PF_USER)
+		pf_sift_link_register(decoder, (size_t)(frames - decoder->frames.at),
+				      ut_cursor(start, count * 8, chain->swap));
 }
 
 static void add_chain(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor chain)
@@ -207,7 +223,6 @@ static void add_chain(struct pf_decoder *decoder, struct chain_walk *walk, struc
 	}
 }
 
-/* On AArch64 perf records the link register too, since a leaf may not have saved it yet. */
 static void add_link_register(struct pf_decoder *decoder, const struct chain_walk *walk,
 			      const struct pf_sample *sample)
 {
@@ -217,13 +232,7 @@ static void add_link_register(struct pf_decoder *decoder, const struct chain_wal
 	    !ut_left(&sample->registers))
 		return;
 	uint64_t link = ut_u64_at(sample->registers, pf_field_bytes(mask & ((1U << LINK_REGISTER) - 1)));
-	const struct sym_rule *rule = rule_of(decoder, decoder->frames.at[walk->first_user]);
-	if (!rule || !sym_rule_is_frameless(rule) || link == walk->second_user_address)
-		return;
-	ut_push(&decoder->frames, 0);
-	uint32_t *caller = decoder->frames.at + walk->first_user + 1;
-	memmove(caller + 1, caller, (decoder->frames.count - walk->first_user - 2) * sizeof(*caller));
-	*caller = frame_of(decoder, PF_USER, link, true);
+	pf_add_link_register(decoder, walk->first_user, frame_of(decoder, PF_USER, link, true));
 }
 
 static void add_branches(struct pf_decoder *decoder, struct ut_cursor branches)
@@ -232,18 +241,30 @@ static void add_branches(struct pf_decoder *decoder, struct ut_cursor branches)
 		ut_push(&decoder->frames, frame_of(decoder, PF_USER, ut_u64(&branches), false));
 }
 
-static void judge_chain(struct pf_decoder *decoder, const struct chain_walk *walk, const struct pf_attr *attr)
+static void judge_user_chain(struct pf_decoder *decoder, const struct chain_walk *walk,
+			     const struct pf_attr *attr)
 {
-	size_t depth = decoder->frames.count;
-	if (!(attr->fields & PF_CALLCHAIN))
-		return;
-	size_t user_depth = depth - walk->first_user;
-	if ((walk->has_unknown || user_depth == 1) &&
+	size_t user_depth = decoder->frames.count - walk->first_user;
+	bool was_wanted = attr->branch_type & PF_BRANCH_CALL_STACK || !pf_has_flag(attr, PF_NO_USER_CHAIN);
+	if (attr->fields & PF_CALLCHAIN && was_wanted && (walk->has_unknown || user_depth == 1) &&
 	    cg_shard_is_broken(decoder->shard, decoder->frames.at + walk->first_user, user_depth))
-		decoder->faults |= 1 << CG_BROKEN;
-	if (!decoder->faults && !walk->has_cookie &&
-	    depth == (attr->max_stack ? attr->max_stack : DEFAULT_MAX_STACK))
-		decoder->faults |= 1 << CG_CUT_BY_DEPTH;
+		decoder->faults.kinds |= 1 << CG_BROKEN;
+}
+
+/* The recording seldom says where the kernel stops, but then no chain is longer. */
+static void judge_length(struct pf_decoder *decoder, const struct chain_walk *walk,
+			 const struct pf_attr *attr)
+{
+	if (walk->has_cookie || walk->length < (attr->max_stack ? attr->max_stack : DEFAULT_MAX_STACK))
+		return;
+	decoder->longest_chain = UT_MAX(decoder->longest_chain, walk->length);
+	if (decoder->faults.kinds ||
+	    cg_shard_has_thread_root(decoder->shard, decoder->frames.at, decoder->frames.count))
+		return;
+	if (attr->max_stack)
+		decoder->faults.kinds = 1 << CG_CUT_BY_DEPTH;
+	else
+		decoder->faults.chain_length = walk->length;
 }
 
 bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
@@ -257,7 +278,7 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	bool has_dump =
 		sample->attr->fields & PF_STACK_USER && pf_load_registers(recording->native, sample, &thread);
 	walk.user_limit = has_dump || ut_left(&sample->branches) ? 1 : SIZE_MAX;
-	decoder->faults = 0;
+	decoder->faults = (struct cg_faults){0};
 	decoder->frames.count = 0;
 	walk.has_seen_ip = !(sample->attr->fields & PF_IP);
 	if (!walk.has_seen_ip) {
@@ -283,11 +304,12 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	if (has_dump) {
 		unwind(decoder, sample, &thread, has_user_frame);
 	} else if (sample->attr->fields & PF_STACK_USER && sample->register_abi) {
-		decoder->faults |= 1 << CG_CUT_BY_RULES;
+		decoder->faults.kinds |= 1 << CG_CUT_BY_RULES;
 	} else if (has_user_frame) {
 		add_branches(decoder, sample->branches);
 		add_link_register(decoder, &walk, sample);
-		judge_chain(decoder, &walk, sample->attr);
+		judge_user_chain(decoder, &walk, sample->attr);
 	}
+	judge_length(decoder, &walk, sample->attr);
 	return true;
 }

@@ -49,15 +49,12 @@ static uint32_t named_frame(struct tx_worker *worker, const char *name)
 	enum { SMALL_OFFSET = 0x200 };
 	const struct state *state = worker->reader->state;
 	if (!strcmp(name, "[unknown]") || !*name)
-		return cg_shard_frame(worker->shard, state->unknown, 0, false);
+		return cg_shard_frame(worker->shard, state->unknown, 0, CG_EXACT);
 	size_t length = tx_length_less_offset(name, strlen(name));
 	UT_AUTO char *plain = name[length] ? ut_copy(name, length) : NULL;
-	uint64_t offset = SMALL_OFFSET;
-	if (plain && ut_parse_number(name + length + 1, 16, &offset) && offset < SMALL_OFFSET)
-		sym_image_drop_offsets(state->names);
 	return cg_shard_frame(
 		worker->shard, state->names,
-		sym_image_define(state->names, (struct sym_given){.symbol = name, .plain = plain}), false);
+		sym_image_define(state->names, (struct sym_given){.symbol = plain ? plain : name}), CG_EXACT);
 }
 
 static uint32_t frame_of(struct tx_worker *worker, const char *text, size_t length, bool is_leaf)
@@ -66,7 +63,8 @@ static uint32_t frame_of(struct tx_worker *worker, const char *text, size_t leng
 	const char *end = text;
 	uint64_t address;
 	if (text[0] == '0' && text[1] == 'x' && ut_scan_number(&end, 16, &address) && end == text + length)
-		return cg_shard_frame(worker->shard, state->kernel, address - !is_leaf, false);
+		return cg_shard_frame(worker->shard, state->kernel, address - !is_leaf,
+				      is_leaf ? CG_EXACT : CG_CALL);
 	struct ut_string *known = ut_pool_put(&worker->frames_by_text, text, length);
 	if (!known->value)
 		known->value = named_frame(worker, known->text) + 1;
@@ -110,7 +108,7 @@ static bool read_folded(struct cg_source *source, struct ut_error *error)
 				    .kind = SYM_VMLINUX,
 				    .layer = SYM_KERNEL,
 				    .origin = SYM_ORIGIN_ELSEWHERE,
-				    .flags = SYM_HOLDS_MODULES | SYM_HOLDS_XEN,
+				    .flags = SYM_HOLDS_MODULES | SYM_HOLDS_XEN | SYM_HOLDS_USER,
 				    .domain = source->domain};
 	struct state state = {cg_named_image(catalog, "[unknown]", source->domain),
 			      sym_catalog_image(catalog, &kernel), sym_catalog_unknown(catalog),

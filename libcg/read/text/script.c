@@ -183,7 +183,7 @@ static uint32_t frame_of(struct tx_worker *worker, const struct frame_text *fram
 						 worker->reader->source->domain);
 	return cg_shard_frame(worker->shard, image,
 			      sym_image_define(image, (struct sym_given){.symbol = has_name ? symbol : NULL}),
-			      false);
+			      CG_EXACT);
 }
 
 /* The sample whose lines are being read. */
@@ -242,10 +242,12 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 		if (!stack->count && !(add_frame(worker, sample, sample->own_frame) && stack->count))
 			add_frame(worker, sample, "0 [unknown]");
 		sample->inlined.count = 0;
-		cg_shard_add(worker->shard, sample->context, stack->at, stack->count,
-			     (struct cg_count){1, UT_MAX(sample->period, 1)});
-		if (has_chain && cg_shard_is_broken(worker->shard, stack->at, stack->count))
-			worker->shard->contexts.at[sample->context].faults[CG_BROKEN]++;
+		struct cg_faults faults = {
+			has_chain && cg_shard_is_broken(worker->shard, stack->at, stack->count)
+				? 1 << CG_BROKEN
+				: 0};
+		cg_shard_add_faulty(worker->shard, sample->context, faults, stack->at, stack->count,
+				    (struct cg_count){1, UT_MAX(sample->period, 1)});
 	}
 	sample->is_open = false;
 	stack->count = 0;

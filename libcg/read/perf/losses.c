@@ -1,0 +1,62 @@
+#include "libcg/read/perf/losses.h"
+
+#include "libutil/text.h"
+
+enum cause {
+	OVERFLOW, /* of a buffer that all events share */
+	SUMMARY,  /* of the same, for each event, with which perf itself ends */
+	HARDWARE,
+	CAUSES
+};
+
+struct pf_loss {
+	struct pf_trailer trailer;
+	uint64_t count;
+	enum cause cause;
+};
+
+void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record)
+{
+	if (record.type == PF_LOST) {
+		ut_push(&losses->records,
+			{pf_parse_trailer(header, record.body), ut_u64_at(record.body, 8), OVERFLOW});
+	} else if (record.type == PF_LOST_SAMPLES && !(record.misc & PF_MISC_FILTERED)) {
+		struct pf_trailer trailer = pf_parse_trailer(header, record.body);
+		ut_push(&losses->records,
+			{trailer, ut_u64_at(record.body, 0), trailer.time ? HARDWARE : SUMMARY});
+	} else if (record.type == PF_THROTTLE) {
+		losses->throttled++;
+	} else if (!record.type || (record.type > PF_LAST_KERNEL_TYPE && record.type < PF_HEADER_ATTR) ||
+		   record.type > PF_LAST_USER_TYPE) {
+		losses->unknown_records++;
+	}
+}
+
+void pf_losses_report(const struct pf_losses *losses, const struct pf_header *header,
+		      const struct cg_source *source, uint64_t first_time)
+{
+	const struct cg_spec *spec = source->spec;
+	uint64_t sums[CAUSES] = {0};
+	ut_each (loss, &losses->records)
+		sums[loss->cause] = ut_add_up_to_most(sums[loss->cause], loss->count);
+	/* The summary knows the events, and the kernel's own records know when and where. */
+	bool needs_places = sums[OVERFLOW] && (spec->has_time || spec->numbers[CG_CPU].count);
+	enum cause unused = needs_places || sums[OVERFLOW] > sums[SUMMARY] ? SUMMARY : OVERFLOW;
+	ut_each (loss, &losses->records) {
+		const struct pf_trailer *trailer = &loss->trailer;
+		if (loss->cause == unused ||
+		    (trailer->time &&
+		     (!cg_spec_allows_time(spec, first_time, trailer->time) ||
+		      (trailer->cpu != CG_ALL && !cg_spec_allows(spec, CG_CPU, trailer->cpu)))))
+			continue;
+		const struct pf_attr *attr =
+			trailer->id && loss->cause != OVERFLOW ? pf_attr_of_id(header, trailer->id) : NULL;
+		/* A group's leader samples for all its members. */
+		bool is_of_one_event = attr && !(attr->read_format & PF_READ_GROUP);
+		cg_profile_loss(source->profile, source->path, is_of_one_event ? attr->event : CG_ALL,
+				loss->count,
+				loss->cause == HARDWARE
+					? "the hardware dropped them"
+					: "perf's buffer overflowed; record with a larger -m or a lower -F");
+	}
+}
