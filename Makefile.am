@@ -145,11 +145,19 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/space.c \
 	libcg/read/perf/space.h \
 	libcg/read/perf/stack.c \
-	libcg/read/pprof.c \
+	libcg/read/pprof/locations.c \
+	libcg/read/pprof/locations.h \
+	libcg/read/pprof/message.c \
+	libcg/read/pprof/message.h \
+	libcg/read/pprof/pprof.c \
+	libcg/read/pprof/prune.c \
+	libcg/read/pprof/prune.h \
 	libcg/read/source.c \
 	libcg/read/source.h \
 	libcg/read/text/folded.c \
 	libcg/read/text/script.c \
+	libcg/read/text/script_line.c \
+	libcg/read/text/script_line.h \
 	libcg/read/text/text.c \
 	libcg/read/text/text.h \
 	libcg/request.c \

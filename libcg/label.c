@@ -25,7 +25,8 @@ static struct cg_label function_label(struct cg_labeller *labeller, const struct
 		sym_image_sources(labeller->image, is_given ? place->address : place->start,
 				  SYM_LINES | SYM_INLINES, &labeller->sources);
 		label->file = labeller->sources.at[0].file;
-		label->line = labeller->sources.at[0].line;
+		label->line = labeller->sources.at[0].start_line ? labeller->sources.at[0].start_line
+								 : labeller->sources.at[0].line;
 	}
 	return *label;
 }

@@ -11,8 +11,13 @@ enum {
 	PPROF_LOCATION,
 	PPROF_FUNCTION,
 	PPROF_STRING,
-	PPROF_PERIOD_TYPE = 11,
-	PPROF_COMMENT = 13,
+	PPROF_DROP_FRAMES,
+	PPROF_KEEP_FRAMES,
+	PPROF_TIME,
+	PPROF_DURATION,
+	PPROF_PERIOD_TYPE,
+	PPROF_PERIOD,
+	PPROF_COMMENT,
 	PPROF_DEFAULT_TYPE,
 	PPROF_LAST_FIELD,
 };
@@ -32,12 +37,13 @@ enum {
 };
 enum { PPROF_LOCATION_MAPPING = 2, PPROF_LOCATION_ADDRESS, PPROF_LOCATION_LINE };
 enum { PPROF_LINE_FUNCTION = 1, PPROF_LINE_NUMBER };
-enum { PPROF_FUNCTION_NAME = 2, PPROF_FUNCTION_SYMBOL, PPROF_FUNCTION_FILE };
+enum { PPROF_FUNCTION_NAME = 2, PPROF_FUNCTION_SYMBOL, PPROF_FUNCTION_FILE, PPROF_FUNCTION_START };
 
 /* Comments, whose fields are separated by tabs. The first says that a location is a node: its
  * address is the node's offset, and the function of unnamed code has no symbol. */
 #define PPROF_OWN_FILE "opstack\tnodes"
 #define PPROF_ARCS_ONLY "opstack\testimated stacks"
+#define PPROF_DECIMALS "opstack\tdecimals\t" /* of the weights */
 #define PPROF_NO_CHAINS "opstack\tno call chains"
 #define PPROF_IMAGE "opstack\timage\t"	   /* mapping, layer, domain, name */
 #define PPROF_INLINED "opstack\tinlined\t" /* location */

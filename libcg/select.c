@@ -218,8 +218,14 @@ bool cg_select(struct cg_profile *profile, struct ut_error *error)
 	if (!cg_choose_events(profile, selected, error))
 		return false;
 	for (unsigned side = 0; side < profile->side_count; side++)
-		if (profile->chosen_event[side] == CG_ALL)
+		if (profile->chosen_event[side] == CG_ALL &&
+		    (profile->request->side_count > 1 || profile->side_count == 1 ||
+		     profile->chosen_event[!side] == CG_ALL))
 			return cg_explain_no_samples(profile, side, error);
+	/* One side of an input that is a comparison in itself may be empty. */
+	for (unsigned side = 0; side < profile->side_count; side++)
+		if (profile->chosen_event[side] == CG_ALL)
+			profile->chosen_event[side] = profile->chosen_event[!side];
 	cg_explain_missing_guests(profile);
 	cg_each_shard (shard, profile) {
 		ut_each (tally, &shard->contexts)

@@ -231,7 +231,7 @@ void sym_image_sources(struct sym_image *image, uint64_t address, unsigned detai
 	if (image->record.kind == SYM_GIVEN) {
 		const struct sym_given *given = &image->given.at[address].key;
 		sources->at[0] = (struct sym_source){given->is_inlined ? given->symbol : NULL, given->offset,
-						     given->file, given->line};
+						     given->file, given->line, given->start_line};
 	}
 	struct sym_file *file = details ? sym_image_file(image) : NULL;
 	if (!file)

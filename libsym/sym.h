@@ -174,6 +174,7 @@ struct sym_source {
 	uint64_t identity;   /* tells inlined functions of one name apart */
 	const char *file;    /* NULL if unknown */
 	uint32_t line;
+	uint32_t start_line; /* of a function that the profile names, if it says */
 };
 typedef UT_VECTOR(struct sym_source) sym_sources;
 

@@ -179,6 +179,13 @@ void ut_put_number(struct ut_output *out, uint64_t number, size_t width)
 	put_fixed(out, number, 0, width);
 }
 
+void ut_put_decimal(struct ut_output *out, uint64_t number, unsigned decimals)
+{
+	for (; decimals && number % 10 == 0; decimals--)
+		number /= 10;
+	put_fixed(out, number, decimals, 0);
+}
+
 void ut_put_percent(struct ut_output *out, double percent, size_t width)
 {
 	put_fixed(out, (uint64_t)(UT_MIN(percent, 1e15) * 100 + 0.5), 2, width);

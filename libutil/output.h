@@ -49,6 +49,8 @@ void ut_put_repeated(struct ut_output *out, char character, size_t count);
 /* Both are right-aligned in WIDTH columns, and much faster than printf. */
 void ut_put_number(struct ut_output *out, uint64_t number, size_t width);
 void ut_put_percent(struct ut_output *out, double percent, size_t width);
+/* NUMBER divided by 10 to the power of DECIMALS, without trailing zeros. */
+void ut_put_decimal(struct ut_output *out, uint64_t number, unsigned decimals);
 /* Left-aligned in WIDTH columns. */
 void ut_put_padded(struct ut_output *out, const char *text, size_t width);
 

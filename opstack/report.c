@@ -126,8 +126,16 @@ const char *report_event(const struct report *report, unsigned side)
 	return profile->events.at[profile->chosen_event[side]].name;
 }
 
+unsigned report_decimals(const struct report *report, unsigned side)
+{
+	const struct cg_profile *profile = report->analysis->profile;
+	return profile->events.at[profile->chosen_event[side]].decimals;
+}
+
 bool report_is_weighted(const struct report *report)
 {
+	if (report_decimals(report, CG_NEW))
+		return true;
 	struct cg_count all = report->graph->all[CG_NEW];
 	uint64_t period = all.samples ? all.weight / all.samples : 0;
 	ut_each (node, &report->graph->nodes)

@@ -39,6 +39,8 @@ const char *report_image_label(struct report *report, const struct cg_home *home
 char *report_location(const struct report *report, uint32_t node);
 
 const char *report_event(const struct report *report, unsigned side);
+/* Weights are in units of 10 to the minus this. */
+unsigned report_decimals(const struct report *report, unsigned side);
 /* Do the samples have different periods? Then exports give weights in place of samples. */
 bool report_is_weighted(const struct report *report);
 

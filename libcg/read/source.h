@@ -22,6 +22,7 @@ struct cg_source {
 	uint32_t domain;
 };
 
+#define CG_PERF_OVERFLOWED "perf's buffer overflowed; record with a larger -m or a lower -F"
 #define CG_READ_FAILED "reading failed (%s), and the rest is lost"
 
 struct cg_reader {

@@ -16,8 +16,10 @@ static uint32_t *number_names(struct folder *folder)
 	report_prepare_labels(folder->report);
 	for (uint32_t node = 0; node < count; node++) {
 		const char *label = report_label(folder->report, node);
-		/* A line that starts with # would be a comment. */
-		UT_AUTO char *name = label[0] == '#' ? ut_format("\\x23%s", label + 1) : ut_strdup(label);
+		/* A line that starts so would be a comment. */
+		UT_AUTO char *name = label[0] == '#' && strchr(" #", label[1])
+					     ? ut_format("\\x23%s", label + 1)
+					     : ut_strdup(label);
 		for (char *separator = name; (separator = strchr(separator, ';'));)
 			*separator = ':';
 		struct ut_string *entry = ut_pool_put(&folder->names, name, strlen(name));
@@ -41,7 +43,8 @@ static bool put_chain(void *context, const uint32_t *path, size_t depth, struct 
 		ut_write(out, name->text, name->length);
 		ut_putc(out, i + 1 < depth ? ';' : ' ');
 	}
-	ut_put_number(out, folder->is_weighted ? count.weight : count.samples, 0);
+	ut_put_decimal(out, folder->is_weighted ? count.weight : count.samples,
+		       report_decimals(folder->report, CG_NEW));
 	ut_putc(out, '\n');
 	return !out->failure;
 }

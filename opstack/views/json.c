@@ -47,6 +47,13 @@ static void put_number(struct ut_output *out, const char *key, uint64_t number)
 	ut_put_number(out, number, 0);
 }
 
+static void put_weight(const struct report *report, const char *key, const struct cg_count *counts,
+		       unsigned side)
+{
+	put_key(report->out, key);
+	ut_put_decimal(report->out, counts[side].weight, report_decimals(report, side));
+}
+
 static void put_optional(struct ut_output *out, const char *key, uint32_t number)
 {
 	if (number == CG_ALL)
@@ -117,8 +124,8 @@ static void put_nodes(const struct report *report)
 		     side++) {
 			put_number(out, keys[side][0], node->self[side].samples);
 			put_number(out, keys[side][1], node->total[side].samples);
-			put_number(out, keys[side][2], node->self[side].weight);
-			put_number(out, keys[side][3], node->total[side].weight);
+			put_weight(report, keys[side][2], node->self, side);
+			put_weight(report, keys[side][3], node->total, side);
 		}
 		if (node->is_estimated)
 			put_flag(out, "estimated", true);
@@ -129,10 +136,10 @@ static void put_nodes(const struct report *report)
 static void put_counts(const struct report *report, const struct cg_count *counts)
 {
 	put_number(report->out, "samples", counts[CG_NEW].samples);
-	put_number(report->out, "weight", counts[CG_NEW].weight);
+	put_weight(report, "weight", counts, CG_NEW);
 	if (report->graph->is_comparison) {
 		put_number(report->out, "base_samples", counts[CG_BASE].samples);
-		put_number(report->out, "base_weight", counts[CG_BASE].weight);
+		put_weight(report, "base_weight", counts, CG_BASE);
 	}
 	if (cg_graph_is_estimate(report->graph))
 		put_flag(report->out, "estimated", true);

@@ -91,6 +91,9 @@ static void put_opening(struct writer *writer)
 	if (!report_is_weighted(report))
 		put_string(writer, &writer->profile, PPROF_DEFAULT_TYPE, "samples");
 	put_comment(writer, PPROF_OWN_FILE, NULL, 0);
+	UT_AUTO char *decimals = ut_format(PPROF_DECIMALS "%u", report_decimals(report, CG_NEW));
+	if (report_decimals(report, CG_NEW))
+		put_comment(writer, decimals, NULL, 0);
 	if (!report->graph->has_stacks[CG_NEW])
 		put_comment(writer, PPROF_ARCS_ONLY, NULL, 0);
 	if (!report->analysis->summary.has_call_chains)
@@ -189,7 +192,8 @@ bool write_pprof(struct report *report, struct ut_error *error)
 {
 	(void)error;
 	struct writer writer = {.report = report,
-				.has_weights = strcmp(report_event(report, CG_NEW), CG_NAMELESS_EVENT) != 0};
+				.has_weights = strcmp(report_event(report, CG_NEW), CG_NAMELESS_EVENT) != 0 ||
+					       report_is_weighted(report)};
 	put_opening(&writer);
 	put_nodes(&writer);
 	struct cg_tree *tree = cg_tree_create(report->graph, &(struct cg_tree_options){0});

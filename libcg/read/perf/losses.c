@@ -55,8 +55,6 @@ void pf_losses_report(const struct pf_losses *losses, const struct pf_header *he
 		bool is_of_one_event = attr && !(attr->read_format & PF_READ_GROUP);
 		cg_profile_loss(source->profile, source->path, is_of_one_event ? attr->event : CG_ALL,
 				loss->count,
-				loss->cause == HARDWARE
-					? "the hardware dropped them"
-					: "perf's buffer overflowed; record with a larger -m or a lower -F");
+				loss->cause == HARDWARE ? "the hardware dropped them" : CG_PERF_OVERFLOWED);
 	}
 }

@@ -1,60 +1,115 @@
-/* Reads folded stacks: `root;caller;leaf COUNT`, where a frame is a name or a raw address. */
+/* Reads folded stacks: `root;caller;leaf COUNT`, where a frame is a name or a raw address. In a comparison,
+ * the base's count comes before that. */
+#include <ctype.h>
+
 #include "libcg/read/named.h"
 #include "libcg/read/text/text.h"
-#include "libutil/text.h"
 
 #define LARGEST_COUNT ((uint64_t)1 << 53)
+enum { MOST_DECIMALS = 9 };
 
 struct state {
 	struct sym_image *names, *kernel, *unknown;
 	uint32_t event;
+	bool has_two_counts;
 };
 
-/* Cuts the count off LINE and returns the length of the frames; 0 if the line is no stack. */
-static size_t split_count(const char *line, uint64_t *count)
+/* A count, which is `digits` divided by 10 to the power of `decimals`. */
+struct amount {
+	uint64_t digits, samples;
+	uint32_t decimals;
+};
+
+/* Writers that count milliseconds have fractions, and some of those exponents. */
+static bool parse_fraction(const char *text, const char *end, struct amount *amount)
 {
-	size_t length = strlen(line), digits = length;
-	while (digits && line[digits - 1] != ' ' && line[digits - 1] != '\t')
-		digits--;
-	if (!ut_parse_number(line + digits, 10, count) || *count > LARGEST_COUNT)
-		return 0;
-	size_t end = digits;
-	while (end && (line[end - 1] == ' ' || line[end - 1] == '\t'))
-		end--;
-	/* Further blanks are padding, unless they are all that the last frame is called. */
-	return end && line[end - 1] == ';' ? digits - 1 : end;
+	char *stop;
+	double value = strtod(text, &stop), scaled = value;
+	if (stop != end || strspn(text, "0123456789.eE+-") < (size_t)(end - text) ||
+	    !(value >= 0 && value <= (double)LARGEST_COUNT))
+		return false;
+	*amount = (struct amount){.samples = UT_MAX((uint64_t)(value + 0.5), value > 0)};
+	for (;; scaled *= 10, amount->decimals++) {
+		amount->digits = UT_MAX((uint64_t)(scaled + 0.5), value > 0);
+		double rest = scaled - (double)amount->digits;
+		if (amount->decimals == MOST_DECIMALS || scaled * 10 > (double)LARGEST_COUNT ||
+		    UT_MAX(rest, -rest) <= scaled * 1e-14)
+			return true;
+	}
 }
 
-static bool is_stack(char *line)
+/* Cuts the last count off the first LENGTH bytes of LINE, and returns how many are left; 0 if there is none.
+ */
+static size_t split_count(const char *line, size_t length, struct amount *amount)
 {
-	uint64_t count;
-	return split_count(line, &count);
+	size_t start = length;
+	while (start && !isblank((uint8_t)line[start - 1]))
+		start--;
+	const char *stop = line + start;
+	uint64_t whole;
+	if (ut_scan_number(&stop, 10, &whole) && stop == line + length && whole <= LARGEST_COUNT)
+		*amount = (struct amount){whole, whole, 0};
+	else if (start == length || stop == line + length ||
+		 !parse_fraction(line + start, line + length, amount))
+		return 0;
+	size_t end = start;
+	while (end && isblank((uint8_t)line[end - 1]))
+		end--;
+	/* Further blanks are padding, unless they are all that the last frame is called. */
+	return end && line[end - 1] == ';' ? start - 1 : end;
+}
+
+/* Ruby's names and threads' can start with #, but not with # and a blank. */
+static bool is_comment(const char *line)
+{
+	struct amount amount;
+	return line[0] == '#' && (strchr(" \t#", line[1]) || !split_count(line, strlen(line), &amount));
+}
+
+struct census {
+	size_t lines, stacks, with_two_counts;
+};
+
+static struct census take_census(const struct cg_source *source)
+{
+	struct census census = {0};
+	UT_AUTO char *head = tx_head(source);
+	struct tx_lines lines = {.at = head, .end = head + strlen(head)};
+	struct amount amount;
+	for (char *line; (line = tx_next_line(&lines));) {
+		line += strspn(line, " \t");
+		if (!*line || is_comment(line))
+			continue;
+		size_t length = split_count(line, strlen(line), &amount);
+		census.lines++;
+		census.stacks += length > 0;
+		census.with_two_counts += length && split_count(line, length, &amount);
+	}
+	return census;
 }
 
 static bool recognises(const struct cg_source *source)
 {
 	const char *head = (const char *)source->head.at;
-	if (!source->head.count || source->head_is_all || strlen(head) < source->head.count)
-		return tx_recognise(source, is_stack);
-	/* A deep stack or a long name can fill the head before the first count comes. */
-	const char *newline = strrchr(head, '\n');
-	bool has_long_line = !newline || (size_t)(newline - head) < source->head.count / 2;
-	return has_long_line || tx_recognise(source, is_stack);
+	if (source->head.count && !source->head_is_all && strlen(head) == source->head.count) {
+		/* A deep stack or a long name can fill the head before the first count comes. */
+		const char *newline = strrchr(head, '\n');
+		if (!newline || (size_t)(newline - head) < source->head.count / 2)
+			return true;
+	}
+	struct census census = take_census(source);
+	return census.stacks && (source->is_named_as_profile || census.stacks * 2 >= census.lines);
 }
 
 static uint32_t named_frame(struct tx_worker *worker, const char *name)
 {
-	/* No function starts in an image's first bytes, so a small offset shows that the offsets here
-	 * count from functions, and are not those of opstack's own `image+0x4300`. */
-	enum { SMALL_OFFSET = 0x200 };
 	const struct state *state = worker->reader->state;
 	if (!strcmp(name, "[unknown]") || !*name)
 		return cg_shard_frame(worker->shard, state->unknown, 0, CG_EXACT);
-	size_t length = tx_length_less_offset(name, strlen(name));
-	UT_AUTO char *plain = name[length] ? ut_copy(name, length) : NULL;
-	return cg_shard_frame(
-		worker->shard, state->names,
-		sym_image_define(state->names, (struct sym_given){.symbol = plain ? plain : name}), CG_EXACT);
+	bool has_offset = name[tx_length_less_offset(name, strlen(name))];
+	struct sym_given given = {.symbol = name,
+				  .input = has_offset ? (uint32_t)worker->shard->profile->inputs.count : 0};
+	return cg_shard_frame(worker->shard, state->names, sym_image_define(state->names, given), CG_EXACT);
 }
 
 static uint32_t frame_of(struct tx_worker *worker, const char *text, size_t length, bool is_leaf)
@@ -63,23 +118,82 @@ static uint32_t frame_of(struct tx_worker *worker, const char *text, size_t leng
 	const char *end = text;
 	uint64_t address;
 	if (text[0] == '0' && text[1] == 'x' && ut_scan_number(&end, 16, &address) && end == text + length)
-		return cg_shard_frame(worker->shard, state->kernel, address - !is_leaf,
-				      is_leaf ? CG_EXACT : CG_CALL);
+		return cg_shard_frame(worker->shard, state->kernel, address - (!is_leaf && address),
+				      is_leaf || !address ? CG_EXACT : CG_CALL);
 	struct ut_string *known = ut_pool_put(&worker->frames_by_text, text, length);
 	if (!known->value)
 		known->value = named_frame(worker, known->text) + 1;
 	return known->value - 1;
 }
 
+/* For NAME+0xOFFSET: the entry of NAME in LEAST, whose value is its least offset + 1. Otherwise NULL. */
+static struct ut_string *note_offset(struct ut_pool *least, const struct ut_string *frame)
+{
+	size_t length = tx_length_less_offset(frame->text, frame->length);
+	uint64_t offset;
+	if (length == frame->length || !ut_parse_number(frame->text + length + 1, 16, &offset))
+		return NULL;
+	struct ut_string *name = ut_pool_put(least, frame->text, length);
+	name->value = (uint32_t)UT_MIN(UT_MIN(offset, INT32_MAX) + 1, name->value ? name->value : UINT32_MAX);
+	return name;
+}
+
+/* An offset into a function is dropped; one into an image, as in opstack's own `gzip+0x4300`, tells its
+ * functions apart. No code starts in an image's first bytes, and little in its first page. */
+static void drop_offsets(struct tx_worker *workers, unsigned count)
+{
+	enum { NO_CODE = 0x200, LITTLE_CODE = 0x1000 };
+	const struct state *state = workers->reader->state;
+	struct ut_pool least = {0};
+	bool has_functions = false;
+	for (struct tx_worker *worker = workers; worker < workers + count; worker++) {
+		ut_each (frame, &worker->frames_by_text.strings) {
+			const struct ut_string *name = note_offset(&least, frame);
+			has_functions |= name && name->value <= NO_CODE;
+		}
+	}
+	for (struct tx_worker *worker = workers; worker < workers + count; worker++) {
+		ut_each (frame, &worker->frames_by_text.strings) {
+			const struct ut_string *name = note_offset(&least, frame);
+			if (!name || ut_ends_with(name->text, ".so") || strstr(name->text, ".so."))
+				continue;
+			if (name->value <= (has_functions ? LITTLE_CODE : NO_CODE) ||
+			    strstr(name->text, "::") || strchr(name->text, '`'))
+				sym_image_rename(state->names,
+						 worker->shard->frames.at[frame->value - 1].key.address,
+						 name->text);
+		}
+	}
+	ut_pool_free(&least);
+}
+
+static void add_stack(struct tx_worker *worker, uint32_t *contexts, unsigned side, struct amount amount)
+{
+	const struct state *state = worker->reader->state;
+	uint32_t *context = &contexts[amount.decimals];
+	if (!*context) {
+		struct cg_context nobody = cg_profile_context(worker->shard->profile, state->event);
+		nobody.side = side;
+		nobody.decimals = amount.decimals;
+		*context = cg_shard_context(worker->shard, &nobody) + 1;
+	}
+	if (amount.samples && cg_shard_admit(worker->shard, *context - 1, amount.samples, true))
+		cg_shard_add(worker->shard, *context - 1, worker->stack.at, worker->stack.count,
+			     (struct cg_count){amount.samples, amount.digits});
+}
+
 static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 {
 	const struct state *state = worker->reader->state;
-	struct cg_context nobody = cg_profile_context(worker->shard->profile, state->event);
-	uint32_t context = cg_shard_context(worker->shard, &nobody);
+	const struct cg_input *input = worker->reader->source->input;
+	uint32_t contexts[CG_SIDES][MOST_DECIMALS + 1] = {0};
 	for (char *line; (line = tx_next_line(lines));) {
 		line += strspn(line, " \t");
-		uint64_t count;
-		size_t length = split_count(line, &count);
+		if (!*line || is_comment(line))
+			continue;
+		struct amount own, base = {0};
+		size_t length = split_count(line, strlen(line), &own);
+		length = state->has_two_counts ? split_count(line, length, &base) : length;
 		worker->stack.count = 0;
 		for (const char *end = line + length; end > line && worker->stack.count <= CG_DEPTH_LIMIT;) {
 			const char *separator = memrchr(line, ';', (size_t)(end - line)),
@@ -89,13 +203,15 @@ static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 					frame_of(worker, start, (size_t)(end - start), !worker->stack.count));
 			end = separator ? separator : line;
 		}
-		if (worker->stack.count > CG_DEPTH_LIMIT)
+		if (worker->stack.count > CG_DEPTH_LIMIT) {
 			worker->reader->has_deep_stack = true;
-		else if (!worker->stack.count && *line)
+		} else if (!worker->stack.count) {
 			tx_reject_line(lines);
-		else if (worker->stack.count && count && cg_shard_admit(worker->shard, context, count, true))
-			cg_shard_add(worker->shard, context, worker->stack.at, worker->stack.count,
-				     (struct cg_count){count, count});
+		} else {
+			add_stack(worker, contexts[CG_NEW], input->side, own);
+			if (input->has_base)
+				add_stack(worker, contexts[CG_BASE], CG_BASE, base);
+		}
 	}
 }
 
@@ -110,15 +226,22 @@ static bool read_folded(struct cg_source *source, struct ut_error *error)
 				    .origin = SYM_ORIGIN_ELSEWHERE,
 				    .flags = SYM_HOLDS_MODULES | SYM_HOLDS_XEN | SYM_HOLDS_USER,
 				    .domain = source->domain};
+	struct census census = take_census(source);
 	struct state state = {cg_named_image(catalog, "[unknown]", source->domain),
 			      sym_catalog_image(catalog, &kernel), sym_catalog_unknown(catalog),
-			      cg_profile_event(source->profile, CG_NAMELESS_EVENT, 0)};
-	source->input->format = ut_strdup("folded stacks");
+			      cg_profile_event(source->profile, CG_NAMELESS_EVENT, 0),
+			      census.stacks && census.with_two_counts == census.stacks};
+	source->input->format =
+		ut_strdup(state.has_two_counts ? "folded stacks with two counts" : "folded stacks");
 	source->input->has_call_chains = true;
-	return tx_read(
-		&(struct tx_reader){
-			.source = source, .catalog = catalog, .read_block = read_block, .state = &state},
-		error);
+	if (state.has_two_counts)
+		cg_profile_take_base(source->profile);
+	return tx_read(&(struct tx_reader){.source = source,
+					   .catalog = catalog,
+					   .read_block = read_block,
+					   .finish = drop_offsets,
+					   .state = &state},
+		       error);
 }
 
 const struct cg_reader cg_folded_reader = {recognises, read_folded};

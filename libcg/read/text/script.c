@@ -1,183 +1,74 @@
-/* Reads the output of `perf script`:
- *
- *	COMMAND [PID/]TID [[CPU]] TIME: PERIOD EVENT: [ADDRESS SYMBOL (IMAGE)]
- *		ADDRESS SYMBOL[+0xOFFSET] (IMAGE)
- *
- * Any field may be missing, and commands and symbols hold blanks. */
+/* Reads the output of `perf script`: which lines are headings, and which the frames of their chains. */
 #include <ctype.h>
 
 #include "libcg/event.h"
 #include "libcg/read/named.h"
+#include "libcg/read/text/script_line.h"
 #include "libcg/read/text/text.h"
 #include "libutil/text.h"
 
-struct word {
-	const char *start, *end;
-};
-
-struct heading {
-	struct word comm, event;
-	uint32_t pid, tid, cpu;
-	uint64_t time, period;
-	bool has_time;
-	const char *rest;
+/* What the start of the text shows of the fields that were chosen. */
+struct layout {
+	enum tx_anchor anchor; /* that its headings have */
+	bool has_tabs;	       /* before the frames of chains */
+	bool has_gaps;	       /* blank lines between samples, as with chains */
+	bool has_images;
+	uint64_t first_time;
+	size_t lines, sound_lines, frames;
 };
 
 struct state {
-	uint64_t first_time;
+	struct layout layout;
 	atomic_bool has_chains;
+	_Atomic uint64_t lost;
 };
 
-static struct word word_after(const char *at)
+static struct tx_span span_of(const char *text)
 {
-	at += strspn(at, " \t");
-	return (struct word){at, at + strcspn(at, " \t\r\n")};
+	return (struct tx_span){text, text + strlen(text)};
 }
 
-static struct word word_before(const char *line, const char *at)
+/* A thread's name may start with # too. */
+static bool is_comment(const char *line)
 {
-	while (at > line && at[-1] == ' ')
-		at--;
-	struct word word = {at, at};
-	while (word.start > line && word.start[-1] != ' ')
-		word.start--;
-	return word;
+	return line[0] == '#' && strchr(" \t#", line[1]);
 }
 
-static bool is_number(struct word word, uint64_t *number)
-{
-	return ut_scan_number(&word.start, 10, number) && word.start == word.end;
-}
+enum line_kind { BLANK, COMMENT, HEADING, OTHER };
 
-static bool is_time(struct word word, uint64_t *time)
+/* FOLLOWS_GAP: the line before was blank, or there was none. */
+static enum line_kind classify(const struct layout *layout, const char *line, bool follows_gap,
+			       struct tx_heading *heading)
 {
-	uint64_t seconds, fraction;
-	if (!ut_scan_number(&word.start, 10, &seconds) || *word.start++ != '.')
-		return false;
-	const char *digits = word.start;
-	if (!ut_scan_number(&word.start, 10, &fraction) || *word.start != ':' || word.start + 1 != word.end)
-		return false;
-	for (ptrdiff_t scale = word.start - digits; scale < 9; scale++)
-		fraction *= 10;
-	*time = seconds * 1000000000 + fraction;
-	return true;
-}
-
-static bool is_task(struct word word, struct heading *heading)
-{
-	uint64_t ids[2] = {CG_ALL, CG_ALL};
-	size_t count = 0;
-	do {
-		bool is_none = ut_starts_with(word.start, "-1");
-		word.start += is_none ? 2 : 0;
-		if (!is_none && !ut_scan_number(&word.start, 10, &ids[count]))
-			return false;
-	} while (++count < 2 && *word.start == '/' && word.start++);
-	if (word.start != word.end)
-		return false;
-	heading->pid = (uint32_t)ids[0];
-	heading->tid = (uint32_t)ids[count - 1];
-	return true;
-}
-
-/* Reads what stands before END, from the right. Returns whether there was a task or a cpu. */
-static bool read_owner(const char *line, const char *end, struct heading *heading)
-{
-	uint64_t cpu;
-	struct word word = word_before(line, end);
-	bool has_cpu = word.end - word.start > 2 && *word.start == '[' && word.end[-1] == ']' &&
-		       is_number((struct word){word.start + 1, word.end - 1}, &cpu);
-	if (has_cpu) {
-		heading->cpu = (uint32_t)cpu;
-		word = word_before(line, word.start);
-	}
-	bool has_task = is_task(word, heading);
-	heading->comm = (struct word){line, has_task ? word_before(line, word.start).end : word.end};
-	return has_cpu || has_task;
-}
-
-static bool is_event(struct word word)
-{
-	return word.end - word.start > 1 && word.end[-1] == ':';
-}
-
-static bool parse_heading(const char *line, struct heading *heading)
-{
-	*heading = (struct heading){
-		.pid = CG_ALL, .tid = CG_ALL, .cpu = CG_ALL, .period = 1, .event = {line, line}};
+	const char *start = line + strspn(line, " ");
+	if (!*start)
+		return BLANK;
 	if (*line == '\t')
-		return false;
-	bool is_indented = *line == ' ';
-	line += strspn(line, " ");
-	struct word word = word_after(line), event = {0};
-	for (; word.start < word.end && !(heading->has_time = is_time(word, &heading->time));
-	     word = word_after(word.end))
-		event = !event.start && is_event(word) ? word : event;
-	if (heading->has_time) {
-		read_owner(line, word.start, heading);
-		heading->rest = word.end;
-		event = word_after(word.end);
-		if (is_number(event, &heading->period)) {
-			/* With no event after it, the number may as well be an address. */
-			bool is_period = is_event(word_after(event.end)) || !*word_after(event.end).start;
-			heading->period = is_period ? heading->period : 1;
-			heading->rest = is_period ? event.end : heading->rest;
-			event = word_after(heading->rest);
-		}
-	} else if (event.start) {
-		/* Of two numbers before the event, the second is the period. */
-		struct word last = word_before(line, event.start);
-		if (!(is_number(last, &heading->period) && read_owner(line, last.start, heading))) {
-			heading->period = 1;
-			if (!read_owner(line, event.start, heading) && is_indented)
-				return false;
-		}
-	} else {
-		heading->rest = word.end;
-		return !is_indented && read_owner(line, word.start, heading);
-	}
-	if (is_event(event)) {
-		heading->event = (struct word){event.start, event.end - 1};
-		heading->rest = event.end;
-	}
-	return true;
+		return OTHER;
+	tx_parse_heading(line, heading);
+	if (heading->anchor == TX_TIME)
+		return HEADING;
+	if (is_comment(start) || (*start == '#' && layout->anchor == TX_TIME))
+		return COMMENT;
+	if (heading->record)
+		return HEADING;
+	if (heading->frame == start) /* a frame alone is a sample only where there are no chains */
+		return layout->has_gaps || layout->anchor ? OTHER : HEADING;
+	bool has_anchor = heading->anchor >= UT_MIN(layout->anchor, TX_EVENT);
+	if (follows_gap || (heading->frame && *line != '|'))
+		return has_anchor ? HEADING : OTHER;
+	/* Within a sample, what could be its next line is. */
+	struct tx_frame frame;
+	bool is_frame = !layout->has_tabs && tx_parse_frame(span_of(line), true, &frame) &&
+			(tx_length(frame.image) || !heading->anchor);
+	return has_anchor && !is_frame && !tx_is_annotation(line) ? HEADING : OTHER;
 }
 
-struct frame_text {
-	uint64_t address;
-	struct word symbol, image;
-};
-
-static bool parse_frame(const char *line, struct frame_text *frame)
+static uint32_t frame_of(struct tx_worker *worker, const struct tx_frame *frame)
 {
-	struct word address = word_after(line);
-	if (!ut_scan_number(&address.start, 16, &frame->address) || address.start != address.end)
-		return false;
-	const char *start = word_after(address.end).start, *end = start + strlen(start), *open = end;
-	/* The image is the last group in brackets that stands apart. It may hold brackets itself. */
-	for (size_t depth = 0; end > start && end[-1] == ')' && open > start;) {
-		depth += *--open == ')';
-		if (*open == '(' && !--depth)
-			break;
-	}
-	bool has_image = open < end && *open == '(' && (open == start || open[-1] == ' ');
-	frame->image = has_image ? (struct word){open + 1, end - 1} : (struct word){end, end};
-	end = has_image ? word_before(start, open).end : end;
-	frame->symbol = (struct word){start, start + tx_length_less_offset(start, (size_t)(end - start))};
-	return true;
-}
-
-static bool is_word(struct word word, const char *text)
-{
-	return (size_t)(word.end - word.start) == strlen(text) && !memcmp(word.start, text, strlen(text));
-}
-
-static uint32_t frame_of(struct tx_worker *worker, const struct frame_text *frame)
-{
-	UT_AUTO char *path = ut_copy(frame->image.start, (size_t)(frame->image.end - frame->image.start));
-	UT_AUTO char *symbol =
-		ut_copy(frame->symbol.start, (size_t)(frame->symbol.end - frame->symbol.start));
-	bool has_image = *path && strcmp(path, "inlined") != 0,
+	UT_AUTO char *path = ut_copy(frame->image.start, tx_length(frame->image));
+	UT_AUTO char *symbol = ut_copy(frame->symbol.start, tx_length(frame->symbol));
+	bool has_image = *path && strcmp(path, "inlined") != 0 && strcmp(path, "unknown") != 0,
 	     has_name = *symbol && strcmp(symbol, "[unknown]") != 0;
 	struct sym_image *image = cg_named_image(worker->reader->catalog, has_image ? path : "[unknown]",
 						 worker->reader->source->domain);
@@ -189,15 +80,16 @@ static uint32_t frame_of(struct tx_worker *worker, const struct frame_text *fram
 /* The sample whose lines are being read. */
 struct sample {
 	bool is_open, is_wanted;
+	bool is_other_record; /* whose further lines mean nothing here */
 	uint32_t context;
 	uint64_t period;
-	const char *own_frame;		      /* on the heading; it counts if no chain follows */
-	UT_VECTOR(struct frame_text) inlined; /* frames that wait for the line that has their image */
-	struct word last_event;
+	const char *own_frame;		    /* on the heading; it counts if no chain follows */
+	UT_VECTOR(struct tx_frame) inlined; /* frames that wait for the line that has their image */
+	struct tx_span last_event;
 	uint32_t event;
 };
 
-static void flush_inlined(struct tx_worker *worker, struct sample *sample, const struct frame_text *next)
+static void flush_inlined(struct tx_worker *worker, struct sample *sample, const struct tx_frame *next)
 {
 	ut_each (frame, &sample->inlined) {
 		if (next && next->address == frame->address)
@@ -207,17 +99,18 @@ static void flush_inlined(struct tx_worker *worker, struct sample *sample, const
 	sample->inlined.count = 0;
 }
 
-static bool add_frame(struct tx_worker *worker, struct sample *sample, const char *line)
+static bool add_frame(struct tx_worker *worker, struct sample *sample, struct tx_span text)
 {
-	line += strspn(line, " \t");
+	const struct state *state = worker->reader->state;
+	text.start += strspn(text.start, " \t");
 	/* What follows the address recurs far more often than the whole line, and is all that matters. */
-	const char *named = line + strcspn(line, " ");
-	struct ut_string *known = ut_pool_put(&worker->frames_by_text, named, strlen(named));
-	if (!known->value || sample->inlined.count || !isxdigit((uint8_t)*line)) {
-		struct frame_text frame;
-		if (!parse_frame(line, &frame))
+	const char *named = UT_MIN(text.start + strspn(text.start, "0123456789abcdef"), text.end);
+	struct ut_string *known = ut_pool_put(&worker->frames_by_text, named, (size_t)(text.end - named));
+	if (!known->value || sample->inlined.count || named == text.start) {
+		struct tx_frame frame;
+		if (!tx_parse_frame(text, state->layout.has_images, &frame))
 			return false;
-		if (is_word(frame.image, "inlined")) {
+		if (tx_span_is(frame.image, "inlined")) {
 			ut_push(&sample->inlined, frame);
 			return true;
 		}
@@ -239,9 +132,10 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 	if (has_chain && !state->has_chains)
 		state->has_chains = true;
 	if (sample->is_open && sample->is_wanted && stack->count <= CG_DEPTH_LIMIT) {
-		if (!stack->count && !(add_frame(worker, sample, sample->own_frame) && stack->count))
-			add_frame(worker, sample, "0 [unknown]");
-		sample->inlined.count = 0;
+		if (!has_chain &&
+		    !(sample->own_frame && add_frame(worker, sample, tx_without_trailer(sample->own_frame))))
+			add_frame(worker, sample, span_of("0 [unknown]"));
+		flush_inlined(worker, sample, NULL);
 		struct cg_faults faults = {
 			has_chain && cg_shard_is_broken(worker->shard, stack->at, stack->count)
 				? 1 << CG_BROKEN
@@ -249,18 +143,17 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 		cg_shard_add_faulty(worker->shard, sample->context, faults, stack->at, stack->count,
 				    (struct cg_count){1, UT_MAX(sample->period, 1)});
 	}
-	sample->is_open = false;
+	sample->is_open = sample->is_other_record = false;
 	stack->count = 0;
 }
 
-static void open_sample(struct tx_worker *worker, struct sample *sample, const struct heading *heading,
+static void open_sample(struct tx_worker *worker, struct sample *sample, const struct tx_heading *heading,
 			uint64_t position)
 {
 	const struct state *state = worker->reader->state;
 	struct cg_profile *profile = worker->shard->profile;
-	size_t length = (size_t)(heading->event.end - heading->event.start);
-	if (!sample->last_event.start ||
-	    length != (size_t)(sample->last_event.end - sample->last_event.start) ||
+	size_t length = tx_length(heading->event);
+	if (!sample->last_event.start || length != tx_length(sample->last_event) ||
 	    memcmp(heading->event.start, sample->last_event.start, length) != 0) {
 		UT_AUTO char *recorded = ut_copy(heading->event.start, length);
 		UT_AUTO char *name = cg_event_for_all_cores(length ? recorded : CG_NAMELESS_EVENT);
@@ -268,7 +161,7 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 		sample->last_event = heading->event;
 	}
 	struct cg_context context = cg_profile_context(profile, sample->event);
-	length = (size_t)(heading->comm.end - heading->comm.start);
+	length = tx_length(heading->comm);
 	context.comm = length ? cg_profile_intern(profile, heading->comm.start, length) : NULL;
 	context.numbers[CG_CPU] = heading->cpu;
 	context.numbers[CG_TID] = heading->tid;
@@ -277,61 +170,146 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 	sample->is_open = true;
 	sample->is_wanted = cg_shard_admit(
 		worker->shard, sample->context, 1,
-		cg_spec_allows_time(worker->reader->source->spec, state->first_time, heading->time));
+		cg_spec_allows_time(worker->reader->source->spec, state->layout.first_time, heading->time));
 	sample->period = heading->period;
-	sample->own_frame = heading->rest;
+	sample->own_frame = heading->frame;
 }
 
-/* With -F +srcline, a frame is followed by `file:line` or `image[address]`. */
-static bool is_source_line(const char *line)
+static void note_loss(const struct tx_reader *reader, const struct tx_heading *heading)
 {
-	const char *colon = strrchr(line, ':');
-	return ut_starts_with(line, "  ") && (ut_ends_with(line, "]") || ut_ends_with(line, "(inlined)") ||
-					      (colon && isdigit((uint8_t)colon[1])));
+	struct state *state = reader->state;
+	const struct cg_spec *spec = reader->source->spec;
+	const char *digits =
+		ut_starts_with(heading->record, "LOST lost ") ? strrchr(heading->record, ' ') + 1 : "";
+	uint64_t count;
+	if (ut_parse_number(digits, 10, &count) &&
+	    cg_spec_allows_time(spec, state->layout.first_time, heading->time) &&
+	    (heading->cpu == CG_ALL || cg_spec_allows(spec, CG_CPU, heading->cpu)))
+		state->lost += UT_MIN(count, UINT32_MAX);
+}
+
+static void take_heading(struct tx_worker *worker, struct sample *sample, const struct tx_heading *heading,
+			 uint64_t position)
+{
+	close_sample(worker, sample);
+	if (heading->record)
+		note_loss(worker->reader, heading);
+	sample->is_other_record = heading->record || tx_span_is(heading->event, "metric");
+	if (!sample->is_other_record)
+		open_sample(worker, sample, heading, position);
+}
+
+static bool take_other(struct tx_worker *worker, struct sample *sample, const char *line, bool follows_gap)
+{
+	const struct layout *layout = &((const struct state *)worker->reader->state)->layout;
+	if (follows_gap && !layout->anchor) { /* the heading had no fields */
+		struct tx_heading nobody;
+		tx_parse_heading("", &nobody);
+		take_heading(worker, sample, &nobody, 0);
+	}
+	bool may_be_frame =
+		sample->is_open && (layout->has_tabs ? *line == '\t' : layout->has_gaps || *line == ' ');
+	if (sample->is_other_record || (may_be_frame && add_frame(worker, sample, span_of(line))) ||
+	    (sample->is_open && tx_is_annotation(line)))
+		return true;
+	if (!isblank((uint8_t)*line)) /* or the frames that follow would join the sample before */
+		close_sample(worker, sample);
+	return false;
 }
 
 static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 {
+	const struct state *state = worker->reader->state;
 	struct sample sample = {0};
-	struct heading heading;
+	struct tx_heading heading;
+	bool follows_gap = true;
 	for (char *line; (line = tx_next_line(lines));) {
-		if (!*line)
-			continue;
-		if (parse_heading(line, &heading)) {
-			close_sample(worker, &sample);
-			if (!strstr(line, "PERF_RECORD_"))
-				open_sample(worker, &sample, &heading, lines->position + lines->number);
-		} else if (*line != ' ' && *line != '\t') {
-			close_sample(worker,
-				     &sample); /* or the frames that follow would join the sample before */
+		enum line_kind kind =
+			*line == '\t' ? OTHER : classify(&state->layout, line, follows_gap, &heading);
+		if (kind == HEADING)
+			take_heading(worker, &sample, &heading, lines->position + lines->number);
+		else if (kind == OTHER && !take_other(worker, &sample, line, follows_gap))
 			tx_reject_line(lines);
-		} else if (!sample.is_open || (!add_frame(worker, &sample, line) && !is_source_line(line))) {
-			tx_reject_line(lines);
-		}
+		follows_gap = kind == BLANK || (kind == COMMENT && follows_gap);
 	}
 	close_sample(worker, &sample);
 	free(sample.inlined.at);
 }
 
-static bool starts_sample(const char *line)
+static bool starts_sample(const struct tx_reader *reader, const char *line, bool follows_gap)
 {
-	struct heading heading;
-	return *line != '#' && parse_heading(line, &heading);
+	const struct layout *layout = &((const struct state *)reader->state)->layout;
+	if (!layout->anchor && layout->has_gaps)
+		return follows_gap;
+	UT_AUTO char *alone = ut_copy(line, strcspn(line, "\r\n"));
+	struct tx_heading heading;
+	return classify(layout, alone, follows_gap, &heading) == HEADING;
 }
 
-static bool is_telling_line(char *line)
+/* Names can look like addresses, so this asks for more than a number and a word. */
+static bool is_surely_frame(const char *text, bool is_set_apart, bool *has_image)
 {
-	struct heading heading;
-	struct frame_text frame;
-	if (parse_heading(line, &heading))
-		return heading.has_time;
-	return (*line == '\t' || *line == ' ') && parse_frame(line, &frame) &&
-	       (*line == '\t' || frame.image.start < frame.image.end);
+	struct tx_frame frame;
+	if (!tx_parse_frame(span_of(text), true, &frame) || !tx_length(frame.symbol))
+		return false;
+	*has_image = tx_length(frame.image) && !tx_span_is(frame.image, "inlined");
+	return is_set_apart || (*has_image && strchr("/[", *frame.image.start));
+}
+
+static void study_line(struct layout *layout, const char *line, size_t *images)
+{
+	struct tx_heading heading = {0};
+	if (*line != '\t')
+		tx_parse_heading(line, &heading);
+	if (is_comment(line) && heading.anchor != TX_TIME)
+		return;
+	bool has_image = false;
+	bool is_frame =
+		heading.anchor != TX_TIME &&
+		is_surely_frame(line,
+				*line == '\t' || (*line == ' ' && heading.frame == line + strspn(line, " ")),
+				&has_image);
+	if (!is_frame && heading.frame) {
+		struct tx_span text = tx_without_trailer(heading.frame);
+		UT_AUTO char *own = ut_copy(text.start, tx_length(text));
+		layout->frames += is_surely_frame(
+			own, heading.anchor || (heading.frame - line > 1 && heading.frame[-2] == ' '),
+			&has_image);
+	}
+	if (heading.anchor == TX_TIME && !heading.record && !layout->first_time)
+		layout->first_time = heading.time;
+	/* Later lines may have a colon by chance, as source code does. */
+	if (heading.anchor == TX_TIME || (!layout->lines && !is_frame))
+		layout->anchor = heading.anchor;
+	layout->has_tabs |= is_frame && *line == '\t';
+	layout->frames += is_frame;
+	*images += has_image;
+	layout->lines++;
+	layout->sound_lines += is_frame || heading.anchor == TX_TIME || heading.frame || heading.record ||
+			       tx_is_annotation(line);
+}
+
+static struct layout study(const struct cg_source *source)
+{
+	struct layout layout = {0};
+	UT_AUTO char *head = tx_head(source);
+	struct tx_lines lines = {.at = head, .end = head + strlen(head)};
+	size_t images = 0;
+	for (char *line; (line = tx_next_line(&lines));) {
+		layout.has_gaps |= layout.frames && !*line;
+		if (*line)
+			study_line(&layout, line, &images);
+	}
+	layout.has_gaps |= layout.has_tabs;
+	layout.has_images = images * 2 >= layout.frames;
+	return layout;
 }
 
 static bool recognises(const struct cg_source *source)
 {
-	return tx_recognise(source, is_telling_line);
+	struct layout layout = study(source);
+	bool has_samples = layout.frames || layout.anchor == TX_TIME;
+	return has_samples && (source->is_named_as_profile || layout.sound_lines * 2 >= layout.lines);
 }
 
 static bool read_script(struct cg_source *source, struct ut_error *error)
@@ -339,14 +317,8 @@ static bool read_script(struct cg_source *source, struct ut_error *error)
 	struct sym_catalog *catalog = cg_profile_catalog(source->profile, NULL, error);
 	if (!catalog)
 		return false;
-	struct state state = {0};
-	UT_AUTO char *head = ut_copy(source->head.at, source->head.count);
-	struct tx_lines lines = {.at = head, .end = head + source->head.count};
-	struct heading heading = {0};
-	for (char *line; !heading.has_time && (line = tx_next_line(&lines));)
-		parse_heading(line, &heading);
-	state.first_time = heading.time;
-	source->input->has_time = heading.has_time;
+	struct state state = {study(source)};
+	source->input->has_time = state.layout.anchor == TX_TIME;
 	source->input->format = ut_strdup("perf script output");
 	bool ok = tx_read(&(struct tx_reader){.source = source,
 					      .catalog = catalog,
@@ -355,6 +327,7 @@ static bool read_script(struct cg_source *source, struct ut_error *error)
 					      .state = &state},
 			  error);
 	source->input->has_call_chains = state.has_chains;
+	cg_profile_loss(source->profile, source->path, CG_ALL, state.lost, CG_PERF_OVERFLOWED);
 	return ok;
 }
 

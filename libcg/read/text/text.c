@@ -7,16 +7,6 @@
 
 enum { BLOCK_SIZE = 512 * 1024, BLOCKS_A_JOB = 8 };
 
-char *tx_next_line(struct tx_lines *lines)
-{
-	for (char *line; (line = ut_next_line(&lines->at, lines->end));) {
-		lines->number++;
-		if (line[strspn(line, " ")] != '#')
-			return line;
-	}
-	return NULL;
-}
-
 void tx_reject_line(struct tx_lines *lines)
 {
 	if (lines->bad_count < UT_COUNT(lines->first_bad))
@@ -24,22 +14,15 @@ void tx_reject_line(struct tx_lines *lines)
 	lines->bad_count++;
 }
 
-bool tx_recognise(const struct cg_source *source, bool (*is_valid)(char *line))
+char *tx_head(const struct cg_source *source)
 {
-	enum { LINES_TESTED = 40 };
-	const ut_bytes *head = &source->head;
-	if (!head->count || strlen((const char *)head->at) < head->count ||
-	    ut_starts_with((const char *)head->at, "#!"))
-		return false;
-	UT_AUTO char *copy = ut_copy(head->at, head->count);
-	struct tx_lines lines = {.at = copy, .end = copy + head->count};
-	size_t tested = 0, valid = 0;
-	for (char *line; tested < LINES_TESTED && (line = tx_next_line(&lines)) &&
-			 (source->head_is_all || lines.at < lines.end);) {
-		tested += *line != 0;
-		valid += *line && is_valid(line);
-	}
-	return source->is_named_as_profile ? valid > 0 : valid && valid * 2 >= tested;
+	const char *head = (const char *)source->head.at;
+	if (!source->head.count || strlen(head) < source->head.count || ut_starts_with(head, "#!"))
+		return ut_strdup("");
+	size_t length = source->head.count;
+	while (!source->head_is_all && length && head[length - 1] != '\n' && head[length - 1] != '\r')
+		length--;
+	return ut_copy(head, length);
 }
 
 size_t tx_length_less_offset(const char *name, size_t length)
@@ -75,9 +58,13 @@ static size_t last_start(const struct tx_reader *reader, const char *text, size_
 	const char *end = memrchr(text, '\n', size);
 	if (end && !reader->starts_sample)
 		return (size_t)(end + 1 - text);
-	while (end && (end = memrchr(text, '\n', (size_t)(end - text))))
-		if (reader->starts_sample(end + 1))
+	while (end && (end = memrchr(text, '\n', (size_t)(end - text)))) {
+		const char *before = end;
+		while (before > text && strchr(" \t\r", before[-1]))
+			before--;
+		if (reader->starts_sample(reader, end + 1, before > text && before[-1] == '\n'))
 			return (size_t)(end + 1 - text);
+	}
 	return 0;
 }
 
@@ -156,6 +143,8 @@ bool tx_read(struct tx_reader *reader, struct ut_error *error)
 	} while ((count = pipeline.filled_count));
 	for (size_t i = 0; i < 2 * capacity; i++)
 		free(blocks[i].text.at);
+	if (reader->finish)
+		reader->finish(workers, jobs);
 	for (unsigned i = 0; i < jobs; i++) {
 		ut_pool_free(&workers[i].frames_by_text);
 		free(workers[i].stack.at);

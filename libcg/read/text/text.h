@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "libcg/read/source.h"
+#include "libutil/text.h"
 
 enum { TX_LINE_LIMIT = 64 << 20 };
 
@@ -25,21 +26,28 @@ struct tx_worker {
 struct tx_reader {
 	struct cg_source *source;
 	struct sym_catalog *catalog;
-	/* May a block begin with this line? It ends at a newline. NULL if any line may. */
-	bool (*starts_sample)(const char *line);
+	/* May a block begin with this line, which may follow a blank one? It ends at a newline. NULL if any
+	 * line may. */
+	bool (*starts_sample)(const struct tx_reader *reader, const char *line, bool follows_gap);
 	void (*read_block)(struct tx_worker *worker, struct tx_lines *lines);
+	void (*finish)(struct tx_worker *workers, unsigned count); /* may be NULL */
 	void *state;
 	atomic_bool has_deep_stack; /* past CG_DEPTH_LIMIT */
 };
 
 bool tx_read(struct tx_reader *reader, struct ut_error *error);
 
-/* The next line that is no comment, or NULL. */
-char *tx_next_line(struct tx_lines *lines);
+static inline char *tx_next_line(struct tx_lines *lines)
+{
+	char *line = ut_next_line(&lines->at, lines->end);
+	lines->number += line != NULL;
+	return line;
+}
+
 void tx_reject_line(struct tx_lines *lines);
 
-/* Does the head of SOURCE look like text in which IS_VALID accepts enough lines? */
-bool tx_recognise(const struct cg_source *source, bool (*is_valid)(char *line));
+/* An allocated copy of the whole lines at the start of SOURCE; empty if that is no text, or a script. */
+char *tx_head(const struct cg_source *source);
 
 /* The length of NAME without a final `+0x...`. */
 size_t tx_length_less_offset(const char *name, size_t length);
