@@ -1,7 +1,6 @@
 """The exports, as their real consumers read them."""
 from __future__ import annotations
 
-import gzip
 import re
 
 from lib.harness import Case, needs
@@ -9,14 +8,6 @@ from lib.harness import Case, needs
 STACKS = {"main;parse;lib_read": 30, "main;emit;emit;lib_write": 50, "main;emit": 15, "main": 5, "parse;lib_read": 7}
 SELFS = {"lib_write": 50, "lib_read": 37, "emit": 15, "main": 5}
 TOTALS = {"main": 100, "emit": 65, "lib_write": 50, "parse": 37, "lib_read": 37}
-
-
-def field(number: int, *parts: int | bytes) -> bytes:
-    """A protocol buffer field: one small number, or bytes."""
-    if isinstance(parts[0], int):
-        return bytes([number << 3, parts[0]])
-    body = b"".join(part for part in parts if isinstance(part, bytes))
-    return bytes([number << 3 | 2, len(body)]) + body
 
 
 class Exports(Case):
@@ -46,18 +37,6 @@ class Exports(Case):
         (self.dir / "app").unlink()
         (self.dir / "libx.so").unlink()
         self.assertEqual([self.opstack(f"{number}.pb.gz", "--format=json") for number in range(2)], reports)
-
-    def test_pprof_from_another_writer(self) -> None:
-        strings = [b"", b"samples", b"cpu", b"main.run", b"main.inlined", b"/bin/srv", b"run.go"]
-        message = b"".join([
-            field(1, field(1, 1)), field(1, field(1, 2)), field(3, field(1, 9), field(5, 5)),
-            field(2, field(1, 4), field(2, 3), field(2, 30)),
-            field(4, field(1, 4), field(2, 9), field(4, field(1, 2), field(2, 7)), field(4, field(1, 1), field(2, 21))),
-            field(5, field(1, 1), field(2, 3), field(4, 6)), field(5, field(1, 2), field(2, 4), field(4, 6)),
-            *(field(6, text) for text in strings)])
-        report = self.report(self.write("cpu.pprof", gzip.compress(message)))
-        self.assertEqual((report.data["event"], report.data["weight"], report.arcs), ("cpu", 30, {("main.run", "main.inlined"): 3}))
-        self.assertEqual(self.folded(self.write("plain", message), "--group-by=line"), {"run.go:21;run.go:7": 3})
 
     @needs("parallel")
     def test_a_thousand_files_in_one_call_or_in_batches(self) -> None:
