@@ -112,6 +112,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/profile.h \
 	libcg/read/foreign.c \
 	libcg/read/foreign.h \
+	libcg/read/loader.c \
+	libcg/read/loader.h \
 	libcg/read/named.c \
 	libcg/read/named.h \
 	libcg/read/oprofile/counts.c \
@@ -152,8 +154,6 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/pprof/pprof.c \
 	libcg/read/pprof/prune.c \
 	libcg/read/pprof/prune.h \
-	libcg/read/source.c \
-	libcg/read/source.h \
 	libcg/read/text/folded.c \
 	libcg/read/text/script.c \
 	libcg/read/text/script_line.c \
@@ -189,8 +189,8 @@ opstack_opstack_SOURCES = \
 	opstack/options.h \
 	opstack/report.c \
 	opstack/report.h \
-	opstack/sketch.c \
-	opstack/sketch.h \
+	opstack/subgraph.c \
+	opstack/subgraph.h \
 	opstack/table.c \
 	opstack/table.h \
 	opstack/views/callgrind.c \

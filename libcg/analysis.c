@@ -5,7 +5,7 @@
 
 #include "libcg/explain.h"
 #include "libcg/filter.h"
-#include "libcg/read/source.h"
+#include "libcg/read/loader.h"
 #include "libcg/select.h"
 #include "libcg/settle.h"
 #include "libcg/sums.h"
@@ -126,7 +126,7 @@ bool cg_analyse(struct cg_analysis *analysis, const struct cg_request *request, 
 	if (ok)
 		cg_filter_mark(&filter, &analysis->naming);
 	cg_filter_free(&filter);
-	ut_stop_errands();
+	ut_stop_background();
 	if (!ok)
 		return false;
 	ut_progress_step("counting");

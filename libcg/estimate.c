@@ -3,7 +3,7 @@
 #include "libcg/cycles.h"
 #include "libutil/sort.h"
 
-/* Samples are shared out in whole numbers, and lots of less than this part of the profile are not
+/* Samples are shared out in whole numbers, and portions of less than this part of the profile are not
  * divided further. That bounds the number of stacks. */
 enum { FINEST_PART = 16384 };
 
@@ -19,7 +19,7 @@ struct fork {
 	uint32_t phase; /* moves on with each use, so that rounding favours no caller */
 };
 
-struct lot {
+struct portion {
 	uint32_t node, depth; /* the node is CG_ALL where the stack ends */
 	struct cg_count count;
 };
@@ -27,8 +27,8 @@ struct lot {
 struct estimator {
 	UT_VECTOR(struct choice) choices;
 	struct fork *forks;
-	UT_VECTOR(struct lot) pending;
-	uint64_t smallest_lot;
+	UT_VECTOR(struct portion) pending;
+	uint64_t smallest_portion;
 };
 
 static void add_choice(struct estimator *estimator, struct fork *fork, uint32_t caller, uint64_t samples)
@@ -61,30 +61,31 @@ static uint64_t scale(uint64_t whole, uint64_t part, uint64_t of, double phase)
 	return part >= of || scaled >= (double)whole ? whole : (uint64_t)scaled;
 }
 
-static void share_out(struct estimator *estimator, struct lot lot)
+static void share_out(struct estimator *estimator, struct portion portion)
 {
-	struct fork *fork = &estimator->forks[lot.node];
+	struct fork *fork = &estimator->forks[portion.node];
 	const struct choice *choices = estimator->choices.at + fork->first;
 	double phase = fork->phase / 4294967296.0;
 	fork->phase += 0x9e3779b9;
-	if (lot.count.samples <= estimator->smallest_lot) {
+	if (portion.count.samples <= estimator->smallest_portion) {
 		size_t chosen = ut_count_up_to(choices, fork->count, sizeof(*choices),
 					       (uint64_t)(phase * (double)fork->sum)) -
 				1;
-		ut_push(&estimator->pending, {(uint32_t)choices[chosen].caller, lot.depth + 1, lot.count});
+		ut_push(&estimator->pending,
+			{(uint32_t)choices[chosen].caller, portion.depth + 1, portion.count});
 		return;
 	}
 	struct cg_count given = {0};
-	for (size_t i = 0; i < fork->count && given.samples < lot.count.samples; i++) {
+	for (size_t i = 0; i < fork->count && given.samples < portion.count.samples; i++) {
 		struct cg_count upto;
 		upto.samples =
-			scale(lot.count.samples, i + 1 < fork->count ? choices[i + 1].before : fork->sum,
+			scale(portion.count.samples, i + 1 < fork->count ? choices[i + 1].before : fork->sum,
 			      fork->sum, phase);
-		upto.weight = scale(lot.count.weight, upto.samples, lot.count.samples, 0.5);
+		upto.weight = scale(portion.count.weight, upto.samples, portion.count.samples, 0.5);
 		if (upto.samples > given.samples) {
 			ut_push(&estimator->pending,
 				{(uint32_t)choices[i].caller,
-				 lot.depth + 1,
+				 portion.depth + 1,
 				 {upto.samples - given.samples, upto.weight - given.weight}});
 			given = upto;
 		}
@@ -94,7 +95,7 @@ static void share_out(struct estimator *estimator, struct lot lot)
 void cg_estimate(const struct cg_graph *graph, const struct cg_pass *pass, size_t depth_limit)
 {
 	struct estimator estimator = {.forks = ut_alloc(graph->nodes.count, sizeof(struct fork)),
-				      .smallest_lot = graph->all[pass->side].samples / FINEST_PART + 1};
+				      .smallest_portion = graph->all[pass->side].samples / FINEST_PART + 1};
 	for (uint32_t id = 0; id < graph->nodes.count; id++)
 		build_fork(&estimator, graph, id, pass->side);
 	uint32_t path[CG_ESTIMATE_DEPTH], copy[CG_ESTIMATE_DEPTH];
@@ -103,13 +104,15 @@ void cg_estimate(const struct cg_graph *graph, const struct cg_pass *pass, size_
 		if (self.samples && (!pass->wanted_leaves || pass->wanted_leaves[id]))
 			ut_push(&estimator.pending, {id, 0, self});
 		while (estimator.pending.count) {
-			struct lot lot = estimator.pending.at[--estimator.pending.count];
-			if (lot.node == CG_ALL || lot.depth == UT_MIN(depth_limit, CG_ESTIMATE_DEPTH)) {
-				pass->visit(pass->context, 0, memcpy(copy, path, lot.depth * sizeof(*path)),
-					    lot.depth, lot.count);
+			struct portion portion = estimator.pending.at[--estimator.pending.count];
+			if (portion.node == CG_ALL ||
+			    portion.depth == UT_MIN(depth_limit, CG_ESTIMATE_DEPTH)) {
+				pass->visit(pass->context, 0,
+					    memcpy(copy, path, portion.depth * sizeof(*path)), portion.depth,
+					    portion.count);
 			} else {
-				path[lot.depth] = lot.node;
-				share_out(&estimator, lot);
+				path[portion.depth] = portion.node;
+				share_out(&estimator, portion);
 			}
 		}
 	}

@@ -71,7 +71,7 @@ static void probe_images(struct cg_profile *profile, enum sym_kind kind)
 	const struct sym_options *given = &profile->request->symbols;
 	if (!given->vmlinux && !given->kallsyms && !given->xen && !given->domain_images.count)
 		return;
-	ut_stop_errands();
+	ut_stop_background();
 	UT_MAP(struct probed) images = {0};
 	cg_each_shard (shard, profile) {
 		ut_each (frame, &shard->frames) {

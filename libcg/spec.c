@@ -1,6 +1,6 @@
 #include "libcg/spec.h"
 
-#include "libcg/read/source.h"
+#include "libcg/read/loader.h"
 #include "libutil/text.h"
 
 const char *const cg_number_tag_names[CG_NUMBER_TAGS] = {"cpu",	  "tid",       "tgid",

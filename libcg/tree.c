@@ -173,7 +173,7 @@ void cg_tree_each_chain(struct cg_tree *tree, double threshold,
 		     &(struct chain_visitor){tree->graph, threshold, visit, context, true});
 }
 
-struct contest {
+struct top_chains {
 	const struct cg_graph *graph;
 	cg_chains best;
 	size_t limit;
@@ -181,33 +181,33 @@ struct contest {
 	uint64_t least_weight; /* that can still get in */
 };
 
-static void cut_to_limit(struct contest *contest)
+static void cut_to_limit(struct top_chains *top)
 {
-	ut_sort_keyed(&contest->best);
-	if (contest->best.count >= contest->limit) {
-		contest->best.count = contest->limit;
-		contest->least_weight = ut_last(&contest->best).count[CG_NEW].weight + 1;
+	ut_sort_keyed(&top->best);
+	if (top->best.count >= top->limit) {
+		top->best.count = top->limit;
+		top->least_weight = ut_last(&top->best).count[CG_NEW].weight + 1;
 	}
 }
 
-static bool enter_contest(void *context, const struct cg_branch *branch)
+static bool consider_chain(void *context, const struct cg_branch *branch)
 {
-	struct contest *contest = context;
+	struct top_chains *top = context;
 	struct cg_chain chain = chain_at(branch);
-	if (chain.count[CG_NEW].samples && chain.count[CG_NEW].weight >= contest->least_weight &&
-	    cg_share(contest->graph, chain.count, CG_NEW) >= contest->threshold) {
-		ut_push(&contest->best, chain);
-		if (contest->best.count / 2 >= contest->limit)
-			cut_to_limit(contest);
+	if (chain.count[CG_NEW].samples && chain.count[CG_NEW].weight >= top->least_weight &&
+	    cg_share(top->graph, chain.count, CG_NEW) >= top->threshold) {
+		ut_push(&top->best, chain);
+		if (top->best.count / 2 >= top->limit)
+			cut_to_limit(top);
 	}
-	return !branch->only_depth && branch->total[CG_NEW].weight >= contest->least_weight &&
-	       cg_share(contest->graph, branch->total, CG_NEW) >= contest->threshold;
+	return !branch->only_depth && branch->total[CG_NEW].weight >= top->least_weight &&
+	       cg_share(top->graph, branch->total, CG_NEW) >= top->threshold;
 }
 
 cg_chains cg_tree_heaviest(struct cg_tree *tree, size_t limit, double threshold)
 {
-	struct contest contest = {.graph = tree->graph, .limit = limit, .threshold = threshold};
-	cg_tree_walk(tree, CG_BY_WEIGHT, enter_contest, &contest);
-	cut_to_limit(&contest);
-	return contest.best;
+	struct top_chains top = {.graph = tree->graph, .limit = limit, .threshold = threshold};
+	cg_tree_walk(tree, CG_BY_WEIGHT, consider_chain, &top);
+	cut_to_limit(&top);
+	return top.best;
 }

@@ -89,7 +89,7 @@ void sym_catalog_destroy(struct sym_catalog *catalog)
 {
 	if (!catalog)
 		return;
-	ut_stop_errands();
+	ut_stop_background();
 	ut_each (entry, &catalog->images) {
 		ut_map_free(&entry->image->given);
 		free(entry->image->advice);

@@ -19,5 +19,5 @@ static void load_image(void *context)
 void sym_image_prefetch(struct sym_image *image, unsigned jobs)
 {
 	if (!image->is_prefetching && !atomic_exchange(&image->is_prefetching, true))
-		ut_start_errand(jobs, load_image, image);
+		ut_start_background(jobs, load_image, image);
 }

@@ -146,7 +146,7 @@ static inline bool sym_in_xen_range(uint64_t address)
  * *ADDRESS becomes an address in that image. Some program's address gives a SYM_GIVEN image. */
 struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address);
 
-/* Starts to load the image as an errand; see ut_start_errand(). */
+/* Starts to load the image in the background; see ut_start_background(). */
 void sym_image_prefetch(struct sym_image *image, unsigned jobs);
 
 /* The function around an address. Addresses here are the symbol file's own. */

@@ -37,7 +37,7 @@ struct team {
 	unsigned places, joined, working; /* of helpers */
 };
 
-struct errand {
+struct background_job {
 	void (*run)(void *context);
 	void *context;
 };
@@ -48,8 +48,8 @@ static struct {
 	pthread_cond_t has_work, is_done;
 	struct team *team;
 	unsigned helpers;
-	UT_VECTOR(struct errand) errands;
-	size_t started_errands, running_errands;
+	UT_VECTOR(struct background_job) background;
+	size_t started, running;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
 	  .has_work = PTHREAD_COND_INITIALIZER,
 	  .is_done = PTHREAD_COND_INITIALIZER};
@@ -61,14 +61,14 @@ static void work(struct team *team, unsigned worker)
 }
 
 /* These two are called with the lock held, and release it while they work. */
-static void run_errand(void)
+static void run_background_job(void)
 {
-	struct errand errand = pool.errands.at[pool.started_errands++];
-	pool.running_errands++;
+	struct background_job job = pool.background.at[pool.started++];
+	pool.running++;
 	pthread_mutex_unlock(&pool.lock);
-	errand.run(errand.context);
+	job.run(job.context);
 	pthread_mutex_lock(&pool.lock);
-	if (!--pool.running_errands)
+	if (!--pool.running)
 		pthread_cond_signal(&pool.is_done);
 }
 
@@ -88,8 +88,8 @@ static void *help(void *unused)
 {
 	pthread_mutex_lock(&pool.lock);
 	for (;;) {
-		if (pool.started_errands < pool.errands.count)
-			run_errand();
+		if (pool.started < pool.background.count)
+			run_background_job();
 		else if (pool.team && pool.team->joined < pool.team->places)
 			join(pool.team);
 		else
@@ -126,20 +126,20 @@ void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t 
 	pthread_mutex_unlock(&pool.lock);
 }
 
-void ut_start_errand(unsigned jobs, void (*run)(void *context), void *context)
+void ut_start_background(unsigned jobs, void (*run)(void *context), void *context)
 {
 	pthread_mutex_lock(&pool.lock);
-	ut_push(&pool.errands, {run, context});
-	hire(UT_MIN(pool.errands.count, jobs - 1));
+	ut_push(&pool.background, {run, context});
+	hire(UT_MIN(pool.background.count, jobs - 1));
 	pthread_mutex_unlock(&pool.lock);
 	pthread_cond_signal(&pool.has_work);
 }
 
-void ut_stop_errands(void)
+void ut_stop_background(void)
 {
 	pthread_mutex_lock(&pool.lock);
-	pool.errands.count = pool.started_errands = 0;
-	while (pool.running_errands)
+	pool.background.count = pool.started = 0;
+	while (pool.running)
 		pthread_cond_wait(&pool.is_done, &pool.lock);
 	pthread_mutex_unlock(&pool.lock);
 }

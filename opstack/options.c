@@ -1,6 +1,6 @@
 #include "opstack/options.h"
 
-#include "libcg/read/source.h"
+#include "libcg/read/loader.h"
 #include "libutil/text.h"
 #include "opstack/views/views.h"
 

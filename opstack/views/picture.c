@@ -4,7 +4,7 @@
 
 #include "libcg/estimate.h"
 #include "opstack/colour.h"
-#include "opstack/sketch.h"
+#include "opstack/subgraph.h"
 #include "opstack/views/views.h"
 
 enum {
@@ -19,7 +19,7 @@ static const char chain_colour[] = "#c00000";
 
 struct picture {
 	struct report *report;
-	struct sketch sketch;
+	struct subgraph subgraph;
 	Agraph_t *graph;
 	Agnode_t **nodes;
 	Agraph_t **clusters; /* by image */
@@ -164,13 +164,13 @@ static void add_node(struct picture *picture, uint32_t id)
 				  : colour_between(0xffffff, 0xff7a45, strength))
 		    .text);
 	set_formatted(drawn, "fontsize", "%.0f", 11 + 9 * strength);
-	if (picture->sketch.is_on_chain[id]) {
+	if (picture->subgraph.is_on_chain[id]) {
 		set(drawn, "color", chain_colour);
 		set(drawn, "penwidth", "3");
 	}
 }
 
-static void add_arc(const struct picture *picture, const struct sketch_arc *link)
+static void add_arc(const struct picture *picture, const struct subgraph_arc *link)
 {
 	const struct cg_graph *graph = picture->report->graph;
 	struct cg_count capped[CG_SIDES];
@@ -199,7 +199,7 @@ static void add_legend(const struct picture *picture)
 {
 	const struct report *report = picture->report;
 	const struct cg_graph *graph = report->graph;
-	const struct sketch *sketch = &picture->sketch;
+	const struct subgraph *subgraph = &picture->subgraph;
 	cg_notes lines = report_header(report);
 	UT_AUTO char *text = NULL;
 	ut_each (line, &lines) {
@@ -207,19 +207,19 @@ static void add_legend(const struct picture *picture)
 		ut_append(&text, "%s\r", *line);
 	}
 	cg_notes_free(&lines);
-	ut_append(&text, "Showing %s of %s nodes and %s of %s arcs", ut_grouped(sketch->node_count).text,
-		  ut_grouped(graph->nodes.count).text, ut_grouped(sketch->direct_arc_count).text,
+	ut_append(&text, "Showing %s of %s nodes and %s of %s arcs", ut_grouped(subgraph->node_count).text,
+		  ut_grouped(graph->nodes.count).text, ut_grouped(subgraph->direct_arc_count).text,
 		  ut_grouped(graph->arcs.count).text);
-	if (sketch->node_count < graph->nodes.count || sketch->direct_arc_count < graph->arcs.count)
+	if (subgraph->node_count < graph->nodes.count || subgraph->direct_arc_count < graph->arcs.count)
 		ut_append(&text, "; --nodes and -t show what is left out");
 	ut_append(
 		&text,
 		"\rLegend: %s; wider arcs carry more samples; dotted arcs skip functions that are left out\r",
 		graph->is_comparison ? "red grew and blue shrank, in percentage points"
 				     : "darker boxes have more self samples");
-	if (sketch->chain[CG_NEW].samples)
+	if (subgraph->chain[CG_NEW].samples)
 		ut_append(&text, "Red is the heaviest whole chain, with %.1f%% of the samples\r",
-			  cg_share(graph, sketch->chain, CG_NEW));
+			  cg_share(graph, subgraph->chain, CG_NEW));
 	if (cg_chains_are_estimates(graph))
 		ut_append(&text, "~ marks an estimate or an upper bound; OProfile keeps no stacks, so chains "
 				 "are estimates too\r");
@@ -242,7 +242,7 @@ static void set_defaults(const struct picture *picture)
 	};
 	for (size_t i = 0; i < UT_COUNT(defaults); i++)
 		agattr(picture->graph, defaults[i].kind, (char *)defaults[i].name, (char *)defaults[i].value);
-	if (picture->sketch.node_count > LARGE_GRAPH) { /* a plainer layout, since its time is cubic */
+	if (picture->subgraph.node_count > LARGE_GRAPH) { /* a plainer layout, since its time is cubic */
 		set(picture->graph, "nslimit", "1");
 		set(picture->graph, "nslimit1", "2");
 		set(picture->graph, "mclimit", "0.2");
@@ -258,9 +258,9 @@ static void build(struct picture *picture)
 	ut_each (node, &graph->nodes)
 		picture->largest_self = UT_MAX(picture->largest_self, fabs(heat_of(graph, node->self)));
 	for (uint32_t id = 0; id < graph->nodes.count; id++)
-		if (picture->sketch.is_kept[id])
+		if (picture->subgraph.is_kept[id])
 			add_node(picture, id);
-	ut_each (link, &picture->sketch.arcs)
+	ut_each (link, &picture->subgraph.arcs)
 		add_arc(picture, link);
 	add_legend(picture);
 }
@@ -296,7 +296,7 @@ bool write_picture(struct report *report, struct ut_error *error)
 	UT_AUTO Agraph_t **clusters = ut_alloc(report->analysis->naming.homes.count, sizeof(Agraph_t *));
 	struct picture picture = {
 		.report = report, .nodes = nodes, .clusters = clusters, .is_dot = !strcmp(format, "dot")};
-	sketch_create(&picture.sketch, report);
+	subgraph_create(&picture.subgraph, report);
 	agseterr(AGMAX);
 	Agiddisc_t ids = AgIdDisc;
 	ids.map = number_in_order;
@@ -310,7 +310,7 @@ bool write_picture(struct report *report, struct ut_error *error)
 	bool ok = render(&picture, format, stream);
 	fclose(stream);
 	agclose(picture.graph);
-	sketch_free(&picture.sketch);
+	subgraph_free(&picture.subgraph);
 	ut_write(report->out, bytes, size);
 	return (ok && size) ||
 	       ut_fail(error,

@@ -216,7 +216,7 @@ static void prefetch_images(const struct op_session *session)
 		ut_push(&weights, {~file->contents.entries.count, file->ends[0]});
 	ut_sort_keyed(&weights);
 	ut_each (weight, &weights)
-		cg_profile_prefetch(session->source->profile, weight->image);
+		cg_profile_prefetch(session->loader->profile, weight->image);
 	free(weights.at);
 }
 
@@ -228,7 +228,7 @@ static size_t survey(struct counter *counter)
 		const struct op_file *file = &counter->session->files.at[i];
 		counter->contexts[i] = context_of(counter, file);
 		note_whole_keys(counter, file, counter->contexts[i]);
-		counter->session->source->input->has_call_chains |= op_has_arcs(file);
+		counter->session->loader->input->has_call_chains |= op_has_arcs(file);
 		for (unsigned end = 0; end < selected_ends(counter, i); end++) {
 			image_of(counter, file, end, counter->contexts[i])->uses.room +=
 				file->contents.entries.count;
@@ -248,11 +248,11 @@ static size_t survey(struct counter *counter)
 
 void op_add_counts(struct op_session *session, const op_shifts *shifts)
 {
-	struct cg_profile *profile = session->source->profile;
+	struct cg_profile *profile = session->loader->profile;
 	UT_AUTO uint32_t *contexts = ut_alloc(session->files.count, sizeof(*contexts));
 	struct counter counter = {
 		.session = session, .shard = profile->shards, .shifts = shifts, .contexts = contexts};
-	if (!session->source->spec->text)
+	if (!session->loader->spec->text)
 		prefetch_images(session);
 	size_t use_count = survey(&counter);
 	for (size_t i = 0; i < session->files.count; i++)

@@ -132,16 +132,16 @@ void op_report_losses(struct op_session *session, const char *directory)
 	/* operf counts an unmapped frame as an unmapped sample too, although it keeps the sample. */
 	if (is_operf)
 		lost[UNMAPPED_BY_OPERF] -= UT_MIN(lost[UNMAPPED_BY_OPERF], lost[FRAMES_UNMAPPED]);
-	struct cg_source *source = session->source;
+	struct cg_loader *loader = session->loader;
 	for (size_t i = 0; i < UT_COUNT(causes); i++)
 		if (causes[i].meaning)
-			cg_profile_loss(source->profile, source->path, CG_ALL, lost[i], causes[i].meaning);
+			cg_profile_loss(loader->profile, loader->path, CG_ALL, lost[i], causes[i].meaning);
 	if (lost[FRAMES_UNMAPPED])
-		cg_profile_problem(source->profile, "skipped-frames", source->path, lost[FRAMES_UNMAPPED],
+		cg_profile_problem(loader->profile, "skipped-frames", loader->path, lost[FRAMES_UNMAPPED],
 				   "frames in no mapping were skipped, so some arcs are false; build with "
 				   "-fno-omit-frame-pointer");
 	if (losses.is_throttled)
-		cg_profile_problem(source->profile, "throttled", source->path, 1,
+		cg_profile_problem(loader->profile, "throttled", loader->path, 1,
 				   "the kernel throttled the event; sample less often");
 }
 

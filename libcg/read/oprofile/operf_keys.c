@@ -105,7 +105,7 @@ void op_decide_keys(struct op_session *session, op_shifts *shifts)
 			evidence->has_samples |= !op_has_arcs(file);
 		}
 	}
-	unsigned chosen = session->source->profile->request->operf_keys;
+	unsigned chosen = session->loader->profile->request->operf_keys;
 	if (chosen == CG_KEYS_DECIDE)
 		weigh_evidence(session, &all);
 	unsigned common = chosen == CG_KEYS_DECIDE ? common_reading(&all)

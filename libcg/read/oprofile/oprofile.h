@@ -2,7 +2,7 @@
 #ifndef CG_OPROFILE_H
 #define CG_OPROFILE_H
 
-#include "libcg/read/source.h"
+#include "libcg/read/loader.h"
 
 enum op_marker { OP_NONE, OP_ROOT, OP_KERN, OP_ANON };
 
@@ -52,7 +52,7 @@ struct op_file {
 };
 
 struct op_session {
-	struct cg_source *source;
+	struct cg_loader *loader;
 	struct sym_catalog *catalog;
 	char *top; /* the directory that holds samples/ and the logs, or NULL */
 	UT_VECTOR(struct op_file) files;

@@ -38,12 +38,12 @@ static bool holds_sample_files(const char *directory)
 	return found;
 }
 
-static bool recognises(const struct cg_source *source)
+static bool recognises(const struct cg_loader *loader)
 {
 	UT_AUTO char *in_archive = ut_format("%s/samples", archived);
-	return source->fd < 0 &&
-	       (has_directory(source->path, "samples") || has_directory(source->path, in_archive) ||
-		has_directory(source->path, "current") || holds_sample_files(source->path));
+	return loader->fd < 0 &&
+	       (has_directory(loader->path, "samples") || has_directory(loader->path, in_archive) ||
+		has_directory(loader->path, "current") || holds_sample_files(loader->path));
 }
 
 static void load_file(void *context)
@@ -87,8 +87,8 @@ static void list_file(void *context, const char *path)
 	if (op_parse_name(path + file.name_offset, &listing->session->strings, &file.name)) {
 		file.path = ut_strdup(path);
 		ut_push(&listing->files, ut_arena_copy(&listing->arena, &file, sizeof(file)));
-		ut_start_errand(listing->session->source->profile->request->jobs, load_file,
-				ut_last(&listing->files));
+		ut_start_background(listing->session->loader->profile->request->jobs, load_file,
+				    ut_last(&listing->files));
 	}
 }
 
@@ -108,14 +108,14 @@ static int by_event_and_path(const void *first, const void *second)
 
 static void load_files(struct op_session *session, const char *directory)
 {
-	struct cg_profile *profile = session->source->profile;
+	struct cg_profile *profile = session->loader->profile;
 	struct listing listing = {.session = session, .name_offset = strlen(directory) + 1};
 	size_t unreadable = ut_walk(directory, true, list_file, &listing);
 	if (unreadable)
 		cg_profile_problem(profile, "unreadable-input", directory, unreadable,
 				   "a directory in the session cannot be read; check its permissions");
 	ut_sort(&listing.files, by_event_and_path);
-	ut_stop_errands();
+	ut_stop_background();
 	ut_parallel(profile->request->jobs, listing.files.count, load_listed, &listing);
 	ut_reserve(&session->files, listing.files.count);
 	ut_each (file, &listing.files)
@@ -138,7 +138,7 @@ static bool sift_files(struct op_session *session, struct ut_error *error)
 	struct ut_error refusal = {0};
 	ut_each (file, &session->files) {
 		if (file->contents.damage)
-			cg_profile_problem(session->source->profile, "damaged-input", file->path, 1, "%s",
+			cg_profile_problem(session->loader->profile, "damaged-input", file->path, 1, "%s",
 					   file->contents.damage);
 		if (file->contents.is_refused && !refusal.message)
 			ut_error_set(&refusal, false, "%s: %s", file->path, file->contents.damage);
@@ -155,7 +155,7 @@ static bool sift_files(struct op_session *session, struct ut_error *error)
 
 static void describe_format(struct op_session *session)
 {
-	struct cg_input *input = session->source->input;
+	struct cg_input *input = session->loader->input;
 	ut_each (file, &session->files) {
 		const struct op_contents *contents = &file->contents;
 		UT_AUTO char *format = ut_format(", version 0x%x, %s-endian%s", contents->version,
@@ -168,7 +168,7 @@ static void describe_format(struct op_session *session)
 
 static bool read_session(struct op_session *session, const char *directory, struct ut_error *error)
 {
-	ut_stop_errands();
+	ut_stop_background();
 	load_files(session, directory);
 	bool ok = sift_files(session, error);
 	if (ok) {
@@ -195,7 +195,7 @@ static int is_visible(const struct dirent *entry)
 static bool read_matching(struct op_session *session, const char *samples, const char *wanted,
 			  struct ut_error *error)
 {
-	const ut_words *excluded = &session->source->spec->words[CG_EXCLUDED_SESSIONS];
+	const ut_words *excluded = &session->loader->spec->words[CG_EXCLUDED_SESSIONS];
 	struct dirent **entries = NULL;
 	int count = scandir(samples, &entries, is_visible, alphasort);
 	UT_AUTO char *known = NULL;
@@ -222,7 +222,7 @@ static bool read_matching(struct op_session *session, const char *samples, const
 
 static bool read_sessions(struct op_session *session, const char *samples, struct ut_error *error)
 {
-	const ut_words *names = &session->source->spec->words[CG_SESSIONS];
+	const ut_words *names = &session->loader->spec->words[CG_SESSIONS];
 	if (!names->count)
 		return holds_sample_files(samples) && !has_directory(samples, "current")
 			       ? read_session(session, samples, error)
@@ -236,22 +236,22 @@ static bool read_sessions(struct op_session *session, const char *samples, struc
 	return true;
 }
 
-static bool read_oprofile(struct cg_source *source, struct ut_error *error)
+static bool read_oprofile(struct cg_loader *loader, struct ut_error *error)
 {
-	bool is_session = has_directory(source->path, "samples");
-	struct op_session session = {.source = source,
-				     .top = is_session ? ut_strdup(source->path)
-						       : directory_below(source->path, archived)};
+	bool is_session = has_directory(loader->path, "samples");
+	struct op_session session = {.loader = loader,
+				     .top = is_session ? ut_strdup(loader->path)
+						       : directory_below(loader->path, archived)};
 	bool is_archive = session.top && !is_session;
-	source->input->format = ut_strdup(is_archive ? "OProfile archive" : "OProfile session");
-	source->input->has_arcs_only = true;
+	loader->input->format = ut_strdup(is_archive ? "OProfile archive" : "OProfile session");
+	loader->input->has_arcs_only = true;
 	UT_AUTO char *samples = session.top ? directory_below(session.top, "samples") : NULL;
-	session.catalog = cg_profile_catalog(source->profile, is_archive ? source->path : NULL, error);
-	bool ok = session.catalog && read_sessions(&session, samples ? samples : source->path, error);
+	session.catalog = cg_profile_catalog(loader->profile, is_archive ? loader->path : NULL, error);
+	bool ok = session.catalog && read_sessions(&session, samples ? samples : loader->path, error);
 	free(session.top);
 	free(session.files.at);
 	ut_pool_free(&session.strings);
 	return ok;
 }
 
-const struct cg_reader cg_oprofile_reader = {recognises, read_oprofile};
+const struct cg_format cg_oprofile_format = {recognises, read_oprofile};

@@ -6,7 +6,7 @@ void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *reco
 {
 	*decoder = (struct pf_decoder){.recording = recording,
 				       .shard = shard,
-				       .prefetches = !cg_spec_tests_images(recording->machine.source->spec),
+				       .prefetches = !cg_spec_tests_images(recording->machine.loader->spec),
 				       .unknown_frame = CG_ALL};
 	pf_frame_cache_resize(&decoder->cache, 4);
 }
@@ -79,7 +79,7 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	}
 	enter_thread(decoder, &sample, (struct pf_moment){recording->is_timed ? sample.time : 0, position});
 	bool is_in_time =
-		cg_spec_allows_time(recording->machine.source->spec, recording->first_time, sample.time);
+		cg_spec_allows_time(recording->machine.loader->spec, recording->first_time, sample.time);
 	bool is_group = ut_left(&sample.counters);
 	bool is_wanted =
 		is_in_time && (is_group || decoder->shard->contexts.at[decoder->context].is_selected);

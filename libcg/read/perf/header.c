@@ -141,35 +141,35 @@ void pf_header_add_record(struct pf_header *header, struct pf_record record)
 }
 
 /* Reads into BYTES as much of a section as the file holds; `overrun` says that this is not all. */
-static struct ut_cursor load(const struct pf_header *header, const struct cg_source *source, uint64_t offset,
+static struct ut_cursor load(const struct pf_header *header, const struct cg_loader *loader, uint64_t offset,
 			     uint64_t size, ut_bytes *bytes)
 {
-	size_t there = offset < source->size
-			       ? (size_t)UT_MIN(UT_MIN(size, source->size - offset), SECTION_LIMIT)
+	size_t there = offset < loader->size
+			       ? (size_t)UT_MIN(UT_MIN(size, loader->size - offset), SECTION_LIMIT)
 			       : 0;
 	ut_reserve(bytes, there);
 	struct ut_cursor in =
-		ut_cursor(bytes->at, ut_read(source->fd, bytes->at, there, (int64_t)offset), header->swap);
+		ut_cursor(bytes->at, ut_read(loader->fd, bytes->at, there, (int64_t)offset), header->swap);
 	in.overrun = ut_left(&in) < size;
 	return in;
 }
 
 /* The same for the section whose offset and size are next in DESCRIPTOR. */
-static struct ut_cursor load_section(const struct pf_header *header, const struct cg_source *source,
+static struct ut_cursor load_section(const struct pf_header *header, const struct cg_loader *loader,
 				     struct ut_cursor *descriptor, ut_bytes *bytes)
 {
 	uint64_t offset = ut_u64(descriptor);
-	return load(header, source, offset, ut_u64(descriptor), bytes);
+	return load(header, loader, offset, ut_u64(descriptor), bytes);
 }
 
-static void read_attrs(struct pf_header *header, const struct cg_source *source, struct ut_cursor *in)
+static void read_attrs(struct pf_header *header, const struct cg_loader *loader, struct ut_cursor *in)
 {
 	ut_bytes table_bytes = {0}, id_bytes = {0};
-	uint64_t stride = ut_u64(in), budget = source->size;
-	struct ut_cursor table = load_section(header, source, in, &table_bytes);
+	uint64_t stride = ut_u64(in), budget = loader->size;
+	struct ut_cursor table = load_section(header, loader, in, &table_bytes);
 	while (stride >= FIRST_ATTR_SIZE + SECTION_SIZE && ut_left(&table) >= stride && budget) {
 		struct ut_cursor attr = ut_slice(&table, stride - SECTION_SIZE);
-		struct ut_cursor ids = load_section(header, source, &table, &id_bytes);
+		struct ut_cursor ids = load_section(header, loader, &table, &id_bytes);
 		budget -= UT_MIN(budget, ut_left(&ids)); /* in a sound file the sections do not overlap */
 		add_attr(header, attr, ids);
 	}
@@ -177,13 +177,13 @@ static void read_attrs(struct pf_header *header, const struct cg_source *source,
 	free(id_bytes.at);
 }
 
-static void read_features(struct pf_header *header, const struct cg_source *source, struct ut_cursor bitmap)
+static void read_features(struct pf_header *header, const struct cg_loader *loader, struct ut_cursor bitmap)
 {
 	/* The bitmap is made of the writer's longs, and the host name is always there. */
 	size_t word_size = ut_u64_at(bitmap, 0) >> PF_HOSTNAME & 1 ? 8 : 4;
 	word_size = word_size == 4 && !(ut_u32_at(bitmap, 0) >> PF_HOSTNAME & 1) ? 8 : word_size;
 	ut_bytes table_bytes = {0}, bytes = {0};
-	struct ut_cursor table = load(header, source, header->data_offset + header->data_size,
+	struct ut_cursor table = load(header, loader, header->data_offset + header->data_size,
 				      (uint64_t)FEATURE_BITS * SECTION_SIZE, &table_bytes);
 	uint64_t word = 0;
 	for (unsigned bit = 0; bit < FEATURE_BITS; bit++, word >>= 1) {
@@ -191,29 +191,29 @@ static void read_features(struct pf_header *header, const struct cg_source *sour
 		if (!(word & 1))
 			continue;
 		uint64_t offset = ut_u64_at(table, 0), size = ut_u64_at(table, 8);
-		header->lacks_features |= !ut_take(&table, SECTION_SIZE, 1) || offset > source->size ||
-					  size > source->size - offset;
+		header->lacks_features |= !ut_take(&table, SECTION_SIZE, 1) || offset > loader->size ||
+					  size > loader->size - offset;
 		if (bit <= PF_EVENT_NAMES || bit == PF_SAMPLE_TIMES || bit == PF_CLOCK)
-			read_feature(header, bit, load(header, source, offset, size, &bytes));
+			read_feature(header, bit, load(header, loader, offset, size, &bytes));
 	}
 	free(table_bytes.at);
 	free(bytes.at);
 }
 
-static void read_event_types(struct pf_header *header, const struct cg_source *source,
+static void read_event_types(struct pf_header *header, const struct cg_loader *loader,
 			     struct ut_cursor descriptor)
 {
 	enum { ENTRY_SIZE = 72 };
 	ut_bytes bytes = {0};
-	struct ut_cursor in = load_section(header, source, &descriptor, &bytes);
+	struct ut_cursor in = load_section(header, loader, &descriptor, &bytes);
 	for (size_t i = 0; i < header->attrs.count && ut_left(&in) >= ENTRY_SIZE; i++)
 		name_event_type(header, ut_slice(&in, ENTRY_SIZE));
 	free(bytes.at);
 }
 
-bool pf_header_read(struct pf_header *header, struct cg_source *source, struct ut_error *error)
+bool pf_header_read(struct pf_header *header, struct cg_loader *loader, struct ut_error *error)
 {
-	struct ut_cursor in = ut_ahead(ut_cursor(source->head.at, source->head.count, false), 8);
+	struct ut_cursor in = ut_ahead(ut_cursor(loader->head.at, loader->head.count, false), 8);
 	in.swap = ut_u64_at(in, 0) > UINT32_MAX;
 	header->swap = in.swap;
 	uint64_t size = ut_u64(&in);
@@ -221,26 +221,26 @@ bool pf_header_read(struct pf_header *header, struct cg_source *source, struct u
 	header->data_offset = STREAM_HEADER_SIZE;
 	if (header->is_stream)
 		return true;
-	if (size < OLD_HEADER_SIZE || source->head.count < UT_MIN(size, FULL_HEADER_SIZE))
+	if (size < OLD_HEADER_SIZE || loader->head.count < UT_MIN(size, FULL_HEADER_SIZE))
 		return ut_fail(error,
 			       "%s: perf's file header is damaged or cut short, so no sample can be read; "
 			       "record again",
-			       source->path);
-	if (!cg_source_make_seekable(source, error))
+			       loader->path);
+	if (!cg_loader_make_seekable(loader, error))
 		return false;
-	in = ut_ahead(ut_cursor(source->head.at, source->head.count, header->swap), STREAM_HEADER_SIZE);
-	read_attrs(header, source, &in);
+	in = ut_ahead(ut_cursor(loader->head.at, loader->head.count, header->swap), STREAM_HEADER_SIZE);
+	read_attrs(header, loader, &in);
 	header->data_offset = ut_u64(&in);
 	header->data_size = ut_u64(&in);
 	if (!header->attrs.count)
 		return ut_fail(error,
 			       "%s: its table of events is damaged or cut short, so no sample can be read; "
 			       "record again",
-			       source->path);
+			       loader->path);
 	struct ut_cursor event_types = ut_slice(&in, SECTION_SIZE);
 	if (size >= FULL_HEADER_SIZE && header->data_size)
-		read_features(header, source, in);
-	read_event_types(header, source, event_types);
+		read_features(header, loader, in);
+	read_event_types(header, loader, event_types);
 	return true;
 }
 

@@ -2,8 +2,8 @@
 #ifndef CG_PERF_HEADER_H
 #define CG_PERF_HEADER_H
 
+#include "libcg/read/loader.h"
 #include "libcg/read/perf/format.h"
-#include "libcg/read/source.h"
 #include "libutil/cursor.h"
 
 struct pf_record {
@@ -72,7 +72,7 @@ struct pf_header {
 };
 
 /* Reads all of a seekable file but its records; of a stream, only the first 16 bytes. */
-bool pf_header_read(struct pf_header *header, struct cg_source *source, struct ut_error *error);
+bool pf_header_read(struct pf_header *header, struct cg_loader *loader, struct ut_error *error);
 void pf_header_free(struct pf_header *header);
 
 /* In a stream these records stand for the header. */

@@ -33,9 +33,9 @@ void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, st
 }
 
 void pf_losses_report(const struct pf_losses *losses, const struct pf_header *header,
-		      const struct cg_source *source, uint64_t first_time)
+		      const struct cg_loader *loader, uint64_t first_time)
 {
-	const struct cg_spec *spec = source->spec;
+	const struct cg_spec *spec = loader->spec;
 	uint64_t sums[CAUSES] = {0};
 	ut_each (loss, &losses->records)
 		sums[loss->cause] = ut_add_up_to_most(sums[loss->cause], loss->count);
@@ -53,7 +53,7 @@ void pf_losses_report(const struct pf_losses *losses, const struct pf_header *he
 			trailer->id && loss->cause != OVERFLOW ? pf_attr_of_id(header, trailer->id) : NULL;
 		/* A group's leader samples for all its members. */
 		bool is_of_one_event = attr && !(attr->read_format & PF_READ_GROUP);
-		cg_profile_loss(source->profile, source->path, is_of_one_event ? attr->event : CG_ALL,
+		cg_profile_loss(loader->profile, loader->path, is_of_one_event ? attr->event : CG_ALL,
 				loss->count,
 				loss->cause == HARDWARE ? "the hardware dropped them" : CG_PERF_OVERFLOWED);
 	}

@@ -13,6 +13,6 @@ struct pf_losses {
 void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record);
 /* Reports those of the selected cpus and times. The events must have been named. */
 void pf_losses_report(const struct pf_losses *losses, const struct pf_header *header,
-		      const struct cg_source *source, uint64_t first_time);
+		      const struct cg_loader *loader, uint64_t first_time);
 
 #endif

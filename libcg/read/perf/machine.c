@@ -7,17 +7,17 @@
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 
-void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_source *source,
+void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_loader *loader,
 		     struct sym_catalog *catalog)
 {
-	*machine = (struct pf_machine){.header = header, .source = source, .catalog = catalog};
+	*machine = (struct pf_machine){.header = header, .loader = loader, .catalog = catalog};
 	machine->unknown = sym_catalog_unknown(catalog);
-	machine->xen = sym_catalog_xen(catalog, source->domain);
+	machine->xen = sym_catalog_xen(catalog, loader->domain);
 	machine->kernel_record = (struct sym_record){.path = "[kernel.kallsyms]",
 						     .name = "vmlinux",
 						     .kind = SYM_VMLINUX,
 						     .layer = SYM_KERNEL,
-						     .domain = source->domain};
+						     .domain = loader->domain};
 	ut_push(&machine->programs, NULL);
 }
 
@@ -84,7 +84,7 @@ void pf_machine_ready(struct pf_machine *machine)
 	/* On arm64 the kernel itself lies where Xen does on x86-64. */
 	machine->may_have_xen = header->arch ? !strcmp(header->arch, "x86_64")
 					     : record.base >= 0xffffffff80000000 ||
-						       machine->source->profile->request->symbols.xen;
+						       machine->loader->profile->request->symbols.xen;
 }
 
 struct mapped {
@@ -164,7 +164,7 @@ static uint64_t latest_date_of(const struct pf_machine *machine, uint64_t time)
 	/* Time stamps are coarse, archives round them to seconds, and perf's clock drifts. */
 	enum { TICK = 20000000, SECOND = 1000000000, DRIFT = 1000 };
 	const struct pf_header *header = machine->header;
-	uint64_t saved = machine->source->modified;
+	uint64_t saved = machine->loader->modified;
 	if (time && header->clock_origin)
 		return header->clock_origin + time + TICK;
 	if (!time || time > header->last_sample_time || !(saved % SECOND))
@@ -201,7 +201,7 @@ void pf_machine_compare_files(struct pf_machine *machine)
 	ut_each (path, &machine->paths) {
 		if (!path->has_several_files)
 			continue;
-		ut_stop_errands();
+		ut_stop_background();
 		sym_set_rivals(path->images.at, path->images.count,
 			       path->are_contemporaries ? NULL : path->newest);
 		path->has_several_files = false;
@@ -338,7 +338,7 @@ static bool apply_mmap(struct pf_machine *machine, struct pf_record record, stru
 {
 	struct ut_cursor *in = &record.body;
 	struct mapped mapped = {.pid = ut_u32_at(ut_slice(in, 8), 0),
-				.record = {.kind = SYM_PROGRAM, .domain = machine->source->domain}};
+				.record = {.kind = SYM_PROGRAM, .domain = machine->loader->domain}};
 	mapped.start = ut_u64(in);
 	mapped.size = ut_u64(in);
 	mapped.offset = ut_u64(in);
@@ -349,7 +349,7 @@ static bool apply_mmap(struct pf_machine *machine, struct pf_record record, stru
 	read_path(machine, *in, &mapped.record);
 	mapped.record.origin = origin_of(machine);
 	mapped.record.flags |= sym_is_this_host(machine->header->host) ? SYM_THIS_HOST : 0;
-	mapped.record.recorded_by = machine->source->modified;
+	mapped.record.recorded_by = machine->loader->modified;
 	unsigned mode = record.misc & PF_MISC_MODE;
 	if (mode >= PF_GUEST_KERNEL)
 		map_guest(machine, &mapped);
@@ -365,7 +365,7 @@ static bool apply_mmap(struct pf_machine *machine, struct pf_record record, stru
 static bool apply_comm(struct pf_machine *machine, struct pf_record record, struct pf_moment moment)
 {
 	uint32_t pid = ut_u32(&record.body), tid = ut_u32(&record.body);
-	struct pf_state thread = {.comm = cg_profile_intern(machine->source->profile,
+	struct pf_state thread = {.comm = cg_profile_intern(machine->loader->profile,
 							    (const char *)record.body.at,
 							    ut_text_length(&record.body))};
 	advance(ut_map_put(&machine->threads, tid), thread, moment);
@@ -411,7 +411,7 @@ static bool apply_ksymbol(struct pf_machine *machine, struct ut_cursor in, struc
 					    .detail = name,
 					    .kind = SYM_ROUTINE,
 					    .layer = SYM_MODULES,
-					    .domain = machine->source->domain};
+					    .domain = machine->loader->domain};
 	if (!in.overrun && !(flags & UNREGISTERS))
 		map_in_kernel(machine, &mapped, moment);
 	return !in.overrun;
@@ -467,7 +467,7 @@ struct pf_view pf_machine_view(const struct pf_machine *machine, uint32_t pid, u
  * names that; otherwise it is the one that --domain-image describes, or 1. */
 static uint32_t domain_of_guest(const struct pf_machine *machine, uint32_t pid)
 {
-	const struct sym_options *options = &machine->source->profile->request->symbols;
+	const struct sym_options *options = &machine->loader->profile->request->symbols;
 	ut_each (image, &options->domain_images)
 		if (image->domain == pid)
 			return pid;

@@ -46,7 +46,7 @@ struct pf_path {
 
 struct pf_machine {
 	struct pf_header *header;
-	struct cg_source *source;
+	struct cg_loader *loader;
 	struct sym_catalog *catalog;
 	struct pf_spaces spaces;
 	UT_MAP(struct pf_history) processes, threads;
@@ -70,7 +70,7 @@ struct pf_view {
 	struct sym_image *app;
 };
 
-void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_source *source,
+void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_loader *loader,
 		     struct sym_catalog *catalog);
 void pf_machine_free(struct pf_machine *machine);
 

@@ -15,7 +15,7 @@
 enum { CHUNKS_A_TURN = 64 };
 
 struct reader {
-	struct cg_source *source;
+	struct cg_loader *loader;
 	unsigned jobs;
 	bool is_directory;
 	struct pf_recording recording;
@@ -92,11 +92,11 @@ static void name_events(struct reader *reader)
 		if (earlier)
 			ut_append(&name, "#%u", earlier + 1);
 		if (attr->event == CG_ALL)
-			attr->event = cg_profile_event(reader->source->profile, name,
+			attr->event = cg_profile_event(reader->loader->profile, name,
 						       (uint64_t)(attr - header->attrs.at));
-		reader->source->input->has_call_chains |= attr->fields & (PF_CALLCHAIN | PF_STACK_USER) ||
+		reader->loader->input->has_call_chains |= attr->fields & (PF_CALLCHAIN | PF_STACK_USER) ||
 							  attr->branch_type & PF_BRANCH_CALL_STACK;
-		reader->source->input->has_time |= attr->fields & PF_TIME;
+		reader->loader->input->has_time |= attr->fields & PF_TIME;
 	}
 	ut_pool_free(&seen);
 }
@@ -130,7 +130,7 @@ static void prepare_turn(struct reader *reader)
 	uint64_t earliest = take_due_chunks(
 		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
 	if (reader->findings.has_kernel_samples && recording->machine.kernel_size)
-		cg_profile_prefetch(reader->source->profile, recording->machine.kernel);
+		cg_profile_prefetch(reader->loader->profile, recording->machine.kernel);
 	if (!reader->due.count)
 		return;
 	name_events(reader);
@@ -166,7 +166,7 @@ static void take_turn(struct reader *reader)
 static void read_stream(struct reader *reader, struct pf_stream stream)
 {
 	reader->scanner =
-		pf_scanner_create(&reader->recording.header, reader->source, stream, &reader->losses);
+		pf_scanner_create(&reader->recording.header, reader->loader, stream, &reader->losses);
 	for (take_turn(reader); reader->scans; take_turn(reader))
 		if (!pf_scanner_awaits_header(reader->scanner))
 			prepare_turn(reader);
@@ -187,12 +187,12 @@ static void catch_up(struct reader *reader)
 static struct pf_stream main_stream(struct reader *reader)
 {
 	const struct pf_header *header = &reader->recording.header;
-	struct cg_source *source = reader->source;
+	struct cg_loader *loader = reader->loader;
 	char skipped[16];
-	if (!source->is_seekable)
-		cg_source_read(source, skipped, sizeof(skipped));
-	return (struct pf_stream){.path = source->path,
-				  .fd = source->is_seekable ? source->fd : -1,
+	if (!loader->is_seekable)
+		cg_loader_read(loader, skipped, sizeof(skipped));
+	return (struct pf_stream){.path = loader->path,
+				  .fd = loader->is_seekable ? loader->fd : -1,
 				  .offset = header->data_offset,
 				  .size = header->data_size ? header->data_size : UINT64_MAX,
 				  .has_rounds = true,
@@ -226,7 +226,7 @@ static void read_directory(struct reader *reader, const char *directory)
 			struct stat status;
 			UT_AUTO_FD int fd = ut_open_regular(path, &status);
 			if (fd < 0 && pass)
-				cg_profile_problem(reader->source->profile, "unreadable-input", path, 1,
+				cg_profile_problem(reader->loader->profile, "unreadable-input", path, 1,
 						   "%s; its samples are lost", ut_file_failure(errno));
 			if (fd < 0)
 				continue;
@@ -244,18 +244,18 @@ static void read_directory(struct reader *reader, const char *directory)
 
 static void report_problems(struct reader *reader)
 {
-	struct cg_profile *profile = reader->source->profile;
-	const char *path = reader->source->path;
+	struct cg_profile *profile = reader->loader->profile;
+	const char *path = reader->loader->path;
 	const struct pf_header *header = &reader->recording.header;
 	const struct pf_losses *losses = &reader->losses;
 	uint64_t unread = 0;
 	for (unsigned i = 0; i < reader->jobs; i++) {
 		reader->damaged_records += reader->decoders[i].damaged_samples;
 		unread += reader->decoders[i].unread_bytes;
-		reader->source->input->longest_chain =
-			UT_MAX(reader->source->input->longest_chain, reader->decoders[i].longest_chain);
+		reader->loader->input->longest_chain =
+			UT_MAX(reader->loader->input->longest_chain, reader->decoders[i].longest_chain);
 	}
-	pf_losses_report(losses, header, reader->source, reader->recording.first_time);
+	pf_losses_report(losses, header, reader->loader, reader->recording.first_time);
 	const struct {
 		uint64_t count;
 		const char *kind, *message;
@@ -297,25 +297,25 @@ static void free_decoder(void *decoders, size_t task, unsigned worker)
 	pf_decoder_free((struct pf_decoder *)decoders + task);
 }
 
-/* DIRECTORY is NULL unless SOURCE is the file `data` in one. */
-static bool read_recording(struct cg_source *source, const char *directory, struct ut_error *error)
+/* DIRECTORY is NULL unless LOADER is the file `data` in one. */
+static bool read_recording(struct cg_loader *loader, const char *directory, struct ut_error *error)
 {
-	struct reader reader = {.source = source,
-				.jobs = source->profile->request->jobs,
+	struct reader reader = {.loader = loader,
+				.jobs = loader->profile->request->jobs,
 				.is_directory = directory,
 				.findings.first_time = UINT64_MAX};
 	struct pf_recording *recording = &reader.recording;
-	struct sym_catalog *catalog = cg_profile_catalog(source->profile, NULL, error);
-	bool ok = catalog && pf_header_read(&recording->header, source, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
+	bool ok = catalog && pf_header_read(&recording->header, loader, error);
 	if (ok) {
-		pf_machine_init(&recording->machine, &recording->header, source, catalog);
+		pf_machine_init(&recording->machine, &recording->header, loader, catalog);
 		UT_AUTO char *kallsyms = directory ? ut_path_in_root(directory, "kcore_dir/kallsyms") : NULL;
 		if (kallsyms && !access(kallsyms, F_OK)) /* from perf record --kcore */
 			recording->machine.kernel_record.detail =
 				ut_intern(&recording->header.strings, kallsyms);
 		reader.decoders = ut_alloc_lines(reader.jobs, sizeof(*reader.decoders));
 		for (unsigned i = 0; i < reader.jobs; i++)
-			pf_decoder_init(&reader.decoders[i], recording, &source->profile->shards[i]);
+			pf_decoder_init(&reader.decoders[i], recording, &loader->profile->shards[i]);
 		if (directory)
 			read_directory(&reader, directory);
 		else
@@ -326,7 +326,7 @@ static bool read_recording(struct cg_source *source, const char *directory, stru
 			pf_decode_waiting(&reader.decoders[i]);
 		pf_machine_compare_files(&recording->machine);
 		report_problems(&reader);
-		source->input->format = describe_format(&recording->header, directory);
+		loader->input->format = describe_format(&recording->header, directory);
 		ut_parallel(reader.jobs, reader.jobs, free_decoder, reader.decoders);
 		pf_machine_free(&recording->machine);
 	}
@@ -342,47 +342,47 @@ static bool read_recording(struct cg_source *source, const char *directory, stru
 	return ok;
 }
 
-static bool has_magic(const struct cg_source *source)
+static bool has_magic(const struct cg_loader *loader)
 {
 	static const char magics[][8] = {"PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP"};
-	for (size_t i = 0; source->head.count >= 8 && i < UT_COUNT(magics); i++)
-		if (!memcmp(source->head.at, magics[i], 8))
+	for (size_t i = 0; loader->head.count >= 8 && i < UT_COUNT(magics); i++)
+		if (!memcmp(loader->head.at, magics[i], 8))
 			return true;
 	return false;
 }
 
 /* Opens the file `data` of a directory. The caller closes *DATA in any case. */
-static bool open_data_file(const struct cg_source *directory, struct cg_source *data)
+static bool open_data_file(const struct cg_loader *directory, struct cg_loader *data)
 {
 	UT_AUTO char *path = ut_format("%s/data", directory->path);
 	*data = *directory;
-	return cg_source_open_file(data, path) && (has_magic(data) || !data->size);
+	return cg_loader_open_file(data, path) && (has_magic(data) || !data->size);
 }
 
-static bool recognises(const struct cg_source *source)
+static bool recognises(const struct cg_loader *loader)
 {
-	if (source->fd >= 0)
-		return has_magic(source);
-	struct cg_source data;
-	bool is_perf = open_data_file(source, &data);
-	cg_source_close(&data);
+	if (loader->fd >= 0)
+		return has_magic(loader);
+	struct cg_loader data;
+	bool is_perf = open_data_file(loader, &data);
+	cg_loader_close(&data);
 	return is_perf;
 }
 
-static bool read_perf(struct cg_source *source, struct ut_error *error)
+static bool read_perf(struct cg_loader *loader, struct ut_error *error)
 {
-	if (source->fd >= 0)
-		return read_recording(source, NULL, error);
-	struct cg_source data;
+	if (loader->fd >= 0)
+		return read_recording(loader, NULL, error);
+	struct cg_loader data;
 	bool ok;
-	if (!open_data_file(source, &data))
-		ok = ut_fail(error, "%s/data: it vanished while it was read", source->path);
+	if (!open_data_file(loader, &data))
+		ok = ut_fail(error, "%s/data: it vanished while it was read", loader->path);
 	else if (!data.size)
-		ok = ut_fail(error, "%s/data: it is empty; record the profile again", source->path);
+		ok = ut_fail(error, "%s/data: it is empty; record the profile again", loader->path);
 	else
-		ok = read_recording(&data, source->path, error);
-	cg_source_close(&data);
+		ok = read_recording(&data, loader->path, error);
+	cg_loader_close(&data);
 	return ok;
 }
 
-const struct cg_reader cg_perf_reader = {recognises, read_perf};
+const struct cg_format cg_perf_format = {recognises, read_perf};

@@ -20,7 +20,7 @@ struct feed {
 
 struct pf_scanner {
 	struct pf_header *header;
-	struct cg_source *source;
+	struct cg_loader *loader;
 	struct pf_stream stream;
 	struct pf_losses *losses;
 	struct pf_findings *findings;
@@ -44,12 +44,12 @@ bool pf_is_timed(const struct pf_header *header)
 	return true;
 }
 
-struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_source *source,
+struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_loader *loader,
 				     struct pf_stream stream, struct pf_losses *losses)
 {
 	struct pf_scanner scanner = {
 		.header = header,
-		.source = source,
+		.loader = loader,
 		.stream = stream,
 		.losses = losses,
 		.outer = {.position = stream.position,
@@ -78,7 +78,7 @@ static void report_damage(const struct pf_scanner *scanner)
 						   ut_percent(usable, stream->size))
 				       : ut_strdup("");
 	cg_profile_problem(
-		scanner->source->profile, "damaged-input", stream->path, 1,
+		scanner->loader->profile, "damaged-input", stream->path, 1,
 		"the recording %s; the whole records in its first %s bytes%s are used, and the rest is lost",
 		damage, ut_grouped(usable).text, whole);
 }
@@ -276,12 +276,12 @@ static void refill(struct pf_scanner *scanner)
 	uint64_t done = feed->skipped + feed->filled;
 	size_t wanted = (size_t)UT_MIN(PF_CHUNK_SIZE - feed->filled, stream->size - done), got;
 	if (stream->fd < 0) {
-		got = cg_source_read(scanner->source, feed->bytes + feed->filled, wanted);
+		got = cg_loader_read(scanner->loader, feed->bytes + feed->filled, wanted);
 	} else {
 		got = ut_read(stream->fd, feed->bytes + feed->filled, wanted,
 			      (int64_t)((stream->offset + done) & INT64_MAX));
 		if (errno)
-			cg_profile_problem(scanner->source->profile, "unreadable-input", stream->path, 1,
+			cg_profile_problem(scanner->loader->profile, "unreadable-input", stream->path, 1,
 					   CG_READ_FAILED, strerror(errno));
 		ut_progress_read(got);
 	}

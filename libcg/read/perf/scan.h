@@ -34,7 +34,7 @@ struct pf_findings {
 
 struct pf_stream {
 	const char *path;
-	int fd; /* -1 to read on from the source */
+	int fd; /* -1 to read on from the loader */
 	uint64_t offset, size;
 	uint64_t position; /* of its first byte, among all streams */
 	bool has_rounds;
@@ -43,7 +43,7 @@ struct pf_stream {
 
 struct pf_scanner;
 
-struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_source *source,
+struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_loader *loader,
 				     struct pf_stream stream, struct pf_losses *losses);
 /* Reports the damage that ended the stream, if any did. */
 void pf_scanner_destroy(struct pf_scanner *scanner);

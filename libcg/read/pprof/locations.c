@@ -13,7 +13,7 @@ void pp_locations_init(struct pp_locations *locations)
 				pp_string(message, message->numbers.of[PPROF_DROP_FRAMES]),
 				pp_string(message, message->numbers.of[PPROF_KEEP_FRAMES])))
 		cg_profile_problem(
-			locations->source->profile, "unknown-records", locations->source->path, 1,
+			locations->loader->profile, "unknown-records", locations->loader->path, 1,
 			"its pattern of frames to drop is too intricate to follow, so they are shown");
 }
 
@@ -66,7 +66,7 @@ static const char *path_of(struct pp_locations *locations, const struct pp_numbe
 {
 	const pp_table *mappings = &locations->message->mappings;
 	const char *path = string_of(locations, mapping->of[PPROF_MAPPING_FILE]);
-	ut_each (word, &locations->source->spec->words[CG_IMAGES])
+	ut_each (word, &locations->loader->spec->words[CG_IMAGES])
 		if (!path && !locations->is_own &&
 		    (!mappings->count || mapping->of[PPROF_ID] == mappings->at[0].key) && cg_is_binary(*word))
 			path = *word;
@@ -99,7 +99,7 @@ static struct cg_frame_key unnamed_frame(struct pp_locations *locations, struct 
 		if (!record.build_id)
 			record.recorded_by = numbers[PPROF_TIME]
 						     ? numbers[PPROF_TIME] + numbers[PPROF_DURATION]
-						     : locations->source->modified;
+						     : locations->loader->modified;
 	} else {
 		return (struct cg_frame_key){sym_image_define(image, (struct sym_given){0}), image};
 	}
@@ -108,7 +108,7 @@ static struct cg_frame_key unnamed_frame(struct pp_locations *locations, struct 
 
 static void add_frame(struct pp_locations *locations, struct pp_location *location, struct cg_frame_key frame)
 {
-	ut_push(&locations->frames, cg_shard_keyed_frame(locations->source->profile->shards, frame));
+	ut_push(&locations->frames, cg_shard_keyed_frame(locations->loader->profile->shards, frame));
 	location->frame_count++;
 	if (locations->pruning.count &&
 	    pp_is_pruned(&locations->pruning, sym_image_lookup(frame.image, frame.address).symbol))
@@ -126,7 +126,7 @@ static void find_frames(struct pp_locations *locations, struct pp_location *loca
 	if (!image) {
 		const char *path = path_of(locations, &mapping);
 		image = cg_named_image(locations->catalog, path ? path : "[unknown]",
-				       locations->source->domain);
+				       locations->loader->domain);
 	}
 	location->first_frame = (uint32_t)locations->frames.count;
 	for (struct pp_field field; pp_next_field(&in, &field);)
@@ -163,7 +163,7 @@ bool pp_build_stack(struct pp_locations *locations, const ut_u64s *ids, ut_u32s 
 	if (cut && stack->count <= CG_DEPTH_LIMIT)
 		memmove(stack->at, stack->at + cut, (stack->count -= cut) * sizeof(*stack->at));
 	if (!stack->count)
-		ut_push(stack, cg_shard_frame(locations->source->profile->shards,
+		ut_push(stack, cg_shard_frame(locations->loader->profile->shards,
 					      sym_catalog_unknown(locations->catalog), 0, CG_EXACT));
 	return true;
 }

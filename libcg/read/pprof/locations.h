@@ -2,9 +2,9 @@
 #ifndef CG_PPROF_LOCATIONS_H
 #define CG_PPROF_LOCATIONS_H
 
+#include "libcg/read/loader.h"
 #include "libcg/read/pprof/message.h"
 #include "libcg/read/pprof/prune.h"
-#include "libcg/read/source.h"
 
 struct pp_location {
 	uint32_t first_frame, frame_count; /* innermost first; no frames until it is used */
@@ -14,7 +14,7 @@ struct pp_location {
 
 struct pp_locations {
 	const struct pp_message *message;
-	const struct cg_source *source;
+	const struct cg_loader *loader;
 	struct sym_catalog *catalog;
 	bool is_own;		       /* opstack wrote the file */
 	struct sym_image **own_images; /* and these are its mappings' */

@@ -11,7 +11,7 @@ struct column {
 };
 
 struct reader {
-	struct cg_source *source;
+	struct cg_loader *loader;
 	struct cg_shard *shard;
 	struct pp_message message;
 	struct pp_locations locations;
@@ -24,9 +24,9 @@ struct reader {
 	uint64_t broken_samples;
 };
 
-static bool recognises(const struct cg_source *source)
+static bool recognises(const struct cg_loader *loader)
 {
-	return pp_is_message(ut_cursor(source->head.at, source->head.count, false), source->head_is_all);
+	return pp_is_message(ut_cursor(loader->head.at, loader->head.count, false), loader->head_is_all);
 }
 
 static uint64_t take_number(char **fields)
@@ -45,14 +45,14 @@ static void describe_image(struct reader *reader, char *fields)
 		return;
 	struct pp_numbers numbers = pp_numbers_of(mapping->message);
 	const char *path = pp_string(message, numbers.of[PPROF_MAPPING_FILE]);
-	reader->source->profile->has_domains |= domain != CG_ALL;
+	reader->loader->profile->has_domains |= domain != CG_ALL;
 	struct sym_record record = {.path = path ? path : "[unknown]",
 				    .name = *fields ? fields : NULL,
 				    .kind = SYM_GIVEN,
 				    .layer = (uint16_t)layer,
 				    .build_id = pp_string(message, numbers.of[PPROF_MAPPING_BUILD_ID]),
-				    .domain = domain == CG_ALL || reader->source->domain
-						      ? reader->source->domain
+				    .domain = domain == CG_ALL || reader->loader->domain
+						      ? reader->loader->domain
 						      : (uint32_t)domain};
 	reader->locations.own_images[mapping - message->mappings.at] =
 		sym_catalog_image(reader->locations.catalog, &record);
@@ -62,7 +62,7 @@ static void read_comment(struct reader *reader, const char *comment)
 {
 	enum { MOST_DECIMALS = 9 };
 	UT_AUTO char *copy = ut_strdup(comment);
-	struct cg_input *input = reader->source->input;
+	struct cg_input *input = reader->loader->input;
 	reader->locations.is_own |= !strcmp(comment, PPROF_OWN_FILE);
 	input->has_arcs_only |= !strcmp(comment, PPROF_ARCS_ONLY);
 	input->has_call_chains &= strcmp(comment, PPROF_NO_CHAINS) != 0;
@@ -82,7 +82,7 @@ static void read_comment(struct reader *reader, const char *comment)
 		uint64_t count = take_number(&fields);
 		const char *kind = strsep(&fields, "\t"), *message = strsep(&fields, "\t");
 		if (fields)
-			cg_profile_problem(reader->source->profile, kind, fields, count, "%s", message);
+			cg_profile_problem(reader->loader->profile, kind, fields, count, "%s", message);
 	}
 }
 
@@ -119,14 +119,14 @@ static void read_columns(struct reader *reader)
 	}
 	bool wants_samples = !reader->locations.is_own &&
 			     (chosen == reader->count_column ||
-			      !ut_compare_text(reader->source->profile->request->event, "samples"));
+			      !ut_compare_text(reader->loader->profile->request->event, "samples"));
 	for (size_t i = 0; i < count; i++) {
 		const char *name = pp_string(message, message->types.at[i].of[PPROF_TYPE_NAME]);
 		struct column column = {
 			CG_ALL, scale_of(pp_string(message, message->types.at[i].of[PPROF_TYPE_UNIT]))};
 		if (i != reader->count_column || wants_samples)
 			column.event =
-				cg_profile_event(reader->source->profile, name ? name : CG_NAMELESS_EVENT,
+				cg_profile_event(reader->loader->profile, name ? name : CG_NAMELESS_EVENT,
 						 i == chosen ? 0 : count - i);
 		ut_push(&reader->columns, column);
 	}
@@ -156,7 +156,7 @@ static void read_label(struct reader *reader, struct ut_cursor message, struct c
 		if (strcmp(key, meanings[i].key) != 0)
 			continue;
 		if (meanings[i].tag == COMM && text)
-			context->comm = cg_profile_intern(reader->source->profile, text, strlen(text));
+			context->comm = cg_profile_intern(reader->loader->profile, text, strlen(text));
 		else if (meanings[i].tag != COMM && (!text || ut_parse_number(text, 10, &number)))
 			context->numbers[meanings[i].tag] = (uint32_t)number;
 	}
@@ -171,11 +171,11 @@ static uint64_t size_of(uint64_t value)
 static void add_column(struct reader *reader, size_t column, struct cg_context context, struct cg_count arc)
 {
 	struct cg_shard *shard = reader->shard;
-	const struct cg_input *input = reader->source->input;
+	const struct cg_input *input = reader->loader->input;
 	uint64_t value = reader->values.at[column];
 	if ((int64_t)value < 0) {
 		if (!reader->has_negatives)
-			cg_profile_take_base(reader->source->profile);
+			cg_profile_take_base(reader->loader->profile);
 		reader->has_negatives = true;
 		if (!input->has_base)
 			return;
@@ -199,7 +199,7 @@ static void add_column(struct reader *reader, size_t column, struct cg_context c
 
 static bool read_sample(struct reader *reader, struct ut_cursor message, struct ut_error *error)
 {
-	struct cg_context context = cg_profile_context(reader->source->profile, 0);
+	struct cg_context context = cg_profile_context(reader->loader->profile, 0);
 	context.decimals = reader->decimals;
 	struct cg_count arc = {0};
 	reader->ids.count = reader->values.count = 0;
@@ -217,7 +217,7 @@ static bool read_sample(struct reader *reader, struct ut_cursor message, struct 
 		return true;
 	}
 	if (reader->stack.count > CG_DEPTH_LIMIT)
-		return ut_fail(error, "%s: " CG_TOO_DEEP, reader->source->path);
+		return ut_fail(error, "%s: " CG_TOO_DEEP, reader->loader->path);
 	for (size_t column = 0; column < reader->columns.count; column++)
 		if (reader->columns.at[column].event != CG_ALL)
 			add_column(reader, column, context, arc);
@@ -226,17 +226,17 @@ static bool read_sample(struct reader *reader, struct ut_cursor message, struct 
 
 static bool read_message(struct reader *reader, struct ut_cursor whole, struct ut_error *error)
 {
-	struct cg_source *source = reader->source;
+	struct cg_loader *loader = reader->loader;
 	struct pp_message *message = &reader->message;
 	pp_message_index(message, whole);
 	if (message->repeats_ids)
 		return ut_fail(error,
 			       "%s: it uses an id twice, so it is damaged, or several profiles were joined "
 			       "into it; give each as a file of its own",
-			       source->path);
+			       loader->path);
 	if (message->is_cut)
 		cg_profile_problem(
-			source->profile, "damaged-input", source->path, 1,
+			loader->profile, "damaged-input", loader->path, 1,
 			"the profile is damaged or cut short; the whole records before that point are used");
 	pp_locations_init(&reader->locations);
 	ut_each (comment, &message->comments)
@@ -247,30 +247,30 @@ static bool read_message(struct reader *reader, struct ut_cursor whole, struct u
 		if (field.number == PPROF_SAMPLE && !read_sample(reader, field.bytes, error))
 			return false;
 	if (reader->broken_samples)
-		cg_profile_problem(source->profile, "damaged-records", source->path, reader->broken_samples,
+		cg_profile_problem(loader->profile, "damaged-records", loader->path, reader->broken_samples,
 				   "samples with missing locations or values were skipped");
 	if (reader->locations.dangling)
-		cg_profile_problem(source->profile, "damaged-records", source->path,
+		cg_profile_problem(loader->profile, "damaged-records", loader->path,
 				   reader->locations.dangling,
 				   "locations refer to functions, mappings or strings that are not there, "
 				   "and stay unnamed");
 	return true;
 }
 
-static bool read_pprof(struct cg_source *source, struct ut_error *error)
+static bool read_pprof(struct cg_loader *loader, struct ut_error *error)
 {
-	struct reader reader = {.source = source, .shard = source->profile->shards};
-	reader.locations = (struct pp_locations){&reader.message, source,
-						 cg_profile_catalog(source->profile, NULL, error)};
+	struct reader reader = {.loader = loader, .shard = loader->profile->shards};
+	reader.locations = (struct pp_locations){&reader.message, loader,
+						 cg_profile_catalog(loader->profile, NULL, error)};
 	if (!reader.locations.catalog)
 		return false;
-	source->input->format = ut_strdup("pprof");
-	source->input->has_call_chains = true;
+	loader->input->format = ut_strdup("pprof");
+	loader->input->has_call_chains = true;
 	ut_bytes bytes = {0};
-	ut_extend(&bytes, source->head.at, source->head.count);
-	bool ok = ut_read_rest(source->fd, &bytes)
+	ut_extend(&bytes, loader->head.at, loader->head.count);
+	bool ok = ut_read_rest(loader->fd, &bytes)
 			  ? read_message(&reader, ut_cursor(bytes.at, bytes.count, false), error)
-			  : ut_fail(error, "%s: %s", source->path, ut_file_failure(errno));
+			  : ut_fail(error, "%s: %s", loader->path, ut_file_failure(errno));
 	void *vectors[] = {bytes.at, reader.columns.at, reader.ids.at, reader.values.at, reader.stack.at};
 	for (size_t i = 0; i < UT_COUNT(vectors); i++)
 		free(vectors[i]);
@@ -279,4 +279,4 @@ static bool read_pprof(struct cg_source *source, struct ut_error *error)
 	return ok;
 }
 
-const struct cg_reader cg_pprof_reader = {recognises, read_pprof};
+const struct cg_format cg_pprof_format = {recognises, read_pprof};

@@ -70,10 +70,10 @@ struct census {
 	size_t lines, stacks, with_two_counts;
 };
 
-static struct census take_census(const struct cg_source *source)
+static struct census take_census(const struct cg_loader *loader)
 {
 	struct census census = {0};
-	UT_AUTO char *head = tx_head(source);
+	UT_AUTO char *head = tx_head(loader);
 	struct tx_lines lines = {.at = head, .end = head + strlen(head)};
 	struct amount amount;
 	for (char *line; (line = tx_next_line(&lines));) {
@@ -88,17 +88,17 @@ static struct census take_census(const struct cg_source *source)
 	return census;
 }
 
-static bool recognises(const struct cg_source *source)
+static bool recognises(const struct cg_loader *loader)
 {
-	const char *head = (const char *)source->head.at;
-	if (source->head.count && !source->head_is_all && strlen(head) == source->head.count) {
+	const char *head = (const char *)loader->head.at;
+	if (loader->head.count && !loader->head_is_all && strlen(head) == loader->head.count) {
 		/* A deep stack or a long name can fill the head before the first count comes. */
 		const char *newline = strrchr(head, '\n');
-		if (!newline || (size_t)(newline - head) < source->head.count / 2)
+		if (!newline || (size_t)(newline - head) < loader->head.count / 2)
 			return true;
 	}
-	struct census census = take_census(source);
-	return census.stacks && (source->is_named_as_profile || census.stacks * 2 >= census.lines);
+	struct census census = take_census(loader);
+	return census.stacks && (loader->is_named_as_profile || census.stacks * 2 >= census.lines);
 }
 
 static uint32_t named_frame(struct tx_worker *worker, const char *name)
@@ -185,7 +185,7 @@ static void add_stack(struct tx_worker *worker, uint32_t *contexts, unsigned sid
 static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 {
 	const struct state *state = worker->reader->state;
-	const struct cg_input *input = worker->reader->source->input;
+	const struct cg_input *input = worker->reader->loader->input;
 	uint32_t contexts[CG_SIDES][MOST_DECIMALS + 1] = {0};
 	for (char *line; (line = tx_next_line(lines));) {
 		line += strspn(line, " \t");
@@ -215,9 +215,9 @@ static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 	}
 }
 
-static bool read_folded(struct cg_source *source, struct ut_error *error)
+static bool read_folded(struct cg_loader *loader, struct ut_error *error)
 {
-	struct sym_catalog *catalog = cg_profile_catalog(source->profile, NULL, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
 	if (!catalog)
 		return false;
 	struct sym_record kernel = {.path = "vmlinux",
@@ -225,18 +225,18 @@ static bool read_folded(struct cg_source *source, struct ut_error *error)
 				    .layer = SYM_KERNEL,
 				    .origin = SYM_ORIGIN_ELSEWHERE,
 				    .flags = SYM_HOLDS_MODULES | SYM_HOLDS_XEN | SYM_HOLDS_USER,
-				    .domain = source->domain};
-	struct census census = take_census(source);
-	struct state state = {cg_named_image(catalog, "[unknown]", source->domain),
+				    .domain = loader->domain};
+	struct census census = take_census(loader);
+	struct state state = {cg_named_image(catalog, "[unknown]", loader->domain),
 			      sym_catalog_image(catalog, &kernel), sym_catalog_unknown(catalog),
-			      cg_profile_event(source->profile, CG_NAMELESS_EVENT, 0),
+			      cg_profile_event(loader->profile, CG_NAMELESS_EVENT, 0),
 			      census.stacks && census.with_two_counts == census.stacks};
-	source->input->format =
+	loader->input->format =
 		ut_strdup(state.has_two_counts ? "folded stacks with two counts" : "folded stacks");
-	source->input->has_call_chains = true;
+	loader->input->has_call_chains = true;
 	if (state.has_two_counts)
-		cg_profile_take_base(source->profile);
-	return tx_read(&(struct tx_reader){.source = source,
+		cg_profile_take_base(loader->profile);
+	return tx_read(&(struct tx_reader){.loader = loader,
 					   .catalog = catalog,
 					   .read_block = read_block,
 					   .finish = drop_offsets,
@@ -244,4 +244,4 @@ static bool read_folded(struct cg_source *source, struct ut_error *error)
 		       error);
 }
 
-const struct cg_reader cg_folded_reader = {recognises, read_folded};
+const struct cg_format cg_folded_format = {recognises, read_folded};

@@ -71,7 +71,7 @@ static uint32_t frame_of(struct tx_worker *worker, const struct tx_frame *frame)
 	bool has_image = *path && strcmp(path, "inlined") != 0 && strcmp(path, "unknown") != 0,
 	     has_name = *symbol && strcmp(symbol, "[unknown]") != 0;
 	struct sym_image *image = cg_named_image(worker->reader->catalog, has_image ? path : "[unknown]",
-						 worker->reader->source->domain);
+						 worker->reader->loader->domain);
 	return cg_shard_frame(worker->shard, image,
 			      sym_image_define(image, (struct sym_given){.symbol = has_name ? symbol : NULL}),
 			      CG_EXACT);
@@ -170,7 +170,7 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 	sample->is_open = true;
 	sample->is_wanted = cg_shard_admit(
 		worker->shard, sample->context, 1,
-		cg_spec_allows_time(worker->reader->source->spec, state->layout.first_time, heading->time));
+		cg_spec_allows_time(worker->reader->loader->spec, state->layout.first_time, heading->time));
 	sample->period = heading->period;
 	sample->own_frame = heading->frame;
 }
@@ -178,7 +178,7 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 static void note_loss(const struct tx_reader *reader, const struct tx_heading *heading)
 {
 	struct state *state = reader->state;
-	const struct cg_spec *spec = reader->source->spec;
+	const struct cg_spec *spec = reader->loader->spec;
 	const char *digits =
 		ut_starts_with(heading->record, "LOST lost ") ? strrchr(heading->record, ' ') + 1 : "";
 	uint64_t count;
@@ -289,10 +289,10 @@ static void study_line(struct layout *layout, const char *line, size_t *images)
 			       tx_is_annotation(line);
 }
 
-static struct layout study(const struct cg_source *source)
+static struct layout study(const struct cg_loader *loader)
 {
 	struct layout layout = {0};
-	UT_AUTO char *head = tx_head(source);
+	UT_AUTO char *head = tx_head(loader);
 	struct tx_lines lines = {.at = head, .end = head + strlen(head)};
 	size_t images = 0;
 	for (char *line; (line = tx_next_line(&lines));) {
@@ -305,30 +305,30 @@ static struct layout study(const struct cg_source *source)
 	return layout;
 }
 
-static bool recognises(const struct cg_source *source)
+static bool recognises(const struct cg_loader *loader)
 {
-	struct layout layout = study(source);
+	struct layout layout = study(loader);
 	bool has_samples = layout.frames || layout.anchor == TX_TIME;
-	return has_samples && (source->is_named_as_profile || layout.sound_lines * 2 >= layout.lines);
+	return has_samples && (loader->is_named_as_profile || layout.sound_lines * 2 >= layout.lines);
 }
 
-static bool read_script(struct cg_source *source, struct ut_error *error)
+static bool read_script(struct cg_loader *loader, struct ut_error *error)
 {
-	struct sym_catalog *catalog = cg_profile_catalog(source->profile, NULL, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
 	if (!catalog)
 		return false;
-	struct state state = {study(source)};
-	source->input->has_time = state.layout.anchor == TX_TIME;
-	source->input->format = ut_strdup("perf script output");
-	bool ok = tx_read(&(struct tx_reader){.source = source,
+	struct state state = {study(loader)};
+	loader->input->has_time = state.layout.anchor == TX_TIME;
+	loader->input->format = ut_strdup("perf script output");
+	bool ok = tx_read(&(struct tx_reader){.loader = loader,
 					      .catalog = catalog,
 					      .starts_sample = starts_sample,
 					      .read_block = read_block,
 					      .state = &state},
 			  error);
-	source->input->has_call_chains = state.has_chains;
-	cg_profile_loss(source->profile, source->path, CG_ALL, state.lost, CG_PERF_OVERFLOWED);
+	loader->input->has_call_chains = state.has_chains;
+	cg_profile_loss(loader->profile, loader->path, CG_ALL, state.lost, CG_PERF_OVERFLOWED);
 	return ok;
 }
 
-const struct cg_reader cg_script_reader = {recognises, read_script};
+const struct cg_format cg_script_format = {recognises, read_script};

@@ -14,13 +14,13 @@ void tx_reject_line(struct tx_lines *lines)
 	lines->bad_count++;
 }
 
-char *tx_head(const struct cg_source *source)
+char *tx_head(const struct cg_loader *loader)
 {
-	const char *head = (const char *)source->head.at;
-	if (!source->head.count || strlen(head) < source->head.count || ut_starts_with(head, "#!"))
+	const char *head = (const char *)loader->head.at;
+	if (!loader->head.count || strlen(head) < loader->head.count || ut_starts_with(head, "#!"))
 		return ut_strdup("");
-	size_t length = source->head.count;
-	while (!source->head_is_all && length && head[length - 1] != '\n' && head[length - 1] != '\r')
+	size_t length = loader->head.count;
+	while (!loader->head_is_all && length && head[length - 1] != '\n' && head[length - 1] != '\r')
 		length--;
 	return ut_copy(head, length);
 }
@@ -77,7 +77,7 @@ static void fill_block(struct pipeline *pipeline, struct block *block)
 	while (!cut && !pipeline->is_at_end) {
 		size_t wanted = UT_MAX(text->count, BLOCK_SIZE);
 		ut_reserve(text, text->count + wanted + 1);
-		size_t got = cg_source_read(pipeline->reader->source, text->at + text->count, wanted);
+		size_t got = cg_loader_read(pipeline->reader->loader, text->at + text->count, wanted);
 		text->count += got;
 		text->at[text->count] = 0;
 		cut = got < wanted ? text->count : last_start(pipeline->reader, text->at, text->count);
@@ -110,21 +110,21 @@ static void sum_lines(struct tx_lines *total, const struct tx_lines *block)
 	total->number += block->number;
 }
 
-static void report_bad_lines(const struct cg_source *source, const struct tx_lines *total)
+static void report_bad_lines(const struct cg_loader *loader, const struct tx_lines *total)
 {
 	UT_AUTO char *numbers = NULL;
 	for (uint64_t i = 0; i < UT_MIN(total->bad_count, UT_COUNT(total->first_bad)); i++)
 		ut_append(&numbers, "%sline %" PRIu64, i ? ", " : "", total->first_bad[i]);
 	if (numbers)
-		cg_profile_problem(source->profile, "unreadable-lines", source->path, total->bad_count,
+		cg_profile_problem(loader->profile, "unreadable-lines", loader->path, total->bad_count,
 				   "skipped %s%s, which cannot be read as %s", numbers,
 				   total->bad_count > UT_COUNT(total->first_bad) ? " and others" : "",
-				   source->input->format);
+				   loader->input->format);
 }
 
 bool tx_read(struct tx_reader *reader, struct ut_error *error)
 {
-	struct cg_profile *profile = reader->source->profile;
+	struct cg_profile *profile = reader->loader->profile;
 	unsigned jobs = profile->request->jobs;
 	size_t capacity = (size_t)BLOCKS_A_JOB * UT_MIN(jobs, 8);
 	UT_AUTO struct block *blocks = ut_alloc(2 * capacity, sizeof(*blocks));
@@ -150,10 +150,10 @@ bool tx_read(struct tx_reader *reader, struct ut_error *error)
 		free(workers[i].stack.at);
 	}
 	free(pipeline.carried.at);
-	report_bad_lines(reader->source, &pipeline.total);
+	report_bad_lines(reader->loader, &pipeline.total);
 	if (reader->has_deep_stack)
-		return ut_fail(error, "%s: " CG_TOO_DEEP, reader->source->path);
+		return ut_fail(error, "%s: " CG_TOO_DEEP, reader->loader->path);
 	return !pipeline.has_long_line ||
 	       ut_fail(error, "%s: line %" PRIu64 " begins a stack that is longer than the limit of 64 MiB",
-		       reader->source->path, pipeline.total.number + 1);
+		       reader->loader->path, pipeline.total.number + 1);
 }

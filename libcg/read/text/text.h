@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "libcg/read/source.h"
+#include "libcg/read/loader.h"
 #include "libutil/text.h"
 
 enum { TX_LINE_LIMIT = 64 << 20 };
@@ -24,7 +24,7 @@ struct tx_worker {
 } UT_OWN_CACHE_LINES;
 
 struct tx_reader {
-	struct cg_source *source;
+	struct cg_loader *loader;
 	struct sym_catalog *catalog;
 	/* May a block begin with this line, which may follow a blank one? It ends at a newline. NULL if any
 	 * line may. */
@@ -46,8 +46,8 @@ static inline char *tx_next_line(struct tx_lines *lines)
 
 void tx_reject_line(struct tx_lines *lines);
 
-/* An allocated copy of the whole lines at the start of SOURCE; empty if that is no text, or a script. */
-char *tx_head(const struct cg_source *source);
+/* An allocated copy of the whole lines at the start of LOADER; empty if that is no text, or a script. */
+char *tx_head(const struct cg_loader *loader);
 
 /* The length of NAME without a final `+0x...`. */
 size_t tx_length_less_offset(const char *name, size_t length);

@@ -1,4 +1,4 @@
-#include "opstack/sketch.h"
+#include "opstack/subgraph.h"
 
 #include "libcg/estimate.h"
 #include "libcg/tally.h"
@@ -12,18 +12,18 @@ enum {
 	ARCS_A_NODE = 3, /* by default; Graphviz's time grows with the crossings */
 };
 
-static void keep(struct sketch *sketch, uint32_t node, size_t limit)
+static void keep(struct subgraph *subgraph, uint32_t node, size_t limit)
 {
-	if (!sketch->is_kept[node] && sketch->node_count < limit) {
-		sketch->is_kept[node] = true;
-		sketch->node_count++;
+	if (!subgraph->is_kept[node] && subgraph->node_count < limit) {
+		subgraph->is_kept[node] = true;
+		subgraph->node_count++;
 	}
 }
 
 /* The nodes from which a kept one can be reached. */
-static bool *find_ancestors(const struct sketch *sketch, const struct cg_graph *graph)
+static bool *find_ancestors(const struct subgraph *subgraph, const struct cg_graph *graph)
 {
-	bool *is_ancestor = ut_copy(sketch->is_kept, graph->nodes.count);
+	bool *is_ancestor = ut_copy(subgraph->is_kept, graph->nodes.count);
 	ut_u32s pending = {0};
 	for (uint32_t node = 0; node < graph->nodes.count; node++)
 		if (is_ancestor[node])
@@ -41,7 +41,7 @@ static bool *find_ancestors(const struct sketch *sketch, const struct cg_graph *
 }
 
 /* Half of the nodes go to the heaviest selfs, and the rest to the totals that connect them. */
-static void choose_nodes(struct sketch *sketch, struct report *report, const struct cg_chain *chain)
+static void choose_nodes(struct subgraph *subgraph, struct report *report, const struct cg_chain *chain)
 {
 	const struct options *options = report->options;
 	size_t limit = options->has_nodes ? (options->nodes ? options->nodes : SIZE_MAX - 1) : DEFAULT_NODES;
@@ -49,16 +49,16 @@ static void choose_nodes(struct sketch *sketch, struct report *report, const str
 		       totals = entries_choose(report, BY_TOTAL, report->threshold);
 	ut_each (entry, &selfs.shown)
 		if (report_passes(report, entry->node))
-			keep(sketch, entry->node, (limit + 1) / 2);
+			keep(subgraph, entry->node, (limit + 1) / 2);
 	for (size_t i = chain->depth; i--;)
 		if (report_passes(report, chain->path[i]))
-			keep(sketch, chain->path[i], limit);
-	UT_AUTO bool *is_ancestor = find_ancestors(sketch, report->graph);
+			keep(subgraph, chain->path[i], limit);
+	UT_AUTO bool *is_ancestor = find_ancestors(subgraph, report->graph);
 	ut_each (entry, &totals.shown)
 		if (is_ancestor[entry->node])
-			keep(sketch, entry->node, limit);
+			keep(subgraph, entry->node, limit);
 	ut_each (entry, &totals.shown)
-		keep(sketch, entry->node, limit);
+		keep(subgraph, entry->node, limit);
 	free(selfs.shown.at);
 	free(totals.shown.at);
 }
@@ -99,14 +99,15 @@ static void find_bridges(void *context, unsigned worker, uint32_t *nodes, size_t
 }
 
 /* Adds the indirect arcs between kept nodes to TALLY. */
-static void tally_bridges(const struct sketch *sketch, const struct report *report, struct cg_tally *tally)
+static void tally_bridges(const struct subgraph *subgraph, const struct report *report,
+			  struct cg_tally *tally)
 {
 	unsigned jobs = report->request->jobs;
 	UT_AUTO struct bridges *workers = ut_alloc_lines(jobs, sizeof(*workers));
 	for (unsigned side = 0; side < report->analysis->profile->side_count; side++) {
 		struct cg_pass pass = cg_graph_pass(report->graph, side);
 		pass.visit = find_bridges;
-		pass.context = &(struct bridge_builder){sketch->is_kept, side, workers};
+		pass.context = &(struct bridge_builder){subgraph->is_kept, side, workers};
 		cg_visit_chains(report->graph, &pass, CG_ESTIMATE_DEPTH);
 	}
 	for (unsigned i = 0; i < jobs; i++) {
@@ -118,26 +119,26 @@ static void tally_bridges(const struct sketch *sketch, const struct report *repo
 	}
 }
 
-static void list_arcs(struct sketch *sketch, const struct report *report, const struct cg_chain *chain)
+static void list_arcs(struct subgraph *subgraph, const struct report *report, const struct cg_chain *chain)
 {
 	const struct cg_graph *graph = report->graph;
 	struct cg_tally bridges, on_chain;
 	cg_tally_init(&bridges, 0);
 	cg_tally_init(&on_chain, 0);
 	for (size_t i = 0, last = SIZE_MAX; i < chain->depth; i++) {
-		if (!sketch->is_kept[chain->path[i]])
+		if (!subgraph->is_kept[chain->path[i]])
 			continue;
-		sketch->is_on_chain[chain->path[i]] = true;
+		subgraph->is_on_chain[chain->path[i]] = true;
 		if (last != SIZE_MAX)
 			ut_map_id(&on_chain.arcs, {chain->path[last], chain->path[i]});
 		last = i;
 	}
-	if (sketch->node_count < graph->nodes.count)
-		tally_bridges(sketch, report, &bridges);
+	if (subgraph->node_count < graph->nodes.count)
+		tally_bridges(subgraph, report, &bridges);
 	ut_each (arc, &graph->arcs) {
-		if (!sketch->is_kept[arc->caller] || !sketch->is_kept[arc->callee])
+		if (!subgraph->is_kept[arc->caller] || !subgraph->is_kept[arc->callee])
 			continue;
-		ut_push(&sketch->arcs, {.arc = *arc});
+		ut_push(&subgraph->arcs, {.arc = *arc});
 		/* Beside a direct arc, a lighter indirect one is only clutter. */
 		struct cg_arc_tally *bridge = ut_map_get(&bridges.arcs, {arc->caller, arc->callee});
 		if (bridge && cg_size(graph, bridge->count) <= cg_size(graph, arc->count))
@@ -145,31 +146,31 @@ static void list_arcs(struct sketch *sketch, const struct report *report, const 
 	}
 	ut_each (bridge, &bridges.arcs)
 		if (cg_size(graph, bridge->count) > 0 && bridge->key.caller != bridge->key.callee)
-			ut_push(&sketch->arcs, {.arc = {bridge->key.caller,
-							bridge->key.callee,
-							{bridge->count[CG_NEW], bridge->count[CG_BASE]}},
-						.is_indirect = true});
-	ut_each (link, &sketch->arcs) {
+			ut_push(&subgraph->arcs, {.arc = {bridge->key.caller,
+							  bridge->key.callee,
+							  {bridge->count[CG_NEW], bridge->count[CG_BASE]}},
+						  .is_indirect = true});
+	ut_each (link, &subgraph->arcs) {
 		link->is_on_chain = ut_map_get(&on_chain.arcs, {link->arc.caller, link->arc.callee});
 		link->rank = (uint64_t)link->arc.caller << 32 | link->arc.callee;
 	}
-	ut_sort_keyed(&sketch->arcs);
-	ut_each (link, &sketch->arcs)
+	ut_sort_keyed(&subgraph->arcs);
+	ut_each (link, &subgraph->arcs)
 		link->rank = ~(uint64_t)(UT_MIN(cg_size(graph, link->arc.count), 1e9) * 1e9);
-	ut_sort_keyed(&sketch->arcs);
+	ut_sort_keyed(&subgraph->arcs);
 	cg_tally_free(&bridges);
 	cg_tally_free(&on_chain);
 }
 
 /* Each node keeps its heaviest caller, so that none floats free. */
-static void prune_arcs(struct sketch *sketch, const struct report *report)
+static void prune_arcs(struct subgraph *subgraph, const struct report *report)
 {
 	const struct cg_graph *graph = report->graph;
 	UT_AUTO bool *has_caller = ut_alloc(graph->nodes.count, sizeof(*has_caller));
 	size_t kept = 0, room = report->request->threshold < 0
-					? UT_MAX(sketch->node_count, DEFAULT_NODES) * (ARCS_A_NODE - 1)
+					? UT_MAX(subgraph->node_count, DEFAULT_NODES) * (ARCS_A_NODE - 1)
 					: SIZE_MAX;
-	ut_each (link, &sketch->arcs) {
+	ut_each (link, &subgraph->arcs) {
 		const struct cg_arc *arc = &link->arc;
 		bool is_first_caller = !has_caller[arc->callee] && arc->caller != arc->callee;
 		bool is_heavy = cg_size(graph, arc->count) >=
@@ -180,10 +181,10 @@ static void prune_arcs(struct sketch *sketch, const struct report *report)
 			continue;
 		room -= room && !is_first_caller;
 		has_caller[arc->callee] |= is_first_caller;
-		sketch->direct_arc_count += !link->is_indirect;
-		sketch->arcs.at[kept++] = *link;
+		subgraph->direct_arc_count += !link->is_indirect;
+		subgraph->arcs.at[kept++] = *link;
 	}
-	sketch->arcs.count = kept;
+	subgraph->arcs.count = kept;
 }
 
 /* The heaviest whole chain, with an allocated path; empty if there is none. */
@@ -202,23 +203,23 @@ static struct cg_chain heaviest_chain(const struct cg_graph *graph)
 	return chain;
 }
 
-void sketch_create(struct sketch *sketch, struct report *report)
+void subgraph_create(struct subgraph *subgraph, struct report *report)
 {
 	size_t count = report->graph->nodes.count;
-	*sketch = (struct sketch){.is_kept = ut_alloc(count, sizeof(bool)),
-				  .is_on_chain = ut_alloc(count, sizeof(bool))};
+	*subgraph = (struct subgraph){.is_kept = ut_alloc(count, sizeof(bool)),
+				      .is_on_chain = ut_alloc(count, sizeof(bool))};
 	struct cg_chain chain =
 		report->graph->is_comparison ? (struct cg_chain){0} : heaviest_chain(report->graph);
-	memcpy(sketch->chain, chain.count, sizeof(sketch->chain));
-	choose_nodes(sketch, report, &chain);
-	list_arcs(sketch, report, &chain);
-	prune_arcs(sketch, report);
+	memcpy(subgraph->chain, chain.count, sizeof(subgraph->chain));
+	choose_nodes(subgraph, report, &chain);
+	list_arcs(subgraph, report, &chain);
+	prune_arcs(subgraph, report);
 	free((void *)chain.path);
 }
 
-void sketch_free(struct sketch *sketch)
+void subgraph_free(struct subgraph *subgraph)
 {
-	free(sketch->is_kept);
-	free(sketch->is_on_chain);
-	free(sketch->arcs.at);
+	free(subgraph->is_kept);
+	free(subgraph->is_on_chain);
+	free(subgraph->arcs.at);
 }

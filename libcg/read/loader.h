@@ -1,10 +1,10 @@
 /* Opening an input, telling its kind by its content, and handing it to its reader. */
-#ifndef CG_SOURCE_H
-#define CG_SOURCE_H
+#ifndef CG_LOADER_H
+#define CG_LOADER_H
 
 #include "libcg/profile.h"
 
-struct cg_source {
+struct cg_loader {
 	const char *path;
 	int fd; /* -1 for a directory */
 	bool is_seekable;
@@ -25,25 +25,25 @@ struct cg_source {
 #define CG_PERF_OVERFLOWED "perf's buffer overflowed; record with a larger -m or a lower -F"
 #define CG_READ_FAILED "reading failed (%s), and the rest is lost"
 
-struct cg_reader {
-	bool (*recognises)(const struct cg_source *source);
-	bool (*read)(struct cg_source *source, struct ut_error *error);
+struct cg_format {
+	bool (*recognises)(const struct cg_loader *loader);
+	bool (*read)(struct cg_loader *loader, struct ut_error *error);
 };
 
-extern const struct cg_reader cg_perf_reader, cg_oprofile_reader, cg_pprof_reader, cg_script_reader,
-	cg_folded_reader;
+extern const struct cg_format cg_perf_format, cg_oprofile_format, cg_pprof_format, cg_script_format,
+	cg_folded_format;
 
 bool cg_is_profile(const char *path);
 bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsigned side,
 		   struct ut_error *error);
 
-/* For a reader of a directory: makes SOURCE, a copy of that, read the file at PATH. */
-bool cg_source_open_file(struct cg_source *source, const char *path);
-void cg_source_close(struct cg_source *source);
+/* For a reader of a directory: makes LOADER, a copy of that, read the file at PATH. */
+bool cg_loader_open_file(struct cg_loader *loader, const char *path);
+void cg_loader_close(struct cg_loader *loader);
 
 /* Reads on from the start of the input. Returns less than SIZE only at its end, or with `failure` set. */
-size_t cg_source_read(struct cg_source *source, void *buffer, size_t size);
+size_t cg_loader_read(struct cg_loader *loader, void *buffer, size_t size);
 /* Copies a stream into memory, so that it can be read in any order. */
-bool cg_source_make_seekable(struct cg_source *source, struct ut_error *error);
+bool cg_loader_make_seekable(struct cg_loader *loader, struct ut_error *error);
 
 #endif
