@@ -39,43 +39,67 @@ libutil_libutil_a_SOURCES = \
 	libutil/vector.h
 
 libsym_libsym_a_SOURCES = \
-	libsym/calls.c \
 	libsym/catalog.c \
-	libsym/debug_file.c \
-	libsym/debuginfod.c \
+	libsym/catalog.h \
+	libsym/code/calls.c \
+	libsym/code/calls.h \
+	libsym/code/slide.c \
 	libsym/demangle.c \
 	libsym/demangle.h \
-	libsym/discarded.c \
-	libsym/dwarf_open.c \
-	libsym/dwarf_open.h \
-	libsym/elf.c \
-	libsym/elf_symbols.c \
-	libsym/extents.c \
-	libsym/file.c \
-	libsym/frames.c \
-	libsym/frames.h \
-	libsym/host.c \
-	libsym/identity.c \
-	libsym/internal.h \
-	libsym/kernel.c \
-	libsym/list.c \
-	libsym/locate.c \
+	libsym/dwarf/discarded.c \
+	libsym/dwarf/discarded.h \
+	libsym/dwarf/lines.c \
+	libsym/dwarf/lines.h \
+	libsym/dwarf/open.c \
+	libsym/dwarf/open.h \
+	libsym/dwarf/split.c \
+	libsym/dwarf/split.h \
+	libsym/elf/extents.c \
+	libsym/elf/extents.h \
+	libsym/elf/file.c \
+	libsym/elf/file.h \
+	libsym/elf/frames.c \
+	libsym/elf/frames.h \
+	libsym/elf/list.c \
+	libsym/elf/list.h \
+	libsym/elf/open.c \
+	libsym/elf/open.h \
+	libsym/elf/plt.c \
+	libsym/elf/plt.h \
+	libsym/elf/symtab.c \
+	libsym/elf/symtab.h \
+	libsym/elf/table.c \
+	libsym/elf/table.h \
+	libsym/locate/candidates.c \
+	libsym/locate/candidates.h \
+	libsym/locate/debug_file.c \
+	libsym/locate/debug_file.h \
+	libsym/locate/debuginfod.c \
+	libsym/locate/debuginfod.h \
+	libsym/locate/host.c \
+	libsym/locate/host.h \
+	libsym/locate/identity.c \
+	libsym/locate/identity.h \
+	libsym/locate/kernel.c \
+	libsym/locate/kernel.h \
+	libsym/locate/locate.c \
+	libsym/locate/locate.h \
+	libsym/locate/search.c \
+	libsym/locate/search.h \
 	libsym/lookup.c \
+	libsym/match.c \
 	libsym/names.c \
 	libsym/names.h \
-	libsym/plt.c \
+	libsym/owner.c \
 	libsym/prefetch.c \
-	libsym/search.c \
-	libsym/slide.c \
-	libsym/source.c \
-	libsym/split_dwarf.c \
+	libsym/setup.c \
+	libsym/status.c \
 	libsym/sym.h \
-	libsym/table.c \
-	libsym/table.h \
 	libsym/unwind/cfi.c \
 	libsym/unwind/exidx.c \
 	libsym/unwind/expression.c \
 	libsym/unwind/fixed.c \
+	libsym/unwind/rule.c \
 	libsym/unwind/rule.h \
 	libsym/unwind/unwind.c \
 	libsym/unwind/unwind.h
@@ -142,6 +166,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/machine.h \
 	libcg/read/perf/perf.c \
 	libcg/read/perf/registers.c \
+	libcg/read/perf/rules.c \
 	libcg/read/perf/scan.c \
 	libcg/read/perf/scan.h \
 	libcg/read/perf/space.c \

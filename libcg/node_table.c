@@ -94,7 +94,7 @@ uint32_t cg_add_whole(struct cg_node_table *table, const struct cg_home *home, s
 		label.text = ut_intern(&table->naming->strings, label.text);
 	struct cg_identity identity = {home, NULL, label};
 	uint32_t hash = hash_of(&identity);
-	struct ut_slot *slot = ut_index_find(&table->whole_index, hash,
+	struct ut_slot *slot = ut_index_find(&table->whole_index, hash, id,
 					     !cg_compare_wholes(&table->wholes.at[id], &identity));
 	if (!slot->id) {
 		ut_index_claim(&table->whole_index, slot, hash, table->wholes.count);

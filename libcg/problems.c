@@ -23,6 +23,16 @@ static const struct {
 	{"unmapped", "unnamed"},
 };
 
+static const char *const fault_names[] = {
+	[SYM_MISSING_FILE] = "missing-file",	   [SYM_MISSING_KERNEL] = "missing-kernel",
+	[SYM_MISSING_MODULE] = "missing-module",   [SYM_MISSING_HYPERVISOR] = "missing-hypervisor",
+	[SYM_MISSING_VDSO] = "missing-vdso",	   [SYM_MISSING_JIT_MAP] = "missing-jit-map",
+	[SYM_STRIPPED_FILE] = "stripped-file",	   [SYM_STALE_FILE] = "stale-file",
+	[SYM_WRONG_BUILD_ID] = "wrong-build-id",   [SYM_WRONG_KERNEL] = "wrong-kernel",
+	[SYM_UNREADABLE_FILE] = "unreadable-file", [SYM_DAMAGED_FILE] = "damaged-file",
+	[SYM_AMBIGUOUS_FILE] = "ambiguous-file",   [SYM_AMBIGUOUS_KEYS] = "ambiguous-keys",
+};
+
 static const char *const stack_cures[CG_STACK_FAULTS] = {
 	"code without frame pointers hides its callers; record with perf record --call-graph dwarf, or build "
 	"with -fno-omit-frame-pointer",
@@ -100,9 +110,10 @@ static void add_image_problems(struct cg_profile *profile, const struct cg_image
 		return;
 	struct sym_status status = sym_image_status(image->key);
 	/* A stripped libc calls main in every profile; that is not worth a line. */
-	bool is_minor = !image->unnamed_samples && !ut_compare_text(status.fault, "stripped-file");
+	bool is_minor = !image->unnamed_samples && status.fault == SYM_STRIPPED_FILE;
 	if (status.fault && image->has_unnamed_code && !is_minor)
-		cg_profile_problem(profile, status.fault, path, image->unnamed_samples, "%s", status.advice);
+		cg_profile_problem(profile, fault_names[status.fault], path, image->unnamed_samples, "%s",
+				   status.advice);
 	if (status.dwarf_fault && image->samples)
 		cg_profile_problem(profile, "missing-dwarf", path, image->samples, "%s", status.dwarf_fault);
 	if (sym_image_record(image->key)->kind == SYM_UNKNOWN && image->unnamed_samples)

@@ -180,7 +180,7 @@ static inline uint32_t cg_shard_keyed_frame(struct cg_shard *shard, struct cg_fr
 	uint32_t hash = cg_frame_hash(key);
 	const struct cg_frame *known = shard->frames.at;
 	struct ut_slot *slot =
-		ut_index_find(&shard->frames.index, hash,
+		ut_index_find(&shard->frames.index, hash, id,
 			      known[id].key.address == key.address && known[id].key.image == key.image &&
 				      known[id].key.part == key.part && known[id].key.kind == key.kind);
 	if (!slot->id) {

@@ -18,7 +18,7 @@ static void add_waiting(struct cg_stacks *stacks)
 {
 	const struct cg_stack *stack = stacks->waiting;
 	uint32_t hash = stacks->waiting_hash;
-	struct ut_slot *slot = ut_index_find(&stacks->index, hash, is_same(stack_at(stacks, id), stack));
+	struct ut_slot *slot = ut_index_find(&stacks->index, hash, id, is_same(stack_at(stacks, id), stack));
 	if (slot->id) {
 		cg_add(&stack_at(stacks, slot->id - 1)->count, stack->count);
 		return;

@@ -1,5 +1,10 @@
 /* From an address in an image to the function around it. */
-#include "libsym/internal.h"
+#include "libsym/catalog.h"
+#include "libsym/elf/extents.h"
+#include "libsym/elf/plt.h"
+#include "libsym/locate/debug_file.h"
+#include "libsym/locate/locate.h"
+#include "libutil/sort.h"
 
 static struct sym_place given_place(struct sym_image *image, uint64_t number)
 {

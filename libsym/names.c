@@ -1,5 +1,4 @@
 #include "libsym/names.h"
-
 #include "libutil/text.h"
 
 char *sym_build_id_text(const void *bytes, size_t size)

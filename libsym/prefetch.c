@@ -1,5 +1,9 @@
 /* Loading images in the background, while the samples are still being read. */
-#include "libsym/internal.h"
+#include "libsym/catalog.h"
+#include "libsym/dwarf/lines.h"
+#include "libsym/elf/extents.h"
+#include "libsym/locate/debug_file.h"
+#include "libsym/locate/locate.h"
 #include "libutil/parallel.h"
 
 static void load_image(void *context)

@@ -9,7 +9,8 @@
 struct sym_catalog; /* all images, and the files that name them */
 struct sym_image;
 
-enum sym_layer { SYM_APPS, SYM_MODULES, SYM_KERNEL, SYM_XEN, SYM_LAYER_COUNT };
+/* Exports store these numbers. */
+enum sym_layer { SYM_APPS = 0, SYM_MODULES = 1, SYM_KERNEL = 2, SYM_XEN = 3, SYM_LAYER_COUNT };
 extern const char *const sym_layer_names[];
 
 /* What an image is, and with that, what an address in it means. */
@@ -40,8 +41,8 @@ enum sym_flag {
 	SYM_LISTED_ID = 128,  /* the build id is that of whatever lay at the path when the recording ended */
 	SYM_THIS_HOST = 256,  /* so its inodes and its /tmp are this machine's */
 	SYM_HOLDS_USER = 512, /* a kernel whose addresses may also be any program's */
-	SYM_MAY_END_AT_DATA = 2048,  /* a kernel whose `size` may include its data */
 	SYM_LINKED_ADDRESSES = 1024, /* a program that is addressed as its symbols are */
+	SYM_MAY_END_AT_DATA = 2048,  /* a kernel whose `size` may include its data */
 };
 
 /* What a profile says about an image. Zero means "not recorded". Equal records are one image. */
@@ -203,12 +204,30 @@ struct sym_given {
 uint64_t sym_image_define(struct sym_image *image, struct sym_given given);
 void sym_image_rename(struct sym_image *image, uint64_t address, const char *symbol);
 
+enum sym_fault {
+	SYM_NO_FAULT,
+	SYM_MISSING_FILE,
+	SYM_MISSING_KERNEL,
+	SYM_MISSING_MODULE,
+	SYM_MISSING_HYPERVISOR,
+	SYM_MISSING_VDSO,
+	SYM_MISSING_JIT_MAP,
+	SYM_STRIPPED_FILE,
+	SYM_STALE_FILE,
+	SYM_WRONG_BUILD_ID,
+	SYM_WRONG_KERNEL,
+	SYM_UNREADABLE_FILE,
+	SYM_DAMAGED_FILE,
+	SYM_AMBIGUOUS_FILE,
+	SYM_AMBIGUOUS_KEYS,
+};
+
 /* How an image came by its names, or why not. */
 struct sym_status {
 	const char *file;	 /* the file that names it, or NULL */
 	const char *debug_file;	 /* or NULL */
 	const char *tried;	 /* the places where nothing usable was, or NULL */
-	const char *fault;	 /* a word for the cause of missing names, or NULL */
+	enum sym_fault fault;	 /* the cause of missing names */
 	const char *advice;	 /* the cause and the cure */
 	const char *dwarf_fault; /* why the DWARF that was asked for is missing, or NULL */
 	bool is_substitute;	 /* the file at the recorded path is another build */

@@ -40,7 +40,7 @@ void ut_index_reserve(struct ut_index *index, size_t count)
 struct ut_string *ut_pool_put(struct ut_pool *pool, const char *text, size_t length)
 {
 	uint32_t hash = (uint32_t)ut_hash(text, length, 0);
-	struct ut_slot *slot = ut_index_find(&pool->index, hash,
+	struct ut_slot *slot = ut_index_find(&pool->index, hash, id,
 					     pool->strings.at[id].length == length &&
 						     !memcmp(pool->strings.at[id].text, text, length));
 	if (!slot->id) {

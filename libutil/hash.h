@@ -59,16 +59,16 @@ struct ut_index {
 /* Makes room for COUNT entries in all. */
 void ut_index_reserve(struct ut_index *index, size_t count);
 
-/* The slot of the entry for which MATCHES, an expression in `id`, holds; else a free slot, which
- * stays valid for ut_index_claim() until the next search. */
-#define ut_index_find(index, wanted, matches) \
+/* The slot of the entry for which MATCHES, an expression in the variable that ID names, holds; else a free
+ * slot, which stays valid for ut_index_claim() until the next search. */
+#define ut_index_find(index, wanted, ID, matches) \
 	({ \
 		if (__builtin_expect((index)->count >= (index)->limit, 0)) \
 			ut_index_reserve(index, (index)->count + 1); \
 		struct ut_slot *slot_; \
 		for (uint32_t probe_ = (wanted);; probe_++) { \
 			slot_ = &(index)->slots[probe_ & (index)->mask]; \
-			uint32_t id = slot_->id - 1; \
+			uint32_t ID = slot_->id - 1; \
 			if (!slot_->id || (slot_->hash == (wanted) && (matches))) \
 				break; \
 		} \
@@ -96,7 +96,7 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 	}
 
 #define ut_map_slot(map, wanted, hash) \
-	ut_index_find(&(map)->index, hash, !memcmp(&(map)->at[id].key, &(wanted), sizeof(wanted)))
+	ut_index_find(&(map)->index, hash, id_, !memcmp(&(map)->at[id_].key, &(wanted), sizeof(wanted)))
 
 /* The position of the element with the given key; a new one is otherwise zero. */
 #define ut_map_id(map, ...) \
@@ -126,8 +126,8 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 		uint32_t hash_ = (uint32_t)ut_hash(&key_, sizeof(key_), 0); \
 		struct ut_index view_ = {(map)->index.slots, (map)->index.mask, 0, 1}; \
 		uint32_t found_ = (map)->count \
-					  ? ut_index_find(&view_, hash_, \
-							  !memcmp(&(map)->at[id].key, &key_, sizeof(key_))) \
+					  ? ut_index_find(&view_, hash_, id_, \
+							  !memcmp(&(map)->at[id_].key, &key_, sizeof(key_))) \
 						    ->id \
 					  : 0; \
 		found_ ? &(map)->at[found_ - 1] : NULL; \

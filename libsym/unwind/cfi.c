@@ -1,8 +1,11 @@
 /* Compiles what libdw makes of .eh_frame and .debug_frame into compact rules. */
 #include <dwarf.h>
 
-#include "libsym/dwarf_open.h"
+#include "libsym/catalog.h"
+#include "libsym/dwarf/discarded.h"
+#include "libsym/locate/debug_file.h"
 #include "libsym/unwind/rule.h"
+#include "libutil/file.h"
 
 struct sym_cfi {
 	struct sym_file *file;

@@ -1,19 +1,8 @@
 /* Compiles the unwind instructions of ARM's exception-handling ABI into compact rules. */
+#include "libsym/elf/frames.h"
 #include "libsym/unwind/rule.h"
 
 enum { SP = 13, LR = 14, PC = 15, CANNOT_UNWIND = 1, LONGEST_PROGRAM = 3 + 4 * 255 };
-
-/* Follows the 31-bit relative pointer WORD that is stored at ADDRESS. */
-static uint32_t follow_pointer(uint32_t word, uint64_t address)
-{
-	return (uint32_t)address + ((word & 0x7fffffff) | (word & 0x40000000) << 1);
-}
-
-uint64_t sym_exidx_function(struct ut_cursor index, uint64_t index_address, size_t entry)
-{
-	uint64_t offset = entry * SYM_EXIDX_ENTRY_SIZE;
-	return follow_pointer(ut_u32_at(index, offset), index_address + offset) & ~1U;
-}
 
 /* Unpacks the instruction bytes of the table entry at IN. Returns their count. */
 static size_t unpack(struct ut_cursor in, uint8_t *program)
@@ -130,7 +119,7 @@ bool sym_exidx_rule(const struct sym_file *file, uint64_t address, struct sym_ru
 	struct ut_cursor entry =
 		is_inline ? ut_ahead(entries, offset)
 			  : ut_ahead(sym_section_bytes(file, table),
-				     follow_pointer(word, index->address + offset) - table->address);
+				     sym_exidx_target(word, index->address + offset) - table->address);
 	uint8_t program[LONGEST_PROGRAM];
 	size_t length = unpack(entry, program);
 	return length && compile(ut_cursor(program, length, false), rule);

@@ -1,5 +1,8 @@
 /* Rules for code that often has no tables, but whose effect the ABI fixes: PLT stubs, and the signal
  * trampoline of AArch64. */
+#include "libsym/catalog.h"
+#include "libsym/elf/plt.h"
+#include "libsym/locate/debug_file.h"
 #include "libsym/unwind/rule.h"
 
 static bool has_code_at(const struct sym_file *file, uint64_t address, const char *bytes, size_t size)

@@ -2,10 +2,10 @@
 #ifndef SYM_RULE_H
 #define SYM_RULE_H
 
-#include "libsym/internal.h"
+#include "libsym/elf/file.h"
 #include "libsym/unwind/unwind.h"
 
-enum { SYM_CFA = SYM_REGISTER_COUNT, SYM_EXIDX_ENTRY_SIZE = 8 };
+enum { SYM_CFA = SYM_REGISTER_COUNT };
 
 struct sym_operation {
 	uint64_t code, first, second;
@@ -53,7 +53,6 @@ bool sym_cfi_rule(struct sym_cfi *cfi, uint64_t address, struct ut_pool *pool, s
 bool sym_fixed_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule);
 
 /* exidx.c */
-uint64_t sym_exidx_function(struct ut_cursor index, uint64_t index_address, size_t entry);
 bool sym_exidx_rule(const struct sym_file *file, uint64_t address, struct sym_rule *rule);
 
 /* expression.c */

@@ -9,7 +9,9 @@
 #include "libcg/classes.h"
 #include "libcg/read/oprofile/oprofile.h"
 #include "libcg/tree.h"
+#include "libsym/locate/locate.h"
 #include "libsym/unwind/rule.h"
+#include "libutil/text.h"
 
 static char *scratch, *input_path;
 

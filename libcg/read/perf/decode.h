@@ -77,7 +77,7 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 /* Warms the frame cache for the record at NEXT, on the guess that it is a sample like the last. */
 void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next);
 
-/* The unwind rule at a frame of the shard, or NULL. */
+/* rules.c: the unwind rule at a frame of the shard, or NULL. */
 const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame);
 
 /* link_register.c: a function that has made no call may have its caller only in the link register. Each

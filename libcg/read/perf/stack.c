@@ -104,19 +104,6 @@ void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next)
 		__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64(&in) - 1));
 }
 
-const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame)
-{
-	ut_cover(&decoder->rules, frame + 1);
-	struct pf_cached_rule *cached = &decoder->rules.at[frame];
-	if (!cached->is_known) {
-		const struct cg_frame_key *key = &decoder->shard->frames.at[frame].key;
-		decoder->unwinder = decoder->unwinder ? decoder->unwinder : sym_unwinder_create();
-		*cached = (struct pf_cached_rule){
-			sym_unwinder_rule(decoder->unwinder, key->image, key->address), true};
-	}
-	return cached->rule;
-}
-
 /* Adds the user frames. HAS_FIRST says that the sampled pc stands for the first. */
 static void unwind(struct pf_decoder *decoder, const struct pf_sample *sample, struct sym_thread *thread,
 		   bool has_first)

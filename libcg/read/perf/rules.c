@@ -1,0 +1,15 @@
+/* The unwind rule at each frame, looked up once. */
+#include "libcg/read/perf/decode.h"
+
+const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame)
+{
+	ut_cover(&decoder->rules, frame + 1);
+	struct pf_cached_rule *cached = &decoder->rules.at[frame];
+	if (!cached->is_known) {
+		const struct cg_frame_key *key = &decoder->shard->frames.at[frame].key;
+		decoder->unwinder = decoder->unwinder ? decoder->unwinder : sym_unwinder_create();
+		*cached = (struct pf_cached_rule){
+			sym_unwinder_rule(decoder->unwinder, key->image, key->address), true};
+	}
+	return cached->rule;
+}

@@ -1,0 +1,61 @@
+#include <dwarf.h>
+
+#include "libsym/dwarf/discarded.h"
+#include "libsym/elf/frames.h"
+
+static void empty_if_discarded(void *file, struct sym_frame_entry entry)
+{
+	if (sym_is_discarded(file, entry.code.start))
+		memset((void *)entry.size_field.at, 0, ut_left(&entry.size_field));
+}
+
+void sym_drop_discarded_frames(const struct sym_dwarf_handle *handle, const struct sym_file *file)
+{
+	sym_each_frame_entry(file, sym_dwarf_section(handle, file, "frame"), false, 0, empty_if_discarded,
+			     (void *)file);
+}
+
+/* Steps over the header of a line table. Returns how many operands each standard opcode has. */
+static struct ut_cursor read_header(struct ut_cursor *table)
+{
+	uint64_t length = ut_u32(table);
+	size_t offset_size = length == UINT32_MAX ? 8 : 4;
+	*table = ut_slice(table, offset_size == 8 ? ut_u64(table) : length);
+	uint16_t version = ut_u16(table);
+	ut_take(table, version >= 5 ? 2 : 0, 1);
+	struct ut_cursor header = ut_slice(table, ut_word(table, offset_size));
+	ut_take(&header, version >= 4 ? 5 : 4, 1);
+	return ut_slice(&header, ut_u8(&header) - 1U);
+}
+
+void sym_drop_discarded_lines(const struct sym_dwarf_handle *handle, const struct sym_file *file,
+			      uint64_t offset)
+{
+	struct ut_cursor in = ut_ahead(sym_dwarf_section(handle, file, "line"), offset),
+			 operands = read_header(&in);
+	bool is_first = true, is_discarded = false;
+	while (ut_left(&in) && !in.overrun) {
+		uint8_t opcode = ut_u8(&in);
+		if (opcode == DW_LNS_fixed_advance_pc) {
+			ut_u16(&in);
+		} else if (opcode) {
+			for (unsigned count = opcode <= ut_left(&operands) ? operands.at[opcode - 1] : 0;
+			     count; count--)
+				ut_uleb(&in);
+		} else {
+			struct ut_cursor extended = ut_slice(&in, ut_uleb(&in));
+			opcode = ut_u8(&extended);
+			size_t size = ut_left(&extended);
+			is_first |= opcode == DW_LNE_end_sequence;
+			if (opcode != DW_LNE_set_address || (size != 4 && size != 8))
+				continue;
+			uint8_t *field = (uint8_t *)extended.at;
+			uint64_t address = ut_word(&extended, size);
+			is_discarded = is_first ? sym_is_discarded(file, address) : is_discarded;
+			is_first = false;
+			if (is_discarded)
+				sym_store_word(field, size, in.swap,
+					       file->code.end + 1 + (address < file->code.end ? address : 0));
+		}
+	}
+}

@@ -1,0 +1,50 @@
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "libsym/catalog.h"
+#include "libsym/elf/open.h"
+#include "libsym/locate/debuginfod.h"
+#include "libutil/file.h"
+
+typedef int finder(void *client, const unsigned char *id, int id_size, char **path);
+
+static struct {
+	void *(*begin)(void);
+	void (*end)(void *client);
+	finder *find_debuginfo, *find_executable;
+	pthread_mutex_t lock;
+} library = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+bool sym_fetch_is_possible(void)
+{
+	void *handle = dlopen("libdebuginfod.so.1", RTLD_LAZY);
+	if (!handle)
+		return false;
+	library.begin = dlsym(handle, "debuginfod_begin");
+	library.end = dlsym(handle, "debuginfod_end");
+	library.find_debuginfo = dlsym(handle, "debuginfod_find_debuginfo");
+	library.find_executable = dlsym(handle, "debuginfod_find_executable");
+	return library.begin && library.end && library.find_debuginfo && library.find_executable;
+}
+
+static char *download(const char *build_id, finder *find)
+{
+	SYM_HOLD(&library);
+	void *client = library.begin();
+	if (!client)
+		return NULL;
+	char *path = NULL;
+	UT_AUTO_FD int fd = find(client, (const unsigned char *)build_id, 0, &path);
+	library.end(client);
+	return fd >= 0 ? path : NULL;
+}
+
+struct sym_file *sym_fetch(struct sym_catalog *catalog, const char *build_id, enum sym_role role)
+{
+	if (!catalog->options.debuginfod || !build_id)
+		return NULL;
+	UT_AUTO char *path = download(build_id, role == SYM_ROLE_PROGRAM ? library.find_executable
+									 : library.find_debuginfo);
+	struct sym_file *file = path ? sym_file_open(catalog, path, role) : NULL;
+	return file && !file->failure && sym_build_ids_match(build_id, file->build_id) ? file : NULL;
+}

@@ -1,0 +1,37 @@
+/* How an image came by its names, or why not. */
+#include "libsym/catalog.h"
+#include "libsym/dwarf/lines.h"
+#include "libsym/locate/debug_file.h"
+#include "libsym/locate/locate.h"
+
+struct sym_status sym_image_status(struct sym_image *image)
+{
+	struct sym_file *file = sym_image_file(image);
+	if (!file)
+		return (struct sym_status){
+			.tried = image->tried, .fault = image->fault, .advice = image->advice};
+	SYM_HOLD(file);
+	/* The answer must not depend on what was prefetched. */
+	sym_file_load_symbols(file);
+	if (image->catalog->options.wants_dwarf)
+		sym_dwarf_load(file);
+	struct sym_status status = {
+		.file = file->path,
+		.debug_file = file->debug ? file->debug->path : NULL,
+		.dwarf_fault = sym_dwarf_fault(file->dwarf),
+		.is_substitute = image->fault == SYM_WRONG_BUILD_ID || image->fault == SYM_STALE_FILE,
+		.is_linked = file->elf && file->header.e_type != ET_REL && !file->is_in_memory,
+		.is_32_bit = file->elf && sym_word_size(file) == 4,
+		.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
+		.is_arm = file->header.e_machine == EM_ARM,
+	};
+	if (file->is_damaged) {
+		status.fault = SYM_DAMAGED_FILE;
+		status.advice = "its symbol table is damaged or cut short; restore the file";
+	} else if (image->record.kind != SYM_VDSO && sym_is_stripped(file)) {
+		status.fault = SYM_STRIPPED_FILE;
+		status.advice = "the file is stripped; install its debug package (-dbgsym, -debuginfo) or "
+				"use --debuginfod";
+	}
+	return status;
+}
