@@ -5,12 +5,13 @@ AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wstrict-prototypes -Wmissing-prot
 ARFLAGS = cr
 
 bin_PROGRAMS = opstack/opstack opgprof/opgprof
-noinst_LIBRARIES = libcg/libcg.a libsym/libsym.a libutil/libutil.a
+own_libs = libcli/libcli.a libcg/libcg.a libsym/libsym.a libutil/libutil.a
+noinst_LIBRARIES = opstack/libopstack.a $(own_libs)
 common_libs = $(ELFUTILS_LIBS) -liberty -ldeflate $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
 
 # The licences of Graphviz and libbfd forbid linking both into one program.
 opstack_opstack_LDADD = $(noinst_LIBRARIES) $(GRAPHVIZ_LIBS) $(common_libs) -lm
-opgprof_opgprof_LDADD = $(noinst_LIBRARIES) $(BFD_LIBS) $(common_libs)
+opgprof_opgprof_LDADD = $(own_libs) $(BFD_LIBS) $(common_libs)
 
 libutil_libutil_a_SOURCES = \
 	libutil/alloc.c \
@@ -24,14 +25,10 @@ libutil_libutil_a_SOURCES = \
 	libutil/file.h \
 	libutil/hash.c \
 	libutil/hash.h \
-	libutil/options.c \
-	libutil/options.h \
 	libutil/output.c \
 	libutil/output.h \
 	libutil/parallel.c \
 	libutil/parallel.h \
-	libutil/progress.c \
-	libutil/progress.h \
 	libutil/sort.c \
 	libutil/sort.h \
 	libutil/text.c \
@@ -105,37 +102,66 @@ libsym_libsym_a_SOURCES = \
 	libsym/unwind/unwind.h
 
 libcg_libcg_a_SOURCES = \
-	libcg/analysis.c \
-	libcg/analysis.h \
-	libcg/classes.c \
-	libcg/classes.h \
-	libcg/cycles.c \
-	libcg/cycles.h \
-	libcg/estimate.c \
-	libcg/estimate.h \
-	libcg/event.c \
-	libcg/event.h \
-	libcg/explain.c \
-	libcg/explain.h \
-	libcg/filter.c \
-	libcg/filter.h \
-	libcg/graph.c \
-	libcg/graph.h \
-	libcg/label.c \
-	libcg/label.h \
-	libcg/node.c \
-	libcg/node.h \
-	libcg/node_table.c \
-	libcg/node_table.h \
-	libcg/pass.c \
-	libcg/pass.h \
-	libcg/pprof.h \
-	libcg/problems.c \
-	libcg/problems.h \
-	libcg/profile.c \
-	libcg/profile.h \
+	libcg/cg.h \
+	libcg/graph/count.c \
+	libcg/graph/count.h \
+	libcg/graph/cycles.c \
+	libcg/graph/cycles.h \
+	libcg/graph/estimate.c \
+	libcg/graph/estimate.h \
+	libcg/graph/graph.c \
+	libcg/graph/graph.h \
+	libcg/graph/network.c \
+	libcg/graph/network.h \
+	libcg/graph/summary.c \
+	libcg/graph/summary.h \
+	libcg/graph/tree.c \
+	libcg/model/classes.c \
+	libcg/model/classes.h \
+	libcg/model/event_names.c \
+	libcg/model/event_names.h \
+	libcg/model/needs.c \
+	libcg/model/needs.h \
+	libcg/model/profile.c \
+	libcg/model/profile.h \
+	libcg/model/shard.c \
+	libcg/model/shard.h \
+	libcg/model/stacks.c \
+	libcg/model/stacks.h \
+	libcg/name/address.c \
+	libcg/name/address.h \
+	libcg/name/name.c \
+	libcg/name/name.h \
+	libcg/name/name_table.c \
+	libcg/name/name_table.h \
+	libcg/name/naming.c \
+	libcg/name/naming.h \
+	libcg/pprof_format.h \
+	libcg/problem_kinds.c \
+	libcg/problem_kinds.h \
+	libcg/query/census.c \
+	libcg/query/census.h \
+	libcg/query/events.c \
+	libcg/query/events.h \
+	libcg/query/filter.c \
+	libcg/query/filter.h \
+	libcg/query/measures.c \
+	libcg/query/measures.h \
+	libcg/query/owners.c \
+	libcg/query/owners.h \
+	libcg/query/pass.c \
+	libcg/query/pass.h \
+	libcg/query/select.c \
+	libcg/query/select.h \
+	libcg/read/facts.c \
+	libcg/read/facts.h \
 	libcg/read/foreign.c \
 	libcg/read/foreign.h \
+	libcg/read/formats.c \
+	libcg/read/formats.h \
+	libcg/read/kernel_frames.c \
+	libcg/read/kernel_frames.h \
+	libcg/read/load.c \
 	libcg/read/loader.c \
 	libcg/read/loader.h \
 	libcg/read/named.c \
@@ -179,38 +205,43 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/pprof/pprof.c \
 	libcg/read/pprof/prune.c \
 	libcg/read/pprof/prune.h \
+	libcg/read/roots.c \
+	libcg/read/roots.h \
 	libcg/read/text/folded.c \
 	libcg/read/text/script.c \
 	libcg/read/text/script_line.c \
 	libcg/read/text/script_line.h \
 	libcg/read/text/text.c \
-	libcg/read/text/text.h \
-	libcg/request.c \
-	libcg/request.h \
-	libcg/resolve.c \
-	libcg/resolve.h \
-	libcg/select.c \
-	libcg/select.h \
-	libcg/settle.c \
-	libcg/settle.h \
-	libcg/spec.c \
-	libcg/spec.h \
-	libcg/stacks.c \
-	libcg/stacks.h \
-	libcg/sums.c \
-	libcg/sums.h \
-	libcg/tally.c \
-	libcg/tally.h \
-	libcg/tree.c \
-	libcg/tree.h
+	libcg/read/text/text.h
 
-opstack_opstack_SOURCES = \
+libcli_libcli_a_SOURCES = \
+	libcli/advice.c \
+	libcli/advice.h \
+	libcli/analysis.c \
+	libcli/analysis.h \
+	libcli/no_samples.c \
+	libcli/no_samples.h \
+	libcli/options.c \
+	libcli/options.h \
+	libcli/process.c \
+	libcli/process.h \
+	libcli/progress.c \
+	libcli/progress.h \
+	libcli/request.c \
+	libcli/request.h \
+	libcli/selection.c \
+	libcli/selection.h
+
+opstack_opstack_SOURCES = opstack/main.c
+opstack_libopstack_a_SOURCES = \
 	opstack/colour.c \
 	opstack/colour.h \
+	opstack/command.c \
+	opstack/command.h \
 	opstack/entries.c \
 	opstack/entries.h \
-	opstack/main.c \
-	opstack/options.c \
+	opstack/header.c \
+	opstack/header.h \
 	opstack/options.h \
 	opstack/report.c \
 	opstack/report.h \
@@ -218,6 +249,7 @@ opstack_opstack_SOURCES = \
 	opstack/subgraph.h \
 	opstack/table.c \
 	opstack/table.h \
+	opstack/view.h \
 	opstack/views/callgrind.c \
 	opstack/views/calls.c \
 	opstack/views/chains.c \
@@ -230,7 +262,9 @@ opstack_opstack_SOURCES = \
 	opstack/views/picture.c \
 	opstack/views/pprof.c \
 	opstack/views/views.c \
-	opstack/views/views.h
+	opstack/views/views.h \
+	opstack/write.c \
+	opstack/write.h
 
 opgprof_opgprof_SOURCES = \
 	opgprof/binary.c \
@@ -273,11 +307,13 @@ dist-hook:
 	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
 		-prune -exec rm -rf {} +
 
-check_PROGRAMS = tests/fuzz/replay
+check_PROGRAMS = tests/fuzz/replay tests/ask-together
+tests_ask_together_SOURCES = tests/ask_together.c
+tests_ask_together_LDADD = $(opstack_opstack_LDADD)
 EXTRA_PROGRAMS = tests/fuzz/fuzzer
 fuzz_sources = tests/fuzz/targets.c tests/fuzz/targets.h
 tests_fuzz_replay_SOURCES = tests/fuzz/replay.c $(fuzz_sources)
-tests_fuzz_replay_LDADD = $(noinst_LIBRARIES) $(common_libs)
+tests_fuzz_replay_LDADD = $(own_libs) $(common_libs)
 tests_fuzz_fuzzer_SOURCES = $(fuzz_sources)
 tests_fuzz_fuzzer_LDADD = $(tests_fuzz_replay_LDADD)
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer

@@ -131,6 +131,8 @@ bool sym_image_needs_probes(const struct sym_image *image);
  * names. No other thread may be using it. */
 void sym_image_probe(struct sym_image *image, const struct sym_probe *probes, size_t count);
 
+bool sym_is_elf_file(const char *path);
+
 /* HOST is NULL if none was recorded. */
 bool sym_is_this_host(const char *host);
 /* In nanoseconds since 1970. */

@@ -1,21 +1,18 @@
 #include "libutil/alloc.h"
 
-#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "libutil/output.h"
+void (*ut_on_out_of_memory)(void);
 
 void ut_out_of_memory(void)
 {
-	ut_output_remove_unfinished();
-	fprintf(stderr, "%s: out of memory; select fewer samples, or use fewer --jobs\n",
-		program_invocation_short_name);
-	_exit(1);
+	if (ut_on_out_of_memory)
+		ut_on_out_of_memory();
+	abort();
 }
 
 static void *checked(void *block)

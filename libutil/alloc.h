@@ -12,7 +12,10 @@
 #define UT_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define UT_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
-/* None of these returns NULL: without memory the program says so and ends with status 1. */
+/* The program's way to end when memory runs out. It must not return. */
+extern void (*ut_on_out_of_memory)(void);
+
+/* None of these returns NULL. */
 void *ut_alloc(size_t count, size_t size) __attribute__((returns_nonnull)); /* zero-filled */
 void *ut_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 void *ut_copy(const void *data, size_t size) __attribute__((returns_nonnull)); /* adds a NUL */

@@ -25,10 +25,4 @@ void ut_error_set(struct ut_error *error, bool usage, const char *format, ...) U
 		false; \
 	})
 
-/* Prints and frees the error, if there is one, and returns the exit status. */
-int ut_error_finish(struct ut_error *error);
-
-/* One line on standard error, after the program's name, with unprintable bytes escaped. */
-void ut_say(const char *format, ...) UT_PRINTF(1, 2);
-
 #endif

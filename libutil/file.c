@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -257,23 +256,4 @@ size_t ut_walk(const char *top, bool are_inputs, void (*visit)(void *context, co
 	}
 	free(walk.at);
 	return unreadable;
-}
-
-static uintptr_t page_size;
-
-static void supply_zero_page(int number, siginfo_t *fault, void *unused)
-{
-	(void)unused;
-	char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page_size;
-	if (fault->si_code != BUS_ADRERR ||
-	    mmap(page, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
-		    MAP_FAILED)
-		signal(number, SIG_DFL);
-}
-
-void ut_survive_shrinking_files(void)
-{
-	page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
-	struct sigaction action = {.sa_sigaction = supply_zero_page, .sa_flags = SA_SIGINFO};
-	sigaction(SIGBUS, &action, NULL);
 }

@@ -60,7 +60,4 @@ char *ut_path_in_root(const char *root, const char *path);
 size_t ut_walk(const char *top, bool are_inputs, void (*visit)(void *context, const char *path),
 	       void *context);
 
-/* From now on, a mapped file that shrinks reads as zeros instead of killing the program. */
-void ut_survive_shrinking_files(void);
-
 #endif

@@ -4,13 +4,11 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "libutil/file.h"
-#include "libutil/progress.h"
 #include "libutil/text.h"
 
 enum { BUFFER_SIZE = 128 * 1024 };
@@ -26,23 +24,6 @@ void ut_output_remove_unfinished(void)
 {
 	for (struct ut_replacement *file = unfinished; file; file = file->older)
 		unlink(file->scratch);
-}
-
-static void clean_up_and_die(int number)
-{
-	ut_output_remove_unfinished();
-	signal(number, SIG_DFL);
-	raise(number);
-}
-
-static void handle_signals(void)
-{
-	static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
-	for (size_t i = 0; i < UT_COUNT(fatal); i++)
-		if (signal(fatal[i], clean_up_and_die) == SIG_IGN)
-			signal(fatal[i], SIG_IGN);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
 }
 
 static bool cannot_write(const char *name, int cause, struct ut_error *error)
@@ -77,7 +58,6 @@ static bool start_replacement(struct ut_output *out, const char *path, const str
 bool ut_output_open(struct ut_output *out, const char *path, struct ut_error *error)
 {
 	*out = (struct ut_output){.name = path, .fd = STDOUT_FILENO};
-	handle_signals();
 	if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
 		out->name = "standard output";
 		return true;
@@ -93,8 +73,8 @@ bool ut_output_open(struct ut_output *out, const char *path, struct ut_error *er
 
 static void drain(struct ut_output *out)
 {
-	if (out->fd == STDOUT_FILENO)
-		ut_progress_stop();
+	if (out->before_write)
+		out->before_write();
 	for (size_t done = 0; done < out->buffer.count && !out->failure;) {
 		ssize_t written = write(out->fd, out->buffer.at + done, out->buffer.count - done);
 		if (written >= 0)

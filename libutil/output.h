@@ -11,6 +11,7 @@ struct ut_output {
 	const char *name; /* NULL while the output is memory */
 	int fd;
 	int failure;			    /* errno of the first write that failed */
+	void (*before_write)(void);	    /* may be NULL */
 	struct ut_replacement *replacement; /* set while a regular file is being replaced */
 };
 

@@ -91,3 +91,29 @@ void ut_sort_by_key(void *elements, size_t count, size_t size)
 	if (from != elements)
 		memcpy(elements, from, count * size);
 }
+
+struct ranking {
+	const char *elements;
+	size_t size;
+	int (*compare)(const void *a, const void *b);
+};
+
+static int compare_numbered(const void *a, const void *b, void *context)
+{
+	const struct ranking *ranking = context;
+	return ranking->compare(ranking->elements + *(const uint32_t *)a * ranking->size,
+				ranking->elements + *(const uint32_t *)b * ranking->size);
+}
+
+uint32_t *ut_ranks(const void *elements, size_t count, size_t size,
+		   int (*compare)(const void *a, const void *b))
+{
+	UT_AUTO uint32_t *sorted = ut_alloc(count, sizeof(*sorted));
+	for (uint32_t i = 0; i < count; i++)
+		sorted[i] = i;
+	qsort_r(sorted, count, sizeof(*sorted), compare_numbered, &(struct ranking){elements, size, compare});
+	uint32_t *ranks = ut_alloc(count, sizeof(*ranks));
+	for (uint32_t i = 0; i < count; i++)
+		ranks[sorted[i]] = i;
+	return ranks;
+}

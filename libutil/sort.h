@@ -29,4 +29,8 @@ static inline size_t ut_count_up_to(const void *elements, size_t count, size_t s
 		below_ ? &(v)->at[below_ - 1] : NULL; \
 	})
 
+/* The allocated place that each of the ELEMENTS would have if they were sorted. */
+uint32_t *ut_ranks(const void *elements, size_t count, size_t size,
+		   int (*compare)(const void *a, const void *b));
+
 #endif

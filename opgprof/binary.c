@@ -1,12 +1,11 @@
 #include "opgprof/binary.h"
+#include "libutil/sort.h"
+#include "libutil/text.h"
 
 #include "config.h"
 
 #include <bfd.h>
 #include <ctype.h>
-
-#include "libutil/sort.h"
-#include "libutil/text.h"
 
 struct symbol {
 	uint64_t address; /* without the Thumb bit */

@@ -1,5 +1,4 @@
 #include "opgprof/gmon.h"
-
 #include "libutil/sort.h"
 
 enum {

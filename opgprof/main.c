@@ -3,6 +3,8 @@
 #include <bfd.h>
 #include <unistd.h>
 
+#include "libcli/analysis.h"
+#include "libcli/process.h"
 #include "libutil/text.h"
 #include "opgprof/plan.h"
 #include "opgprof/symbol_file.h"
@@ -16,8 +18,8 @@ static const char usage[] = "Examples:\n"
 			    "Writes gmon.out for GNU gprof from a perf or OProfile profile.\n"
 			    "With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
 
-static const struct ut_option options[] = {
-	{"all-images", UT_LONG_OPTION, NULL, "span every image; also writes gmon.elf"},
+static const struct cli_option options[] = {
+	{"all-images", CLI_LONG_OPTION, NULL, "span every image; also writes gmon.elf"},
 	{0},
 };
 
@@ -29,10 +31,10 @@ static bool set_all_images(void *target, int id, const char *argument, struct ut
 	return *(bool *)target = true;
 }
 
-static bool check_request(const struct cg_request *request, bool spans_all_images, struct ut_error *error)
+static bool check_request(const struct cli_request *request, bool spans_all_images, struct ut_error *error)
 {
-	const ut_words *images = &request->specs[CG_NEW].words[CG_IMAGES];
-	if (request->side_count > 1)
+	const ut_words *images = &request->query.selection->words[CG_IMAGES];
+	if (request->query.base)
 		return ut_fail_usage(error, "gmon.out cannot hold a comparison; use opstack for that");
 	if (!ut_compare_text(request->output, "-"))
 		return ut_fail_usage(error, "gprof reads gmon.out from a file; give -o a file name");
@@ -85,10 +87,11 @@ static void put_shell_word(struct ut_output *out, const char *path)
 	ut_puts(out, is_plain ? "" : "'");
 }
 
-static bool tell_user(const struct plan *plan, const struct cg_analysis *analysis, const char *output,
-		      const char *symbols, struct ut_error *error)
+static bool tell_user(const struct plan *plan, const struct cg_graph *graph,
+		      const struct cli_request *request, const char *output, const char *symbols,
+		      struct ut_error *error)
 {
-	uint64_t all = analysis->graph.all[CG_NEW].samples, unseen = plan->inside - plan->placed;
+	uint64_t all = cg_graph_figures(graph)->all[CG_MAIN].samples, unseen = plan->inside - plan->placed;
 	UT_AUTO char *line = ut_format("%s holds %s of %s samples", output, ut_grouped(plan->placed).text,
 				       ut_grouped(all).text);
 	if (plan->subject)
@@ -96,18 +99,17 @@ static bool tell_user(const struct plan *plan, const struct cg_analysis *analysi
 			  plan->subject, all > plan->inside ? " (see --all-images)" : "");
 	if (unseen)
 		ut_append(&line, "; %.1f%% are in code that gprof cannot name%s", ut_percent(unseen, all),
-			  analysis->profile->request->threshold > 0 ? ", or below -t"
-								    : " (--all-images names it)");
+			  request->threshold > 0 ? ", or below -t" : " (--all-images names it)");
 	ut_append(&line, "; gprof's \"calls\" are samples, not calls");
-	cg_say_notes(analysis);
+	cli_say_problems(graph);
 	if (plan->reason)
-		ut_say("%s %s, so its symbols are in %s", plan->subject, plan->reason, symbols);
+		cli_say("%s %s, so its symbols are in %s", plan->subject, plan->reason, symbols);
 	if (plan->is_substitute)
-		ut_say("%s was rebuilt since the recording; give gprof the recorded build, as below",
-		       plan->subject);
+		cli_say("%s was rebuilt since the recording; give gprof the recorded build, as below",
+			plan->subject);
 	UT_AUTO char *printable = ut_printable(line);
 	struct ut_output out;
-	ut_output_open(&out, NULL, error);
+	cli_output_open(&out, NULL, error);
 	ut_printf(&out, "%s. Run:\ngprof", printable);
 	put_shell_word(&out, plan->binary ? plan->binary : symbols);
 	put_shell_word(&out, output);
@@ -115,32 +117,33 @@ static bool tell_user(const struct plan *plan, const struct cg_analysis *analysi
 	return ut_output_close(&out, true, error);
 }
 
-static void convert(const struct cg_analysis *analysis, bool spans_all_images, struct ut_error *error)
+static void convert(const struct cg_graph *graph, const struct cli_request *request, bool spans_all_images,
+		    struct ut_error *error)
 {
-	const char *output = analysis->profile->request->output;
+	const char *output = request->output;
 	output = output ? output : "gmon.out";
 	UT_AUTO char *symbols = symbol_file_path(output);
 	struct plan plan = {0};
 	bfd_init();
-	if (plan_create(&plan, analysis, spans_all_images, error) &&
+	if (plan_create(&plan, graph, request, spans_all_images, error) &&
 	    write_files(&plan, output, symbols, error))
-		tell_user(&plan, analysis, output, symbols, error);
+		tell_user(&plan, graph, request, output, symbols, error);
 	plan_free(&plan);
 }
 
 int main(int argc, char **argv)
 {
-	struct cg_request request = {0};
-	struct cg_analysis analysis = {0};
+	struct cli_request request = {0};
+	struct cli_analysis analysis = {0};
 	struct ut_error error = {0};
 	bool spans_all_images = false, is_done = false;
-	const struct cg_tool tool = {usage, {"Output", options, set_all_images, &spans_all_images}};
-	cg_start_program();
-	if (cg_request_parse(&request, &tool, argc, argv, &is_done, &error) && !is_done &&
-	    check_request(&request, spans_all_images, &error) && cg_analyse(&analysis, &request, &error))
-		convert(&analysis, spans_all_images, &error);
-	int status = cg_finish_program(&error);
-	cg_analysis_free(&analysis);
-	cg_request_free(&request);
+	const struct cli_tool tool = {usage, {"Output", options, set_all_images, &spans_all_images}};
+	cli_start();
+	if (cli_request_parse(&request, &tool, argc, argv, &is_done, &error) && !is_done &&
+	    check_request(&request, spans_all_images, &error) && cli_analyse(&analysis, &request, &error))
+		convert(analysis.graph, &request, spans_all_images, &error);
+	int status = cli_finish(&error);
+	cli_analysis_free(&analysis);
+	cli_request_free(&request);
 	return status;
 }

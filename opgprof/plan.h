@@ -2,7 +2,7 @@
 #ifndef OPGPROF_PLAN_H
 #define OPGPROF_PLAN_H
 
-#include "libcg/analysis.h"
+#include "libcli/request.h"
 #include "opgprof/gmon.h"
 
 struct plan {
@@ -17,8 +17,8 @@ struct plan {
 };
 
 /* PLAN starts zeroed, and is to be freed on failure too. */
-bool plan_create(struct plan *plan, const struct cg_analysis *analysis, bool spans_all_images,
-		 struct ut_error *error);
+bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct cli_request *request,
+		 bool spans_all_images, struct ut_error *error);
 void plan_free(struct plan *plan);
 
 #endif

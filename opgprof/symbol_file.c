@@ -1,11 +1,10 @@
 #include "opgprof/symbol_file.h"
+#include "libutil/file.h"
 
 #include "config.h"
 
 #include <bfd.h>
 #include <unistd.h>
-
-#include "libutil/file.h"
 
 static bool fill(bfd *file, const ut_words *names, asymbol **symbols)
 {

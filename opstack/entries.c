@@ -1,36 +1,25 @@
 #include "opstack/entries.h"
-
-#include "libcg/filter.h"
 #include "libutil/sort.h"
+#include "libutil/text.h"
 
-static bool is_listed(const struct report *report, uint32_t node)
-{
-	const struct options *options = report->options;
-	if (!options->kept_entries.count && !options->dropped_entries.count)
-		return true;
-	const struct cg_identity *identity = &report_node(report, node)->is;
-	UT_AUTO char *name = cg_identity_name(identity, report->request);
-	return cg_symbol_lists_allow(&options->kept_entries, &options->dropped_entries, name,
-				     cg_identity_symbol(identity));
-}
-
-struct entries entries_choose(struct report *report, enum entry_measure measure, double threshold)
+struct entries entries_choose(struct report *report, enum entry_basis basis, double threshold)
 {
 	/* A function that is asked for by name is shown however light it is. */
 	if (report->options->kept_entries.count && report->request->threshold < 0)
 		threshold = 0;
 	struct entries entries = {0};
-	for (uint32_t node = 0; node < report->graph->nodes.count; node++) {
+	for (uint32_t node = 0; node < report->figures->nodes.count; node++) {
 		const struct cg_count *counts =
-			measure == BY_TOTAL ? report_total(report, node) : report_node(report, node)->self;
-		if ((!counts[CG_NEW].samples && !counts[CG_BASE].samples && measure != BY_SELF_OR_ZERO) ||
-		    !is_listed(report, node))
+			basis == BY_TOTAL ? report_total(report, node) : report_node(report, node)->self;
+		if ((!cg_has_samples(report->figures, counts) && basis != BY_SELF_OR_ZERO) ||
+		    !cg_name_is_listed(report_node(report, node)->name, report->query,
+				       &report->options->kept_entries, &report->options->dropped_entries))
 			continue;
-		if (cg_size(report->graph, counts) >= threshold) {
-			ut_push(&entries.shown, {cg_rank(report->graph, counts), node});
+		if (cg_size(report->figures, counts) >= threshold) {
+			ut_push(&entries.shown, {cg_rank(report->figures, counts), node});
 		} else {
 			entries.below_threshold++;
-			entries.self_below_threshold += report_node(report, node)->self[CG_NEW].samples;
+			entries.self_below_threshold += report_node(report, node)->self[CG_MAIN].samples;
 		}
 	}
 	ut_sort_keyed(&entries.shown);
@@ -40,19 +29,20 @@ struct entries entries_choose(struct report *report, enum entry_measure measure,
 static int compare_by(struct report *report, enum sort_key key, const struct entry *first,
 		      const struct entry *second)
 {
-	const struct cg_identity *a = &report_node(report, first->node)->is,
-				 *b = &report_node(report, second->node)->is;
+	const struct cg_name *a = report_node(report, first->node)->name,
+			     *b = report_node(report, second->node)->name;
 	switch (key) {
 	case SORT_IMAGE:
-		return strcmp(report_image_label(report, a->home), report_image_label(report, b->home));
-	case SORT_APP: return a->part && b->part ? ut_compare_text(a->part->app, b->part->app) : 0;
+		return strcmp(report_image_label(report, a->image), report_image_label(report, b->image));
+	case SORT_APP:
+		return ut_compare_text(report_app(report, first->node), report_app(report, second->node));
 	case SORT_SYMBOL:
 		return strcmp(report_label(report, first->node), report_label(report, second->node));
 	case SORT_LOCATION: {
-		int order = ut_compare_text(a->label.file, b->label.file);
-		return order ? order : UT_ORDER(a->label.line, b->label.line);
+		int order = ut_compare_text(a->file, b->file);
+		return order ? order : UT_ORDER(a->line, b->line);
 	}
-	case SORT_ADDRESS: return UT_ORDER(a->label.address, b->label.address);
+	case SORT_ADDRESS: return UT_ORDER(a->address, b->address);
 	default: return UT_ORDER(first->rank, second->rank);
 	}
 }

@@ -4,7 +4,7 @@
 
 #include "opstack/report.h"
 
-enum entry_measure {
+enum entry_basis {
 	BY_TOTAL,
 	BY_SELF,
 	BY_SELF_OR_ZERO, /* nodes without samples of their own too */
@@ -22,7 +22,7 @@ struct entries {
 };
 
 /* Applies the threshold, -i and -e; heaviest first. Free `shown.at`. */
-struct entries entries_choose(struct report *report, enum entry_measure measure, double threshold);
+struct entries entries_choose(struct report *report, enum entry_basis basis, double threshold);
 /* Applies -s and -r. */
 void entries_sort(struct report *report, struct entries *entries);
 

@@ -1,15 +1,17 @@
-/* opstack's own options. */
+/* What opstack's command line asks for. */
 #ifndef OPSTACK_OPTIONS_H
 #define OPSTACK_OPTIONS_H
 
-#include "libcg/request.h"
+#include "libcli/request.h"
+#include "opstack/view.h"
 
 enum sort_key { SORT_SAMPLE, SORT_IMAGE, SORT_APP, SORT_SYMBOL, SORT_LOCATION, SORT_ADDRESS };
 
 struct options {
-	struct cg_request request;
+	struct cli_request request;
 	const struct view *view;
-	const char *classes;
+	const char *classes_path;
+	struct cg_classes *classes;
 	unsigned nodes;
 	bool has_nodes;
 	ut_u32s sort_keys;
@@ -17,9 +19,5 @@ struct options {
 	ut_words kept_entries, dropped_entries;
 	bool is_inverted, is_reversed, shows_addresses, omits_header, accumulates, has_global_percent;
 };
-
-/* OPTIONS starts zeroed, and is to be freed on failure too. *IS_DONE: help was printed. */
-bool options_parse(struct options *options, int argc, char **argv, bool *is_done, struct ut_error *error);
-void options_free(struct options *options);
 
 #endif

@@ -4,9 +4,14 @@
 
 #include "opstack/report.h"
 
+struct arc_ends {
+	uint32_t caller, callee;
+};
+
 struct subgraph_arc {
 	uint64_t rank;
-	struct cg_arc arc;
+	struct arc_ends ends;
+	struct cg_count count[CG_COMPARED];
 	bool is_indirect; /* the functions between its ends are left out */
 	bool is_on_chain;
 };
@@ -16,7 +21,7 @@ struct subgraph {
 	size_t node_count;
 	UT_VECTOR(struct subgraph_arc) arcs; /* heaviest first */
 	size_t direct_arc_count;
-	struct cg_count chain[CG_SIDES]; /* the count of the heaviest whole chain */
+	struct cg_count chain[CG_COMPARED]; /* the count of the heaviest whole chain */
 };
 
 void subgraph_create(struct subgraph *subgraph, struct report *report);

@@ -1,4 +1,6 @@
 #include "opstack/table.h"
+#include "libutil/text.h"
+#include "opstack/header.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,28 +20,31 @@ static size_t digits_of(uint64_t number, unsigned base)
 static void widen_for(struct table *table, uint32_t node)
 {
 	struct report *report = table->report;
-	const struct cg_identity *identity = &report_node(report, node)->is;
+	const struct cg_name *identity = report_node(report, node)->name;
 	table->image_width =
-		UT_MAX(table->image_width, ut_count_characters(report_image_label(report, identity->home)));
+		UT_MAX(table->image_width, ut_count_characters(report_image_label(report, identity->image)));
 	if (report->options->shows_addresses)
 		table->address_width =
-			UT_MAX(table->address_width, identity->label.address > UINT32_MAX ? 16U : 8U);
-	UT_AUTO char *location = report->request->wants_locations ? report_location(report, node) : NULL;
-	if (report->request->wants_locations)
+			UT_MAX(table->address_width, identity->address > UINT32_MAX ? 16U : 8U);
+	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
+	if (report->query->wants_locations)
 		table->location_width = UT_MAX(table->location_width,
 					       location ? UT_MAX(ut_count_characters(location), 8) : 8);
 }
 
 struct table table_create(struct report *report, const struct entries *entries)
 {
-	const struct cg_graph *graph = report->graph;
-	uint64_t largest = UT_MAX(graph->all[CG_NEW].samples, graph->all[CG_BASE].samples);
-	ut_each (arc, &graph->arcs)
-		largest = UT_MAX(largest, UT_MAX(arc->count[CG_NEW].samples, arc->count[CG_BASE].samples));
+	const struct cg_figures *figures = report->figures;
+	uint64_t largest = 0;
+	for (unsigned i = 0; i < figures->measures.count; i++) {
+		largest = UT_MAX(largest, figures->all[i].samples);
+		ut_each (arc, &figures->arcs)
+			largest = UT_MAX(largest, arc->count[i].samples);
+	}
 	struct table table = {.report = report, .count_width = UT_MAX(digits_of(largest, 10), 5) + 1};
 	for (size_t i = 0; entries && i < entries->shown.count; i++)
 		widen_for(&table, entries->shown.at[i].node);
-	if (report->request->group_by >= CG_BY_IMAGE)
+	if (!cg_groupings[report->query->group_by].is_within_image)
 		table.image_width = 0;
 	if (table.image_width)
 		table.image_width =
@@ -52,8 +57,8 @@ void table_header(struct report *report)
 {
 	if (report->options->omits_header)
 		return;
-	cg_notes lines = report_header(report);
-	size_t first_note = lines.count - report->analysis->summary.notes.count;
+	size_t first_note;
+	cli_lines lines = header_lines(report, &first_note);
 	for (size_t i = 0; i < lines.count; i++) {
 		bool is_coloured = report->has_colour && i >= first_note;
 		ut_puts(report->out, is_coloured ? yellow : "");
@@ -71,7 +76,7 @@ void table_header(struct report *report)
 		ut_printf(report->out, "%s%s\n", rest, is_coloured ? reset : "");
 	}
 	ut_putc(report->out, '\n');
-	cg_notes_free(&lines);
+	cli_lines_free(&lines);
 }
 
 void table_footer(const struct report *report, const struct entries *entries)
@@ -92,7 +97,7 @@ void table_rule(struct table *table)
 
 static size_t figure_width(const struct table *table)
 {
-	if (!table->report->graph->is_comparison)
+	if (!table->report->figures->is_comparison)
 		return table->count_width + PERCENT_WIDTH + 1;
 	/* A narrow terminal has room for the shares only. */
 	bool has_counts = !table->report->columns || table->report->columns >= 120;
@@ -108,7 +113,7 @@ void table_figure_title(struct table *table, const char *title)
 {
 	struct ut_output *out = table->report->out;
 	int count_width = (int)table->count_width;
-	if (!table->report->graph->is_comparison)
+	if (!table->report->figures->is_comparison)
 		ut_printf(out, "%*s%*s ", count_width, title, PERCENT_WIDTH, "%");
 	else if (shows_both_counts(table))
 		ut_printf(out, "%6s+-%7s%7s%*s%*s ", title, "base%", "new%", count_width, "base", count_width,
@@ -128,22 +133,22 @@ static void put_figure(struct table *table, const struct cg_count *counts, const
 		       bool is_estimated)
 {
 	struct report *report = table->report;
-	const struct cg_graph *graph = report->graph;
+	const struct cg_figures *figures = report->figures;
 	const char *colour;
-	if (graph->is_comparison) {
-		double change = cg_change(graph, shares);
+	if (figures->is_comparison) {
+		double change = cg_change(figures, shares);
 		colour = change >= 0.5 ? red : (change <= -0.5 ? green : NULL);
 		put_coloured(report, colour);
 		ut_printf(report->out, "%+*.2f", PERCENT_WIDTH + 1, change);
-		ut_put_percent(report->out, cg_share(graph, shares, CG_BASE), PERCENT_WIDTH);
-		ut_put_percent(report->out, cg_share(graph, shares, CG_NEW), PERCENT_WIDTH);
-		for (unsigned side = CG_SIDES; shows_both_counts(table) && side--;)
+		ut_put_percent(report->out, cg_share(figures, shares, CG_BASE), PERCENT_WIDTH);
+		ut_put_percent(report->out, cg_share(figures, shares, CG_MAIN), PERCENT_WIDTH);
+		for (unsigned side = CG_COMPARED; shows_both_counts(table) && side--;)
 			ut_put_number(report->out, counts[side].samples, table->count_width);
 	} else {
-		double share = cg_share(graph, shares, CG_NEW);
+		double share = cg_share(figures, shares, CG_MAIN);
 		colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
 		put_coloured(report, colour);
-		ut_put_number(report->out, counts[CG_NEW].samples, table->count_width);
+		ut_put_number(report->out, counts[CG_MAIN].samples, table->count_width);
 		ut_put_percent(report->out, share, PERCENT_WIDTH);
 	}
 	put_coloured(report, colour ? reset : NULL);
@@ -161,17 +166,17 @@ void table_figure(struct table *table, const struct cg_count *counts, bool is_es
 
 void table_arc_figure(struct table *table, const struct cg_arc *arc)
 {
-	struct cg_count capped[CG_SIDES];
-	cg_arc_capped(table->report->graph, arc, capped);
-	put_figure(table, arc->count, capped, cg_graph_is_estimate(table->report->graph));
+	struct cg_count capped[CG_MOST_MEASURES];
+	cg_cap_arc(table->report->figures, arc, capped);
+	put_figure(table, arc->count, capped, table->report->figures->is_estimated);
 }
 
 void table_running_total(struct table *table, const struct cg_count *counts)
 {
 	if (!table->report->options->accumulates)
 		return;
-	for (unsigned side = 0; counts && side < CG_SIDES; side++)
-		cg_add(&table->running[side], counts[side]);
+	if (counts)
+		cg_add_all(table->report->figures, table->running, counts);
 	table_figure(table, counts ? table->running : NULL, false);
 }
 
@@ -194,28 +199,27 @@ static void put_column(struct table *table, const char *text, size_t width)
 
 void table_name_titles(struct table *table)
 {
-	unsigned grouping = table->report->request->group_by;
 	put_column(table, "address", table->address_width);
 	put_column(table, "location", table->location_width);
 	put_column(table, "image", table->image_width);
 	table_indent(table, 1);
-	table_text(table, grouping == CG_BY_CLASS ? "class" : cg_grouping_names[grouping], PLAIN, 0);
+	table_text(table, cg_groupings[table->report->query->group_by].name, PLAIN, 0);
 	table_end_line(table);
 }
 
 void table_place(struct table *table, uint32_t node)
 {
-	const struct cg_identity *identity = &report_node(table->report, node)->is;
+	const struct cg_name *identity = report_node(table->report, node)->name;
 	if (table->address_width) {
 		char address[20] = "";
-		if (identity->label.form == CG_FUNCTION || identity->label.form == CG_SPLIT)
+		if (cg_name_has_address(identity))
 			snprintf(address, sizeof(address), "%0*" PRIx64, (int)table->address_width,
-				 identity->label.address);
+				 identity->address);
 		put_column(table, address, table->address_width);
 	}
 	UT_AUTO char *location = table->location_width ? report_location(table->report, node) : NULL;
 	put_column(table, location ? location : "", table->location_width);
-	put_column(table, report_image_label(table->report, identity->home), table->image_width);
+	put_column(table, report_image_label(table->report, identity->image), table->image_width);
 	table_indent(table, 1);
 }
 

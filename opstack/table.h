@@ -8,7 +8,7 @@ struct table {
 	struct report *report;
 	size_t count_width, address_width, location_width, image_width;
 	size_t used; /* columns of the line so far */
-	struct cg_count running[CG_SIDES];
+	struct cg_count running[CG_MOST_MEASURES];
 };
 
 /* Sizes the columns for ENTRIES; for none, if that is NULL. */

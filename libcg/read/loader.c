@@ -1,20 +1,11 @@
 #include "libcg/read/loader.h"
+#include "libutil/compress.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-
-#include "libcg/read/foreign.h"
-#include "libutil/compress.h"
-#include "libutil/file.h"
-#include "libutil/parallel.h"
-#include "libutil/progress.h"
-#include "libutil/text.h"
-
-/* OProfile goes first, since an empty file called `data` is all that perf needs to claim a directory. */
-static const struct cg_format *const readers[] = {
-	&cg_oprofile_format, &cg_perf_format, &cg_pprof_format, &cg_script_format, &cg_folded_format,
-};
 
 enum { HEAD_SIZE = 32 * 1024, WAIT_FOR_WRITER_MS = 2000 };
 
@@ -63,7 +54,7 @@ bool cg_loader_open_file(struct cg_loader *loader, const char *path)
 	return start_reading(loader, ut_open_regular(path, &status));
 }
 
-static bool open_input(struct cg_loader *loader, struct ut_error *error)
+bool cg_loader_open(struct cg_loader *loader, struct ut_error *error)
 {
 	struct stat status = {0};
 	bool ok = true;
@@ -97,7 +88,7 @@ size_t cg_loader_read(struct cg_loader *loader, void *buffer, size_t size)
 		done += ut_read(loader->fd, (char *)buffer + done, size - done, -1);
 		loader->failure = errno;
 	}
-	ut_progress_read(done);
+	cg_loader_progress(loader, done);
 	return done;
 }
 
@@ -129,8 +120,7 @@ static bool is_encoded(const ut_bytes *bytes)
 	return ut_is_compressed(bytes->at, bytes->count) || ut_is_utf16(bytes);
 }
 
-/* Expands a compressed file, and turns UTF-16 into UTF-8. Returns why not all of it could be, or NULL. */
-static const char *expand(struct cg_loader *loader, bool start_only)
+const char *cg_loader_expand(struct cg_loader *loader, bool start_only)
 {
 	enum { START_SIZE = 256 * 1024 }; /* more than a block of zstd */
 	if (!is_encoded(&loader->head))
@@ -157,127 +147,4 @@ static const char *expand(struct cg_loader *loader, bool start_only)
 	replace_contents(loader, ut_memory_file(bytes.at, bytes.count));
 	free(bytes.at);
 	return failure;
-}
-
-static const struct cg_format *reader_of(const struct cg_loader *loader)
-{
-	if (cg_foreign_kind(&loader->head))
-		return NULL;
-	for (size_t i = 0; i < UT_COUNT(readers); i++)
-		if (readers[i]->recognises(loader))
-			return readers[i];
-	return NULL;
-}
-
-static bool is_binary(const struct cg_loader *loader)
-{
-	return !strncmp((const char *)loader->head.at, "\177ELF", 4);
-}
-
-/* Blank lines are nothing too. */
-static bool is_empty(const struct cg_loader *loader)
-{
-	return loader->fd >= 0 && loader->head_is_all &&
-	       strspn((const char *)loader->head.at, " \t\r\n") == loader->head.count;
-}
-
-bool cg_is_profile(const char *path)
-{
-	struct stat status;
-	if (!strcmp(path, "-") || (!stat(path, &status) && S_ISFIFO(status.st_mode)))
-		return true;
-	struct cg_loader loader = {.path = path, .fd = -1};
-	struct ut_error error = {0};
-	/* Reading a compressed file tells what is wrong with it, which is more use than taking it for an
-	 * IMAGE. */
-	bool is_profile = open_input(&loader, &error) &&
-			  ((expand(&loader, true) && !is_binary(&loader)) || is_empty(&loader) ||
-			   cg_foreign_kind(&loader.head) || reader_of(&loader));
-	free(error.message);
-	cg_loader_close(&loader);
-	return is_profile;
-}
-
-static bool refuse(const struct cg_loader *loader, struct ut_error *error)
-{
-	const struct cg_foreign *foreign = cg_foreign_kind(&loader->head);
-	if (foreign)
-		return ut_fail(error, "%s: this is %s, which is not read; %s", loader->path, foreign->kind,
-			       foreign->cure);
-	const char *cause = "not a profile";
-	if (loader->fd < 0)
-		cause = "the directory holds neither OProfile's samples/ nor perf's data";
-	else if (is_binary(loader))
-		cause = "a binary, not a profile";
-	return ut_fail(
-		error,
-		"%s: %s; give perf.data, an OProfile session, pprof, `perf script` output or folded stacks",
-		loader->path, cause);
-}
-
-/* A tag that the input cannot answer would silently select nothing, or everything. */
-static bool check_tags(const struct cg_loader *loader, struct ut_error *error)
-{
-	bool has_samples = false, has_comm = false;
-	cg_each_shard (shard, loader->profile) {
-		ut_each (tally, &shard->contexts) {
-			if (tally->key.input == loader->profile->inputs.count - 1) {
-				has_samples = true;
-				has_comm |= tally->key.comm != NULL;
-			}
-		}
-	}
-	const char *tag = loader->spec->has_time && !loader->input->has_time ? "time" : NULL;
-	tag = loader->spec->words[CG_COMMS].count && !has_comm ? "comm" : tag;
-	tag = loader->spec->words[CG_SESSIONS].count && !loader->input->has_arcs_only ? "session" : tag;
-	if (tag && has_samples)
-		return ut_fail(error, "%s: %s does not record what %s: selects by; leave that tag out",
-			       loader->path, loader->input->format, tag);
-	return true;
-}
-
-static bool read_opened(struct cg_loader *loader, struct ut_error *error)
-{
-	struct cg_profile *profile = loader->profile;
-	const char *failure = expand(loader, false);
-	const struct cg_format *reader = reader_of(loader);
-	if (!reader && (failure || loader->failure))
-		return ut_fail(error, "%s: %s", loader->path, failure ? failure : strerror(loader->failure));
-	if (!reader && !is_empty(loader))
-		return refuse(loader, error);
-	if (!reader) {
-		loader->input->format = ut_strdup("an empty file");
-		cg_profile_problem(profile, "empty-profile", loader->path, 1, "it is empty");
-		return true;
-	}
-	if (failure)
-		cg_profile_problem(profile, "damaged-input", loader->path, 1, "%s", failure);
-	bool ok = reader->read(loader, error) && (!loader->spec->text || check_tags(loader, error));
-	if (loader->failure)
-		cg_profile_problem(profile, "unreadable-input", loader->path, 1, CG_READ_FAILED,
-				   strerror(loader->failure));
-	return ok;
-}
-
-bool cg_read_input(struct cg_profile *profile, struct cg_spec_input input, unsigned side,
-		   struct ut_error *error)
-{
-	struct cg_loader loader = {.path = input.path,
-				   .fd = -1,
-				   .is_named_as_profile = true,
-				   .profile = profile,
-				   .spec = &profile->request->specs[side],
-				   .domain = input.domain == CG_ALL ? 0 : input.domain};
-	/* What this input says about an image must not race with its loading. */
-	ut_stop_background();
-	cg_shard_merge_arcs(profile->shards);
-	bool ok = open_input(&loader, error);
-	if (ok) {
-		ut_push(&profile->inputs, {.path = loader.path, .side = side});
-		loader.input = &ut_last(&profile->inputs);
-		profile->has_domains |= input.domain != CG_ALL;
-		ok = read_opened(&loader, error);
-	}
-	cg_loader_close(&loader);
-	return ok;
 }

@@ -1,9 +1,8 @@
 #include "libcg/read/named.h"
-
-#include <fnmatch.h>
-
 #include "libsym/names.h"
 #include "libutil/text.h"
+
+#include <fnmatch.h>
 
 struct sym_image *cg_named_image(struct sym_catalog *catalog, const char *path, uint32_t domain)
 {

@@ -133,3 +133,11 @@ void sym_file_destroy(struct sym_file *file)
 	free(file->extents.at);
 	free(file);
 }
+
+bool sym_is_elf_file(const char *path)
+{
+	struct stat status;
+	char magic[4] = {0};
+	UT_AUTO_FD int fd = ut_open_regular(path, &status);
+	return fd >= 0 && ut_read(fd, magic, sizeof(magic), 0) && !memcmp(magic, "\177ELF", 4);
+}

@@ -1,6 +1,6 @@
 /* The callgrind view, for KCachegrind and callgrind_annotate. A call's count is its samples. */
-#include "libcg/estimate.h"
-#include "opstack/views/views.h"
+#include "libutil/text.h"
+#include "opstack/header.h"
 
 struct writer {
 	struct report *report;
@@ -25,22 +25,22 @@ static void put_compressed(struct ut_output *out, const char *key, struct ut_poo
 	ut_putc(out, '\n');
 }
 
-static const char *object_of(const struct cg_identity *identity)
+static const char *object_of(const struct cg_name *identity)
 {
-	return identity->home->path ? identity->home->path : "???";
+	return identity->image->path ? identity->image->path : "???";
 }
 
 /* The readers know a function by its file and name, and "???" is their word for no file. */
-static const char *file_of(const struct cg_identity *identity)
+static const char *file_of(const struct cg_name *identity)
 {
-	return identity->label.file ? identity->label.file : "???";
+	return identity->file ? identity->file : "???";
 }
 
 static void count_namesakes(struct writer *writer)
 {
 	struct ut_pool seen = {0};
-	for (uint32_t node = 0; node < writer->report->graph->nodes.count; node++) {
-		UT_AUTO char *key = ut_format("%s:%s", file_of(&report_node(writer->report, node)->is),
+	for (uint32_t node = 0; node < writer->report->figures->nodes.count; node++) {
+		UT_AUTO char *key = ut_format("%s:%s", file_of(report_node(writer->report, node)->name),
 					      report_label(writer->report, node));
 		writer->namesakes[node] = ut_pool_put(&seen, key, strlen(key))->value++;
 	}
@@ -50,7 +50,7 @@ static void count_namesakes(struct writer *writer)
 static void put_function(struct writer *writer, uint32_t node, bool is_callee)
 {
 	struct ut_output *out = writer->report->out;
-	const struct cg_identity *identity = &report_node(writer->report, node)->is;
+	const struct cg_name *identity = report_node(writer->report, node)->name;
 	put_compressed(out, is_callee ? "cob" : "ob", &writer->objects, object_of(identity));
 	put_compressed(out, is_callee ? "cfi" : "fl", &writer->files, file_of(identity));
 	ut_puts(out, is_callee ? "cfn=(" : "fn=(");
@@ -84,7 +84,7 @@ static void put_call(struct writer *writer, uint32_t line, uint32_t callee, stru
 	ut_puts(out, "calls=");
 	ut_put_number(out, count.samples, 0);
 	ut_putc(out, ' ');
-	ut_put_number(out, report_node(writer->report, callee)->is.label.line, 0);
+	ut_put_number(out, report_node(writer->report, callee)->name->line, 0);
 	ut_putc(out, '\n');
 	ut_put_number(out, line, 0);
 	put_count(writer, count);
@@ -95,28 +95,29 @@ static void put_node(struct writer *writer, uint32_t id)
 	const struct cg_node *node = report_node(writer->report, id);
 	ut_putc(writer->report->out, '\n');
 	put_function(writer, id, false);
-	ut_put_number(writer->report->out, node->is.label.line, 0);
-	put_count(writer, node->self[CG_NEW]);
+	ut_put_number(writer->report->out, node->name->line, 0);
+	put_count(writer, node->self[CG_MAIN]);
 	/* The readers would add a call to itself to the function's inclusive cost. */
 	ut_each (arc, &node->callees)
 		if ((*arc)->callee != id && report_passes(writer->report, (*arc)->callee))
-			put_call(writer, node->is.label.line, (*arc)->callee, (*arc)->count[CG_NEW]);
+			put_call(writer, node->name->line, (*arc)->callee, (*arc)->count[CG_MAIN]);
 }
 
 /* The readers take the calls to a function for its inclusive cost, which broken stacks leave short. */
 static void put_stand_in(struct writer *writer)
 {
-	const struct cg_graph *graph = writer->report->graph;
-	UT_AUTO struct cg_count *missing = cg_missing_callers(graph);
+	const struct cg_figures *figures = writer->report->figures;
+	UT_AUTO struct cg_count *missing = cg_missing_callers(figures, CG_MAIN);
 	bool is_open = false;
-	for (uint32_t node = 0; node < graph->nodes.count; node++) {
+	for (uint32_t node = 0; node < figures->nodes.count; node++) {
 		if (!missing[node].samples || !report_passes(writer->report, node))
 			continue;
 		if (!is_open) {
 			ut_putc(writer->report->out, '\n');
 			put_compressed(writer->report->out, "ob", &writer->objects, "???");
 			put_compressed(writer->report->out, "fl", &writer->files, "???");
-			ut_printf(writer->report->out, "fn=(%zu) " CG_STAND_IN "\n", graph->nodes.count + 1);
+			ut_printf(writer->report->out, "fn=(%zu) " CG_STAND_IN "\n",
+				  figures->nodes.count + 1);
 		}
 		is_open = true;
 		put_call(writer, 0, node, missing[node]);
@@ -126,23 +127,23 @@ static void put_stand_in(struct writer *writer)
 bool write_callgrind(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	size_t count = report->graph->nodes.count;
+	size_t count = report->figures->nodes.count;
 	UT_AUTO bool *is_introduced = ut_alloc(count, sizeof(*is_introduced));
 	UT_AUTO uint32_t *namesakes = ut_alloc(count, sizeof(*namesakes));
 	struct writer writer = {.report = report,
-				.is_weighted = report_is_weighted(report),
+				.is_weighted = report_measure(report)->is_weighted,
 				.is_introduced = is_introduced,
 				.namesakes = namesakes};
 	report_prepare_labels(report);
 	count_namesakes(&writer);
 	ut_puts(report->out, "# callgrind format\nversion: 1\ncreator: opstack\n");
-	cg_notes header = report_header(report);
+	cli_lines header = header_lines(report, NULL);
 	ut_each (line, &header)
 		ut_printf(report->out, "desc: Profile: %s\n", *line);
-	cg_notes_free(&header);
+	cli_lines_free(&header);
 	ut_printf(report->out,
 		  "positions: line\nevents: %sSamples\nsummary:", writer.is_weighted ? "Weight " : "");
-	put_count(&writer, report->graph->all[CG_NEW]);
+	put_count(&writer, report->figures->all[CG_MAIN]);
 	for (uint32_t node = 0; node < count; node++)
 		if (report_passes(report, node))
 			put_node(&writer, node);

@@ -1,9 +1,7 @@
 /* The calls view: the heaviest selfs with their callers, then an entry for each node with its
  * callers above and its callees below. */
-#include "libcg/estimate.h"
-#include "libcg/tree.h"
+#include "libutil/text.h"
 #include "opstack/table.h"
-#include "opstack/views/views.h"
 
 enum { HOTTEST = 10, CHAIN_LENGTH = 8, CHAIN_COLUMNS = 140, BRIEF_NAME = 60, ARC_INDENT = 4 };
 
@@ -19,10 +17,10 @@ static bool find_heaviest_chain(void *context, const struct cg_branch *branch)
 	while (spots->entries->shown.at[spot].node != branch->path[0])
 		spot++;
 	struct cg_chain *best = &spots->chains[spot];
-	if (branch->own[CG_NEW].weight > best->count[CG_NEW].weight)
+	if (branch->own[CG_MAIN].weight > best->count[CG_MAIN].weight)
 		*best = (struct cg_chain){
-			.path = branch->path, .depth = branch->depth, .count = {branch->own[CG_NEW]}};
-	return branch->total[CG_NEW].weight > best->count[CG_NEW].weight;
+			.path = branch->path, .depth = branch->depth, .count = {branch->own[CG_MAIN]}};
+	return branch->total[CG_MAIN].weight > best->count[CG_MAIN].weight;
 }
 
 static void put_hot_spot(struct table *table, uint32_t node, const struct cg_chain *chain)
@@ -30,7 +28,7 @@ static void put_hot_spot(struct table *table, uint32_t node, const struct cg_cha
 	static const char arrow[] = " <- ";
 	struct report *report = table->report;
 	const struct cg_count *self = report_node(report, node)->self;
-	table_figure(table, self, cg_graph_is_estimate(report->graph));
+	table_figure(table, self, report->figures->is_estimated);
 	table_place(table, node);
 	UT_AUTO char *name = report_brief_label(report, node, report->columns ? BRIEF_NAME : SIZE_MAX);
 	table_text(table, name, STRONG, 0);
@@ -38,8 +36,8 @@ static void put_hot_spot(struct table *table, uint32_t node, const struct cg_cha
 	if (!chain->depth)
 		return;
 	table_figure(table, NULL, false);
-	UT_AUTO char *text = ut_format(" %s%.0f%%", cg_chains_are_estimates(report->graph) ? "~" : "",
-				       ut_percent(chain->count[CG_NEW].weight, self[CG_NEW].weight));
+	UT_AUTO char *text = ut_format(" %s%.0f%%", report->figures->has_estimated_chains ? "~" : "",
+				       ut_percent(chain->count[CG_MAIN].weight, self[CG_MAIN].weight));
 	for (size_t i = 1; i < chain->depth; i++) {
 		UT_AUTO char *caller = report_brief_label(report, chain->path[i], BRIEF_NAME);
 		bool fits = i == 1 ||
@@ -57,7 +55,7 @@ static void put_hot_spots(struct report *report)
 {
 	struct entries entries = entries_choose(report, BY_SELF, 0);
 	entries.shown.count = UT_MIN(entries.shown.count, HOTTEST);
-	UT_AUTO bool *is_hot = ut_alloc(report->graph->nodes.count, sizeof(*is_hot));
+	UT_AUTO bool *is_hot = ut_alloc(report->figures->nodes.count, sizeof(*is_hot));
 	ut_each (entry, &entries.shown)
 		is_hot[entry->node] = true;
 	struct cg_tree *tree =
@@ -66,12 +64,12 @@ static void put_hot_spots(struct report *report)
 									.wanted_leaves = is_hot,
 									.nearest = CHAIN_LENGTH});
 	struct hot_spots spots = {.entries = &entries};
-	cg_tree_walk(tree, CG_BY_WEIGHT, find_heaviest_chain, &spots);
+	cg_tree_walk(tree, find_heaviest_chain, &spots);
 	struct table table = table_create(report, &entries);
 	table_figure_title(&table, "self");
 	table_text(&table,
-		   report->graph->is_comparison ? " the largest changes, and their callers"
-						: " the hottest, each with its heaviest chain of callers",
+		   report->figures->is_comparison ? " the largest changes, and their callers"
+						  : " the hottest, each with its heaviest chain of callers",
 		   PLAIN, 0);
 	table_end_line(&table);
 	for (size_t i = 0; i < entries.shown.count; i++)
@@ -96,15 +94,15 @@ static void put_name(struct table *table, uint32_t node, enum style style, const
 static void put_arcs(struct table *table, uint32_t node, bool are_callers, const uint32_t *numbers)
 {
 	struct report *report = table->report;
-	const struct cg_graph *graph = report->graph;
+	const struct cg_figures *figures = report->figures;
 	const struct cg_node *entry = report_node(report, node);
-	double least = cg_size(graph, entry->total) * report->threshold / 100;
+	double least = cg_size(figures, entry->total) * report->threshold / 100;
 	size_t left_out = 0;
 	ut_each (link, are_callers ? &entry->callers : &entry->callees) {
 		const struct cg_arc *arc = *link;
-		if (cg_identity_is_unknown(&report_node(report, arc->caller)->is))
+		if (cg_name_is_unknown(report_node(report, arc->caller)->name))
 			continue;
-		if (least > 0 && cg_size(graph, arc->count) < least) {
+		if (least > 0 && cg_size(figures, arc->count) < least) {
 			left_out++;
 			continue;
 		}
@@ -127,13 +125,13 @@ static void put_arcs(struct table *table, uint32_t node, bool are_callers, const
 
 bool write_calls(struct report *report, struct ut_error *error)
 {
-	if (!report->analysis->summary.has_call_chains)
+	if (!report->summary->has_call_chains)
 		return write_flat(report, error);
 	struct entries entries = entries_choose(report, BY_TOTAL, report->threshold);
 	entries_sort(report, &entries);
 	if (report->threshold == 0)
 		report_prepare_labels(report);
-	UT_AUTO uint32_t *numbers = ut_alloc(report->graph->nodes.count, sizeof(*numbers));
+	UT_AUTO uint32_t *numbers = ut_alloc(report->figures->nodes.count, sizeof(*numbers));
 	bool has_bounds = false;
 	for (uint32_t i = 0; i < entries.shown.count; i++) {
 		numbers[entries.shown.at[i].node] = i + 1;
@@ -143,7 +141,7 @@ bool write_calls(struct report *report, struct ut_error *error)
 	table_header(report);
 	if (!report->options->omits_header) {
 		put_hot_spots(report);
-		if (has_bounds || cg_chains_are_estimates(report->graph))
+		if (has_bounds || report->figures->has_estimated_chains)
 			ut_puts(report->out,
 				"~ marks an estimate from arcs, or an upper bound in a cycle.\n\n");
 		table_figure_title(&table, "total");
@@ -157,7 +155,7 @@ bool write_calls(struct report *report, struct ut_error *error)
 		table_rule(&table);
 		put_arcs(&table, entry->node, true, numbers);
 		table_figure(&table, report_total(report, entry->node), node->is_estimated);
-		table_figure(&table, node->self, cg_graph_is_estimate(report->graph));
+		table_figure(&table, node->self, report->figures->is_estimated);
 		table_running_total(&table, node->self);
 		table_place(&table, entry->node);
 		put_name(&table, entry->node, STRONG, numbers);

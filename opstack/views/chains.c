@@ -1,8 +1,7 @@
 /* The tree and paths views. Both name the image where a chain crosses into another. */
-#include "libcg/estimate.h"
-#include "libcg/tree.h"
+#include "libcli/advice.h"
+#include "libutil/text.h"
 #include "opstack/table.h"
-#include "opstack/views/views.h"
 
 enum { DEFAULT_PATHS = 20, DEEPEST_INDENT = 100 };
 
@@ -12,8 +11,8 @@ static void put_opening(struct table *table, const char *first, const char *seco
 	table_header(report);
 	if (report->options->omits_header)
 		return;
-	if (cg_chains_are_estimates(report->graph))
-		ut_puts(report->out, "~ OProfile keeps arcs but no stacks, so the chains are estimates.\n\n");
+	if (report->figures->has_estimated_chains)
+		ut_puts(report->out, "~ " CLI_NO_STACKS ", so the chains are estimates.\n\n");
 	table_figure_title(table, first);
 	if (second)
 		table_figure_title(table, second);
@@ -24,10 +23,10 @@ static void put_opening(struct table *table, const char *first, const char *seco
 /* The image of node POSITION of PATH, if the chain crosses into it there; else NULL. */
 static const char *image_entered(struct report *report, const uint32_t *path, size_t position)
 {
-	const struct cg_home *home = report_node(report, path[position])->is.home;
-	bool crosses = !position || report_node(report, path[position - 1])->is.home != home;
-	return crosses && report->request->group_by < CG_BY_IMAGE && !home->is_unknown
-		       ? report_image_label(report, home)
+	const struct cg_image *own = report_node(report, path[position])->name->image;
+	bool crosses = !position || report_node(report, path[position - 1])->name->image != own;
+	return crosses && cg_groupings[report->query->group_by].is_within_image && !own->is_unknown
+		       ? report_image_label(report, own)
 		       : NULL;
 }
 
@@ -54,14 +53,14 @@ static bool put_branch(void *context, const struct cg_branch *branch)
 	struct tree_printer *printer = context;
 	struct table *table = &printer->table;
 	struct report *report = table->report;
-	if (cg_size(report->graph, branch->total) < report->threshold) {
+	if (cg_size(report->figures, branch->total) < report->threshold) {
 		printer->left_out++;
 		return false;
 	}
 	bool is_inverted = report->options->is_inverted;
 	table_figure(table, branch->total, printer->is_estimated);
 	if (!is_inverted)
-		table_figure(table, branch->own[CG_NEW].samples ? branch->own : NULL, printer->is_estimated);
+		table_figure(table, branch->own[CG_MAIN].samples ? branch->own : NULL, printer->is_estimated);
 	/* Past some depth the line gives it as a number, or a deep stack would be all blanks. */
 	size_t deepest = report->columns ? UT_MAX(report->columns, 60) / 8 : DEEPEST_INDENT;
 	table_indent(table, 2 * UT_MIN(branch->depth, deepest) - 1);
@@ -84,13 +83,13 @@ static struct cg_tree *create_tree(const struct report *report)
 bool write_tree(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	struct tree_printer printer = {table_create(report, NULL), 0, cg_chains_are_estimates(report->graph)};
+	struct tree_printer printer = {table_create(report, NULL), 0, report->figures->has_estimated_chains};
 	if (report->options->is_inverted)
 		put_opening(&printer.table, "self", NULL, " function, then its callers");
 	else
 		put_opening(&printer.table, "total", "self", " call tree");
 	struct cg_tree *tree = create_tree(report);
-	cg_tree_walk(tree, CG_BY_WEIGHT, put_branch, &printer);
+	cg_tree_walk(tree, put_branch, &printer);
 	cg_tree_destroy(tree);
 	if (printer.left_out && !report->options->omits_header)
 		ut_printf(report->out, "\nLeft out: %s branch%s below %g%%; -t 0 shows all.\n",
@@ -102,7 +101,7 @@ bool write_tree(struct report *report, struct ut_error *error)
 static void put_path(struct table *table, const struct cg_chain *chain)
 {
 	struct report *report = table->report;
-	table_figure(table, chain->count, cg_chains_are_estimates(report->graph));
+	table_figure(table, chain->count, report->figures->has_estimated_chains);
 	table_indent(table, 1);
 	for (size_t i = 0; i < chain->depth; i++) {
 		if (i && report->columns) {
@@ -132,10 +131,10 @@ bool write_paths(struct report *report, struct ut_error *error)
 		    options->is_inverted ? " chain, from leaf to root" : " chain, from root to leaf");
 	struct cg_tree *tree = create_tree(report);
 	cg_chains chains = cg_tree_heaviest(tree, limit ? limit : SIZE_MAX, report->threshold);
-	uint64_t rest = report->graph->all[CG_NEW].samples;
+	uint64_t rest = report->figures->all[CG_MAIN].samples;
 	ut_each (chain, &chains) {
 		put_path(&table, chain);
-		rest -= chain->count[CG_NEW].samples;
+		rest -= chain->count[CG_MAIN].samples;
 	}
 	if (rest && !options->omits_header)
 		ut_printf(report->out, "\nLeft out: lighter chains with %s sample%s; -t 0 shows all.\n",

@@ -1,10 +1,9 @@
 /* The flame view: one SVG file that needs nothing else. flame.js zooms and searches in it. */
 #include <math.h>
 
-#include "libcg/estimate.h"
-#include "libcg/tree.h"
+#include "libutil/text.h"
 #include "opstack/colour.h"
-#include "opstack/views/views.h"
+#include "opstack/header.h"
 
 static const char script[] =
 #include "opstack/views/flame.js.inc"
@@ -25,7 +24,7 @@ static const double letter_width = 7.3;
 struct box {
 	uint32_t node, depth; /* depth 0 is the whole profile */
 	uint64_t start;
-	struct cg_count total[CG_SIDES];
+	struct cg_count total[CG_COMPARED];
 };
 
 struct flame {
@@ -41,22 +40,24 @@ struct flame {
 static bool add_box(void *context, const struct cg_branch *branch)
 {
 	struct flame *flame = context;
-	const struct cg_graph *graph = flame->report->graph;
+	const struct cg_figures *figures = flame->report->figures;
 	ut_cover(&flame->next_start, branch->depth + 2);
 	uint64_t start = flame->next_start.at[branch->depth + 1] = flame->next_start.at[branch->depth];
-	flame->next_start.at[branch->depth] += branch->total[CG_NEW].weight;
-	if (!branch->total[CG_NEW].weight ||
-	    cg_share(graph, branch->total, CG_NEW) < flame->report->threshold ||
+	flame->next_start.at[branch->depth] += branch->total[CG_MAIN].weight;
+	if (!branch->total[CG_MAIN].weight ||
+	    cg_share(figures, branch->total, CG_MAIN) < flame->report->threshold ||
 	    branch->depth > DEPTH_LIMIT) {
 		flame->left_out++;
 		return false;
 	}
-	ut_push(&flame->boxes, {branch->path[branch->depth - 1],
-				(uint32_t)branch->depth,
-				start,
-				{branch->total[CG_NEW], branch->total[CG_BASE]}});
+	ut_push(&flame->boxes,
+		{branch->path[branch->depth - 1], (uint32_t)branch->depth, start, {branch->total[CG_MAIN]}});
 	flame->rows = UT_MAX(flame->rows, branch->depth + 1);
-	flame->largest_change = UT_MAX(flame->largest_change, fabs(cg_change(graph, branch->total)));
+	if (figures->is_comparison) {
+		ut_last(&flame->boxes).total[CG_BASE] = branch->total[CG_BASE];
+		flame->largest_change =
+			UT_MAX(flame->largest_change, fabs(cg_change(figures, branch->total)));
+	}
 	return true;
 }
 
@@ -73,34 +74,34 @@ static void put_xml(struct ut_output *out, const char *text)
 
 static struct colour colour_of(const struct flame *flame, const struct box *box, const char *name)
 {
-	const struct cg_graph *graph = flame->report->graph;
+	const struct cg_figures *figures = flame->report->figures;
 	if (!box->depth)
 		return colour_between(0xd8d8d8, 0, 0);
-	if (graph->is_comparison)
+	if (figures->is_comparison)
 		return colour_of_change(0xeeeeee,
-					cg_change(graph, box->total) / UT_MAX(flame->largest_change, 1));
+					cg_change(figures, box->total) / UT_MAX(flame->largest_change, 1));
 	/* Neighbours differ a little, and a function has the same shade wherever it is. */
-	return colour_of_layer(report_node(flame->report, box->node)->is.home->layer,
+	return colour_of_layer(report_node(flame->report, box->node)->name->image->layer,
 			       0.5 * (double)(ut_hash(name, strlen(name), 0) % 100) / 100);
 }
 
 static void put_title(const struct flame *flame, const struct box *box)
 {
 	struct report *report = flame->report;
-	const struct cg_graph *graph = report->graph;
+	const struct cg_figures *figures = report->figures;
 	ut_puts(report->out, "<title>");
 	put_xml(report->out, box->depth ? report_label(report, box->node) : "all");
 	ut_putc(report->out, '\n');
 	const char *image =
-		box->depth ? report_image_label(report, report_node(report, box->node)->is.home) : "";
+		box->depth ? report_image_label(report, report_node(report, box->node)->name->image) : "";
 	put_xml(report->out, image);
 	ut_printf(report->out, "%s%s%s samples, %.2f%%", *image ? ": " : "",
-		  cg_chains_are_estimates(graph) ? "about " : "", ut_grouped(box->total[CG_NEW].samples).text,
-		  cg_share(graph, box->total, CG_NEW));
-	if (graph->is_comparison)
+		  figures->has_estimated_chains ? "about " : "", ut_grouped(box->total[CG_MAIN].samples).text,
+		  cg_share(figures, box->total, CG_MAIN));
+	if (figures->is_comparison)
 		ut_printf(report->out, "; base %s samples, %.2f%%; change %+.2f",
-			  ut_grouped(box->total[CG_BASE].samples).text, cg_share(graph, box->total, CG_BASE),
-			  cg_change(graph, box->total));
+			  ut_grouped(box->total[CG_BASE].samples).text,
+			  cg_share(figures, box->total, CG_BASE), cg_change(figures, box->total));
 	ut_puts(report->out, "</title>");
 }
 
@@ -111,9 +112,9 @@ static void put_box(struct flame *flame, const struct box *box)
 	if (box->depth && !flame->briefs[box->node])
 		flame->briefs[box->node] = report_brief_label(report, box->node, NAME_LIMIT);
 	const char *name = box->depth ? flame->briefs[box->node] : "all";
-	double whole = (double)UT_MAX(report->graph->all[CG_NEW].weight, 1),
+	double whole = (double)UT_MAX(report->figures->all[CG_MAIN].weight, 1),
 	       start = (double)box->start / whole;
-	double part = (double)box->total[CG_NEW].weight / whole, room = (part * WIDTH - 6) / letter_width;
+	double part = (double)box->total[CG_MAIN].weight / whole, room = (part * WIDTH - 6) / letter_width;
 	size_t y =
 		flame->top + ROW * (report->options->is_inverted ? box->depth : flame->rows - 1 - box->depth);
 	ut_printf(out, "<g data-x=\"%.10f\" data-w=\"%.10f\" data-d=\"%u\" data-n=\"", start, part,
@@ -140,16 +141,16 @@ static void put_box(struct flame *flame, const struct box *box)
 
 static void put_legend(const struct flame *flame, size_t y)
 {
-	const struct cg_graph *graph = flame->report->graph;
+	const struct cg_figures *figures = flame->report->figures;
 	bool is_used[SYM_LAYER_COUNT] = {0};
-	ut_each (node, &graph->nodes)
-		is_used[node->is.home->layer] = true;
-	for (unsigned i = 0, x = LEFT; i < (graph->is_comparison ? 2 : SYM_LAYER_COUNT); i++) {
-		if (!graph->is_comparison && !is_used[i])
+	ut_each (node, &figures->nodes)
+		is_used[node->name->image->layer] = true;
+	for (unsigned i = 0, x = LEFT; i < (figures->is_comparison ? 2 : SYM_LAYER_COUNT); i++) {
+		if (!figures->is_comparison && !is_used[i])
 			continue;
 		struct colour colour =
-			graph->is_comparison ? colour_of_change(0, i ? -1 : 1) : colour_of_layer(i, 0.2);
-		const char *meaning = graph->is_comparison ? (i ? "shrank" : "grew") : sym_layer_names[i];
+			figures->is_comparison ? colour_of_change(0, i ? -1 : 1) : colour_of_layer(i, 0.2);
+		const char *meaning = figures->is_comparison ? (i ? "shrank" : "grew") : sym_layer_names[i];
 		ut_printf(flame->report->out,
 			  "<rect x=\"%u\" y=\"%zu\" width=\"12\" height=\"12\" fill=\"%s\"/><text x=\"%u\" "
 			  "y=\"%zu\">%s</text>\n",
@@ -158,13 +159,13 @@ static void put_legend(const struct flame *flame, size_t y)
 	}
 }
 
-static cg_notes describe(const struct flame *flame)
+static cli_lines describe(const struct flame *flame)
 {
 	const struct report *report = flame->report;
-	cg_notes lines = report_header(report);
-	if (cg_chains_are_estimates(report->graph))
-		ut_push(&lines, ut_strdup("OProfile keeps arcs but no stacks, so the chains are estimates"));
-	if (report->graph->is_comparison)
+	cli_lines lines = header_lines(report, NULL);
+	if (report->figures->has_estimated_chains)
+		ut_push(&lines, ut_strdup(CLI_NO_STACKS ", so the chains are estimates"));
+	if (report->figures->is_comparison)
 		ut_push(&lines, ut_strdup("Widths are the new profile's; for what vanished, swap the two"));
 	if (flame->left_out)
 		ut_push(&lines, ut_format("Left out: %s branches below %g%% or deeper than %d",
@@ -175,7 +176,7 @@ static cg_notes describe(const struct flame *flame)
 static void put_opening(struct flame *flame)
 {
 	struct ut_output *out = flame->report->out;
-	cg_notes lines = describe(flame);
+	cli_lines lines = describe(flame);
 	size_t controls = (lines.count + 1) * LINE - 6;
 	flame->top = controls + 30;
 	size_t height = flame->top + flame->rows * ROW + 26;
@@ -198,7 +199,7 @@ static void put_opening(struct flame *flame)
 		put_xml(out, lines.at[i]);
 		ut_puts(out, "</text>\n");
 	}
-	cg_notes_free(&lines);
+	cli_lines_free(&lines);
 	put_legend(flame, controls);
 	ut_printf(out,
 		  "<text id=\"reset\" x=\"600\" y=\"%zu\" fill=\"#06c\" style=\"visibility: hidden\">Reset "
@@ -214,21 +215,21 @@ static void put_opening(struct flame *flame)
 bool write_flame(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	const struct cg_graph *graph = report->graph;
+	const struct cg_figures *figures = report->figures;
 	struct flame flame = {
-		.report = report, .rows = 1, .briefs = ut_alloc(graph->nodes.count, sizeof(char *))};
-	ut_push(&flame.boxes, {.total = {graph->all[CG_NEW], graph->all[CG_BASE]}});
-	struct cg_tree *tree =
-		cg_tree_create(graph, &(struct cg_tree_options){.is_inverted = report->options->is_inverted,
-								.drops_unknown_roots = true});
-	cg_tree_walk(tree, CG_BY_WEIGHT, add_box, &flame);
+		.report = report, .rows = 1, .briefs = ut_alloc(figures->nodes.count, sizeof(char *))};
+	ut_push(&flame.boxes, {.total = {figures->all[CG_MAIN], figures->all[CG_BASE]}});
+	struct cg_tree *tree = cg_tree_create(
+		report->graph, &(struct cg_tree_options){.is_inverted = report->options->is_inverted,
+							 .drops_unknown_roots = true});
+	cg_tree_walk(tree, add_box, &flame);
 	cg_tree_destroy(tree);
 	put_opening(&flame);
 	ut_puts(report->out, "<g id=\"frames\">\n");
 	ut_each (box, &flame.boxes)
 		put_box(&flame, box);
 	ut_printf(report->out, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", script);
-	for (size_t i = 0; i < graph->nodes.count; i++)
+	for (size_t i = 0; i < figures->nodes.count; i++)
 		free(flame.briefs[i]);
 	free(flame.briefs);
 	free(flame.boxes.at);

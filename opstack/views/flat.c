@@ -1,7 +1,6 @@
 /* The flat view: a line for each node, heaviest self first. */
-#include "libcg/classes.h"
+#include "libutil/text.h"
 #include "opstack/table.h"
-#include "opstack/views/views.h"
 
 static void put_sum(struct table *table, const struct cg_count *counts, const char *name)
 {
@@ -16,19 +15,19 @@ static void put_sum(struct table *table, const struct cg_count *counts, const ch
 /* The `other` row, even if no sample fell to it, and the total. */
 static void put_class_sums(struct table *table)
 {
-	const struct cg_graph *graph = table->report->graph;
+	const struct cg_figures *figures = table->report->figures;
 	bool has_other = false;
-	ut_each (node, &graph->nodes)
-		has_other |= !ut_compare_text(node->is.label.text, CG_OTHER_CLASS);
+	ut_each (node, &figures->nodes)
+		has_other |= !ut_compare_text(node->name->text, CG_OTHER_CLASS);
 	if (!has_other)
-		put_sum(table, (struct cg_count[CG_SIDES]){0}, CG_OTHER_CLASS);
-	put_sum(table, graph->all, "total");
+		put_sum(table, (struct cg_count[CG_MOST_MEASURES]){0}, CG_OTHER_CLASS);
+	put_sum(table, figures->all, "total");
 }
 
 bool write_flat(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	bool is_by_class = report->request->group_by == CG_BY_CLASS;
+	bool is_by_class = report->query->group_by == CG_BY_CLASS;
 	struct entries entries =
 		entries_choose(report, is_by_class ? BY_SELF_OR_ZERO : BY_SELF,
 			       is_by_class ? UT_MAX(report->request->threshold, 0) : report->threshold);
@@ -46,7 +45,7 @@ bool write_flat(struct report *report, struct ut_error *error)
 	}
 	ut_each (entry, &entries.shown) {
 		const struct cg_node *node = report_node(report, entry->node);
-		table_figure(&table, node->self, cg_graph_is_estimate(report->graph));
+		table_figure(&table, node->self, report->figures->is_estimated);
 		table_running_total(&table, node->self);
 		table_figure(&table, report_total(report, entry->node), node->is_estimated);
 		table_place(&table, entry->node);

@@ -1,6 +1,5 @@
 /* The folded view: `root;caller;leaf COUNT`, a line for each distinct chain, in order of the names. */
-#include "libcg/tree.h"
-#include "opstack/views/views.h"
+#include "opstack/report.h"
 
 struct folder {
 	struct report *report;
@@ -11,7 +10,7 @@ struct folder {
 /* Numbers the nodes by name. Nodes of one name get one number, since a reader cannot tell them apart. */
 static uint32_t *number_names(struct folder *folder)
 {
-	size_t count = folder->report->graph->nodes.count;
+	size_t count = folder->report->figures->nodes.count;
 	uint32_t *numbers = ut_alloc(count, sizeof(*numbers));
 	report_prepare_labels(folder->report);
 	for (uint32_t node = 0; node < count; node++) {
@@ -34,7 +33,7 @@ static uint32_t *number_names(struct folder *folder)
 	return numbers;
 }
 
-static bool put_chain(void *context, const uint32_t *path, size_t depth, struct cg_count count)
+static bool put_chain(void *context, const uint32_t *path, size_t depth, const struct cg_count *counts)
 {
 	const struct folder *folder = context;
 	struct ut_output *out = folder->report->out;
@@ -43,8 +42,8 @@ static bool put_chain(void *context, const uint32_t *path, size_t depth, struct 
 		ut_write(out, name->text, name->length);
 		ut_putc(out, i + 1 < depth ? ';' : ' ');
 	}
-	ut_put_decimal(out, folder->is_weighted ? count.weight : count.samples,
-		       report_decimals(folder->report, CG_NEW));
+	ut_put_decimal(out, folder->is_weighted ? counts->weight : counts->samples,
+		       report_measure(folder->report)->decimals);
 	ut_putc(out, '\n');
 	return !out->failure;
 }
@@ -52,7 +51,7 @@ static bool put_chain(void *context, const uint32_t *path, size_t depth, struct 
 bool write_folded(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	struct folder folder = {.report = report, .is_weighted = report_is_weighted(report)};
+	struct folder folder = {.report = report, .is_weighted = report_measure(report)->is_weighted};
 	UT_AUTO uint32_t *numbers = number_names(&folder);
 	struct cg_tree *tree = cg_tree_create(
 		report->graph,

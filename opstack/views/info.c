@@ -1,20 +1,20 @@
 /* The info view: what a profile holds, and where each image got its names. */
-#include "libcg/select.h"
+#include "libutil/text.h"
 #include "opstack/table.h"
-#include "opstack/views/views.h"
 
 /* Samples by some text, which is printable. */
-struct census {
+struct listing {
 	struct ut_pool keys;
 	ut_u64s samples;
 };
 
-static void count(struct census *census, char *key, uint64_t samples)
+static void count(struct listing *listing, char *key, uint64_t samples)
 {
 	UT_AUTO char *text = ut_printable(key);
-	size_t position = (size_t)(ut_pool_put(&census->keys, text, strlen(text)) - census->keys.strings.at);
-	ut_cover(&census->samples, position + 1);
-	census->samples.at[position] += samples;
+	size_t position =
+		(size_t)(ut_pool_put(&listing->keys, text, strlen(text)) - listing->keys.strings.at);
+	ut_cover(&listing->samples, position + 1);
+	listing->samples.at[position] += samples;
 	free(key);
 }
 
@@ -29,12 +29,12 @@ static int heaviest_first(const void *first, const void *second)
 	return a->samples != b->samples ? UT_ORDER(b->samples, a->samples) : strverscmp(a->text, b->text);
 }
 
-/* Prints the census and frees it. */
-static void put_census(struct report *report, const char *title, struct census *census)
+/* Prints the listing and frees it. */
+static void put_listing(struct report *report, const char *title, struct listing *listing)
 {
 	UT_VECTOR(struct row) rows = {0};
-	for (size_t i = 0; i < census->samples.count; i++)
-		ut_push(&rows, {census->samples.at[i], census->keys.strings.at[i].text});
+	for (size_t i = 0; i < listing->samples.count; i++)
+		ut_push(&rows, {listing->samples.at[i], listing->keys.strings.at[i].text});
 	ut_sort(&rows, heaviest_first);
 	if (rows.count)
 		ut_printf(report->out, "\n%s:\n", title);
@@ -43,50 +43,46 @@ static void put_census(struct report *report, const char *title, struct census *
 		ut_printf(report->out, "  %s\n", row->text);
 	}
 	free(rows.at);
-	free(census->samples.at);
-	ut_pool_free(&census->keys);
+	free(listing->samples.at);
+	ut_pool_free(&listing->keys);
 }
 
-static void put_contexts(struct report *report)
+static char *describe_event(const struct cg_census_row *row)
 {
-	const struct cg_profile *profile = report->analysis->profile;
-	struct census events = {0}, processes = {0}, cpus = {0};
-	cg_each_shard (shard, profile) {
-		ut_each (tally, &shard->contexts) {
-			const struct cg_context *context = &tally->key;
-			uint32_t period = context->numbers[CG_COUNT], tgid = context->numbers[CG_TGID];
-			const char *event = profile->events.at[context->event].name;
-			if (tally->samples)
-				count(&events,
-				      period && period != CG_ALL
-					      ? ut_format("%s, every %u", event, period)
-					      : ut_format("%s%s", event,
-							  strcmp(event, "TIMER") != 0 ? "" : " (timer mode)"),
-				      tally->samples);
-			if (!cg_is_reported(shard, tally))
-				continue;
-			const char *program =
-				context->app ? sym_image_record(context->app)->path : context->comm;
-			if (tgid != CG_ALL)
-				count(&processes, ut_format("%u %s", tgid, program ? program : ""),
-				      tally->kept_samples);
-			else if (program)
-				count(&processes, ut_strdup(program), tally->kept_samples);
-			if (context->numbers[CG_CPU] != CG_ALL)
-				count(&cpus, ut_format("cpu %u", context->numbers[CG_CPU]),
-				      tally->kept_samples);
-		}
-	}
-	put_census(report, "Events", &events);
-	put_census(report, "Processes", &processes);
-	put_census(report, "CPUs", &cpus);
+	uint32_t period = row->numbers[CG_PERIOD];
+	if (period && period != CG_NONE)
+		return ut_format("%s, every %u", row->event, period);
+	return row->event_note ? ut_format("%s (%s)", row->event, row->event_note) : ut_strdup(row->event);
 }
 
-static char *describe_image(struct report *report, const struct cg_image *image)
+static void put_census(struct report *report)
+{
+	struct listing events = {0}, processes = {0}, cpus = {0};
+	cg_census census = cg_graph_census(report->graph, CG_MAIN);
+	ut_each (row, &census) {
+		count(&events, describe_event(row), row->samples);
+		if (!row->selected)
+			continue;
+		const char *program = row->app ? sym_image_record(row->app)->path : row->comm;
+		if (row->numbers[CG_TGID] != CG_NONE)
+			count(&processes, ut_format("%u %s", row->numbers[CG_TGID], program ? program : ""),
+			      row->selected);
+		else if (program)
+			count(&processes, ut_strdup(program), row->selected);
+		if (row->numbers[CG_CPU] != CG_NONE)
+			count(&cpus, ut_format("cpu %u", row->numbers[CG_CPU]), row->selected);
+	}
+	free(census.at);
+	put_listing(report, "Events", &events);
+	put_listing(report, "Processes", &processes);
+	put_listing(report, "CPUs", &cpus);
+}
+
+static char *describe_image(struct report *report, const struct cg_recorded_image *image)
 {
 	const struct sym_record *record = sym_image_record(image->key);
 	struct sym_status status = sym_image_status(image->key);
-	char *text = report->analysis->naming.has_domains ? ut_format("domain %u, ", record->domain) : NULL;
+	char *text = report->summary->has_domains ? ut_format("domain %u, ", record->domain) : NULL;
 	ut_append(&text, "%s: ", record->path);
 	if (status.file)
 		ut_append(&text, "named by %s%s%s", status.file, status.debug_file ? " and " : "",
@@ -103,31 +99,30 @@ static char *describe_image(struct report *report, const struct cg_image *image)
 
 static void put_images(struct report *report)
 {
-	struct census domains = {0}, images = {0};
-	ut_each (image, &report->analysis->naming.images) {
+	struct listing domains = {0}, images = {0};
+	ut_each (image, &report->summary->images) {
 		const struct sym_record *record = sym_image_record(image->key);
-		if (report->analysis->naming.has_domains)
+		if (report->summary->has_domains)
 			count(&domains,
 			      ut_format("domain %u %s", record->domain, sym_layer_names[record->layer]),
 			      image->samples);
 		count(&images, describe_image(report, image), image->samples);
 	}
-	put_census(report, "Domains", &domains);
-	put_census(report, "Images", &images);
+	put_listing(report, "Domains", &domains);
+	put_listing(report, "Images", &images);
 }
 
 static void put_problems(struct report *report)
 {
-	struct census lost = {0}, damage = {0};
-	ut_each (problem, &report->analysis->profile->problems) {
-		if (!strcmp(problem->key.kind, "lost-samples"))
-			count(&lost, ut_strdup(problem->key.message), problem->count);
-		else if (ut_ends_with(problem->key.kind, "-input"))
-			count(&damage, ut_format("%s: %s", problem->key.path, problem->key.message),
-			      problem->count);
+	struct listing lost = {0}, damage = {0};
+	ut_each (problem, &report->summary->problems) {
+		if (problem->kind == CG_LOST_SAMPLES)
+			count(&lost, ut_strdup(problem->message), problem->count);
+		else if (cg_problem_kinds[problem->kind].effect == CG_DAMAGES_FILE)
+			count(&damage, ut_format("%s: %s", problem->path, problem->message), problem->count);
 	}
-	put_census(report, "Lost samples", &lost);
-	put_census(report, "Damage", &damage);
+	put_listing(report, "Lost samples", &lost);
+	put_listing(report, "Damage", &damage);
 }
 
 bool write_info(struct report *report, struct ut_error *error)
@@ -135,14 +130,14 @@ bool write_info(struct report *report, struct ut_error *error)
 	(void)error;
 	table_header(report);
 	ut_puts(report->out, "Inputs:\n");
-	ut_each (input, &report->analysis->profile->inputs) {
-		const char *content = input->has_arcs_only ? "arcs" : "stacks";
-		UT_AUTO char *raw = ut_format("%s: %s, with %s", input->path, input->format,
-					      input->has_call_chains ? content : "no call chains");
+	ut_each (input, &report_measure(report)->inputs) {
+		const char *content = (*input)->has_arcs_only ? "arcs" : "stacks";
+		UT_AUTO char *raw = ut_format("%s: %s, with %s", (*input)->path, (*input)->format,
+					      (*input)->has_call_chains ? content : "no call chains");
 		UT_AUTO char *line = ut_printable(raw);
 		ut_printf(report->out, "  %s\n", line);
 	}
-	put_contexts(report);
+	put_census(report);
 	put_problems(report);
 	put_images(report);
 	return true;

@@ -1,7 +1,9 @@
 /* The JSON view. docs/json.md describes its fields. */
 #include <inttypes.h>
 
-#include "opstack/views/views.h"
+#include "libcli/advice.h"
+#include "libutil/text.h"
+#include "opstack/report.h"
 
 static void put_string(struct ut_output *out, const char *text)
 {
@@ -51,12 +53,12 @@ static void put_weight(const struct report *report, const char *key, const struc
 		       unsigned side)
 {
 	put_key(report->out, key);
-	ut_put_decimal(report->out, counts[side].weight, report_decimals(report, side));
+	ut_put_decimal(report->out, counts[side].weight, report->figures->measures.at[side].decimals);
 }
 
 static void put_optional(struct ut_output *out, const char *key, uint32_t number)
 {
-	if (number == CG_ALL)
+	if (number == CG_NONE)
 		put_text(out, key, NULL);
 	else
 		put_number(out, key, number);
@@ -76,52 +78,51 @@ static void open_element(struct ut_output *out, size_t *count, const char *key)
 	ut_puts(out, "\": ");
 }
 
-static void put_identity(const struct report *report, const struct cg_identity *identity)
+static void put_identity(const struct report *report, const struct cg_node *node)
 {
+	const struct cg_name *identity = node->name;
 	struct ut_output *out = report->out;
-	const struct cg_request *request = report->request;
-	const struct cg_home *home = identity->home;
-	UT_AUTO char *name = cg_identity_name(identity, request);
+	const struct cg_image *image = identity->image;
+	UT_AUTO char *name = cg_name_text(identity, report->query);
 	put_text(out, "name", name);
-	put_text(out, "symbol", cg_identity_symbol(identity));
-	put_text(out, "image", home->name);
-	put_text(out, "path", home->path);
-	put_text(out, "layer",
-		 home->name || request->group_by == CG_BY_DOMAIN ? sym_layer_names[home->layer] : NULL);
-	put_optional(out, "domain", home->domain);
-	if (identity->label.form == CG_INLINED)
+	put_text(out, "symbol", cg_name_symbol(identity));
+	put_text(out, "image", image->name);
+	put_text(out, "path", image->path);
+	put_text(out, "layer", image->has_layer ? sym_layer_names[image->layer] : NULL);
+	put_optional(out, "domain", image->domain);
+	if (identity->form == CG_INLINED)
 		put_flag(out, "inlined", true);
-	if (identity->label.file) {
-		put_text(out, "file", identity->label.file);
-		put_number(out, "line", identity->label.line);
+	if (identity->file) {
+		put_text(out, "file", identity->file);
+		put_number(out, "line", identity->line);
 	}
-	if (report->options->shows_addresses &&
-	    (identity->label.form == CG_FUNCTION || identity->label.form == CG_SPLIT))
-		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", identity->label.address);
-	for (unsigned tag = 0; tag <= CG_TGID; tag++)
-		if (request->separate >> tag & 1)
-			put_optional(out, cg_number_tag_names[tag],
-				     identity->part ? identity->part->numbers[tag] : CG_ALL);
-	if (request->separate & CG_SEPARATE_APP)
-		put_text(out, "app", identity->part ? identity->part->app : NULL);
+	if (report->options->shows_addresses && cg_name_has_address(identity))
+		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", identity->address);
+	if (cg_separates(report->query, CG_APART_CPU))
+		put_optional(out, "cpu", node->owner->cpu);
+	if (cg_separates(report->query, CG_APART_THREAD))
+		put_optional(out, "tid", node->owner->tid);
+	if (cg_separates(report->query, CG_APART_PROCESS))
+		put_optional(out, "tgid", node->owner->tgid);
+	if (cg_separates(report->query, CG_APART_APP))
+		put_text(out, "app", node->owner->app);
 }
 
 static void put_nodes(const struct report *report)
 {
-	static const char *const keys[CG_SIDES][4] = {
+	static const char *const keys[CG_COMPARED][4] = {
 		{"self", "total", "self_weight", "total_weight"},
 		{"base_self", "base_total", "base_self_weight", "base_total_weight"}};
 	struct ut_output *out = report->out;
 	size_t count = 0;
-	for (uint32_t id = 0; id < report->graph->nodes.count; id++) {
+	for (uint32_t id = 0; id < report->figures->nodes.count; id++) {
 		const struct cg_node *node = report_node(report, id);
 		if (!report_passes(report, id))
 			continue;
 		open_element(out, &count, "id");
 		ut_put_number(out, id, 0);
-		put_identity(report, &node->is);
-		for (unsigned side = 0; side < UT_MIN(report->analysis->profile->side_count, CG_SIDES);
-		     side++) {
+		put_identity(report, node);
+		for (unsigned side = 0; side <= report->figures->is_comparison; side++) {
 			put_number(out, keys[side][0], node->self[side].samples);
 			put_number(out, keys[side][1], node->total[side].samples);
 			put_weight(report, keys[side][2], node->self, side);
@@ -135,20 +136,20 @@ static void put_nodes(const struct report *report)
 
 static void put_counts(const struct report *report, const struct cg_count *counts)
 {
-	put_number(report->out, "samples", counts[CG_NEW].samples);
-	put_weight(report, "weight", counts, CG_NEW);
-	if (report->graph->is_comparison) {
+	put_number(report->out, "samples", counts[CG_MAIN].samples);
+	put_weight(report, "weight", counts, CG_MAIN);
+	if (report->figures->is_comparison) {
 		put_number(report->out, "base_samples", counts[CG_BASE].samples);
 		put_weight(report, "base_weight", counts, CG_BASE);
 	}
-	if (cg_graph_is_estimate(report->graph))
+	if (report->figures->is_estimated)
 		put_flag(report->out, "estimated", true);
 }
 
 static void put_arcs(const struct report *report)
 {
 	size_t count = 0;
-	ut_each (arc, &report->graph->arcs) {
+	ut_each (arc, &report->figures->arcs) {
 		if (!report_passes(report, arc->caller) || !report_passes(report, arc->callee))
 			continue;
 		open_element(report->out, &count, "caller");
@@ -162,12 +163,12 @@ static void put_arcs(const struct report *report)
 static void put_problems(const struct report *report)
 {
 	size_t count = 0;
-	ut_each (problem, &report->analysis->profile->problems) {
+	ut_each (problem, &report->summary->problems) {
 		open_element(report->out, &count, "kind");
-		put_string(report->out, problem->key.kind);
-		put_text(report->out, "path", problem->key.path);
+		put_string(report->out, cg_problem_kinds[problem->kind].name);
+		put_text(report->out, "path", problem->path);
 		put_number(report->out, "count", problem->count);
-		put_text(report->out, "message", problem->key.message);
+		put_text(report->out, "message", cli_problem_message(problem));
 		ut_putc(report->out, '}');
 	}
 }
@@ -177,11 +178,12 @@ bool write_json(struct report *report, struct ut_error *error)
 	(void)error;
 	struct ut_output *out = report->out;
 	ut_puts(out, "{\"version\": 1");
-	put_text(out, "event", report_event(report, CG_NEW));
-	put_counts(report, report->graph->all);
-	put_number(out, "lost", report->analysis->summary.lost);
-	put_flag(out, "stacks", report->graph->has_stacks[CG_NEW] && report->graph->has_stacks[CG_BASE]);
-	put_flag(out, "call_chains", report->analysis->summary.has_call_chains);
+	put_text(out, "event", report_measure(report)->event);
+	put_counts(report, report->figures->all);
+	put_number(out, "lost", report_measure(report)->lost);
+	put_flag(out, "stacks",
+		 report_measure(report)->has_stacks && ut_last(&report->figures->measures).has_stacks);
+	put_flag(out, "call_chains", report->summary->has_call_chains);
 	ut_puts(out, ",\n \"problems\": [");
 	put_problems(report);
 	ut_puts(out, "],\n \"nodes\": [");

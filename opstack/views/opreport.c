@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "libcg/explain.h"
+#include "libcli/advice.h"
 #include "libutil/sort.h"
+#include "libutil/text.h"
 #include "opstack/entries.h"
-#include "opstack/views/views.h"
 
 struct layout {
 	struct report *report;
@@ -61,24 +61,23 @@ static void put_line(const struct layout *layout, const struct line *line, uint6
 {
 	struct report *report = layout->report;
 	struct ut_output *out = report->out;
-	const struct cg_identity *identity = &report_node(report, line->node)->is;
+	const struct cg_name *identity = report_node(report, line->node)->name;
 	if (report->options->shows_addresses)
-		ut_printf(out, "%0*" PRIx64 " ", layout->address_digits, identity->label.address);
+		ut_printf(out, "%0*" PRIx64 " ", layout->address_digits, identity->address);
 	put_figure(out, line->count, whole, 9, 9);
 	cg_add(running, line->count);
 	if (report->options->accumulates)
 		put_figure(out, *running, whole, 14, 11);
-	UT_AUTO char *location =
-		report->request->wants_locations ? report_location(report, line->node) : NULL;
+	UT_AUTO char *location = report->query->wants_locations ? report_location(report, line->node) : NULL;
 	if (location)
 		put_word(out, location, 28);
-	else if (report->request->wants_locations)
+	else if (report->query->wants_locations)
 		put_field(out, "(no location information)", 28);
 	if (layout->has_images)
-		put_word(out, report_image_label(report, identity->home), 25);
+		put_word(out, report_image_label(report, identity->image), 25);
 	if (layout->has_apps) {
 		UT_AUTO char *app =
-			ut_printable(identity->part && identity->part->app ? identity->part->app : "");
+			ut_printable(report_app(report, line->node) ? report_app(report, line->node) : "");
 		put_word(out, app, 25);
 	}
 	ut_puts(out, report_label(report, line->node));
@@ -92,9 +91,9 @@ static void put_neighbours(const struct layout *layout, uint32_t id, bool are_ca
 	list->count = 0;
 	ut_each (arc, are_callers ? &node->callers : &node->callees)
 		ut_push(list,
-			{0, are_callers ? (*arc)->caller : (*arc)->callee, false, (*arc)->count[CG_NEW]});
+			{0, are_callers ? (*arc)->caller : (*arc)->callee, false, (*arc)->count[CG_MAIN]});
 	if (!are_callers)
-		ut_push(list, {0, id, true, node->self[CG_NEW]});
+		ut_push(list, {0, id, true, node->self[CG_MAIN]});
 	uint64_t sum = 0;
 	ut_each (line, list) {
 		line->rank = are_callers ? line->count.samples : ~line->count.samples;
@@ -107,7 +106,7 @@ static void put_neighbours(const struct layout *layout, uint32_t id, bool are_ca
 			continue;
 		ut_puts(report->out, "  ");
 		put_line(layout, line,
-			 report->options->has_global_percent ? report->graph->all[CG_NEW].weight : sum,
+			 report->options->has_global_percent ? report->figures->all[CG_MAIN].weight : sum,
 			 &running);
 	}
 }
@@ -121,9 +120,9 @@ static void put_rule(struct ut_output *out)
 static void put_titles(const struct layout *layout)
 {
 	struct report *report = layout->report;
-	UT_AUTO char *inputs = cg_describe_inputs(report->analysis->profile, CG_NEW);
-	UT_AUTO char *source = ut_printable(inputs), *event = ut_printable(report_event(report, CG_NEW));
-	struct cg_count all = report->graph->all[CG_NEW];
+	UT_AUTO char *inputs = cli_describe_inputs(report_measure(report));
+	UT_AUTO char *source = ut_printable(inputs), *event = ut_printable(report_measure(report)->event);
+	struct cg_count all = report->figures->all[CG_MAIN];
 	ut_printf(report->out, "CPU: as recorded in %s\nCounted %s events count %" PRIu64 "\n", source, event,
 		  all.weight / UT_MAX(all.samples, 1));
 	const struct {
@@ -136,7 +135,7 @@ static void put_titles(const struct layout *layout)
 		{true, "%", 9},
 		{report->options->accumulates, "cum. samples", 14},
 		{report->options->accumulates, "cum. %", 11},
-		{report->request->wants_locations, "linenr info", 28},
+		{report->query->wants_locations, "linenr info", 28},
 		{layout->has_images, "image name", 25},
 		{layout->has_apps, "app name", 25},
 	};
@@ -149,11 +148,11 @@ static void put_titles(const struct layout *layout)
 bool write_opreport(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	const struct cg_graph *graph = report->graph;
-	struct layout layout = {report, false, report->request->separate & CG_SEPARATE_APP, 8};
-	ut_each (node, &graph->nodes) {
-		layout.has_images |= node->is.home != graph->nodes.at[0].is.home;
-		layout.address_digits = node->is.label.address > UINT32_MAX ? 16 : layout.address_digits;
+	const struct cg_figures *figures = report->figures;
+	struct layout layout = {report, false, cg_separates(report->query, CG_APART_APP), 8};
+	ut_each (node, &figures->nodes) {
+		layout.has_images |= node->name->image != figures->nodes.at[0].name->image;
+		layout.address_digits = node->name->address > UINT32_MAX ? 16 : layout.address_digits;
 	}
 	struct entries entries = entries_choose(report, BY_SELF_OR_ZERO, report->threshold);
 	entries_sort(report, &entries);
@@ -167,8 +166,8 @@ bool write_opreport(struct report *report, struct ut_error *error)
 		put_neighbours(&layout, entry->node, true, &list);
 		put_line(&layout,
 			 &(struct line){.node = entry->node,
-					.count = report_node(report, entry->node)->self[CG_NEW]},
-			 graph->all[CG_NEW].weight, &running);
+					.count = report_node(report, entry->node)->self[CG_MAIN]},
+			 figures->all[CG_MAIN].weight, &running);
 		put_neighbours(&layout, entry->node, false, &list);
 		put_rule(report->out);
 	}

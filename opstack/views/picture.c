@@ -2,10 +2,10 @@
 #include <graphviz/gvc.h>
 #include <math.h>
 
-#include "libcg/estimate.h"
+#include "libutil/text.h"
 #include "opstack/colour.h"
+#include "opstack/header.h"
 #include "opstack/subgraph.h"
-#include "opstack/views/views.h"
 
 enum {
 	NAME_LETTERS = 48,
@@ -85,36 +85,36 @@ static Agraph_t *add_cluster(const struct picture *picture, Agraph_t *parent, co
 }
 
 /* Under Xen: the hypervisor, each kernel with its modules, and each domain's programs. */
-static Agraph_t *region_of(const struct picture *picture, const struct cg_home *home)
+static Agraph_t *region_of(const struct picture *picture, const struct cg_image *image)
 {
-	if (!picture->report->analysis->naming.has_domains)
+	if (!picture->report->summary->has_domains)
 		return picture->graph;
-	unsigned layer = home->layer == SYM_MODULES ? SYM_KERNEL : home->layer;
+	unsigned layer = image->layer == SYM_MODULES ? SYM_KERNEL : image->layer;
 	UT_AUTO char *title = layer == SYM_XEN ? ut_strdup("Xen hypervisor")
-					       : ut_format("domain %u %s", home->domain,
+					       : ut_format("domain %u %s", image->domain,
 							   layer == SYM_KERNEL ? "kernel" : "programs");
-	Agraph_t *region =
-		add_cluster(picture, picture->graph, title,
-			    colour_of_layer(layer, home->domain % 2 ? 0.6 : 0.75), colour_of_layer(layer, 0));
+	Agraph_t *region = add_cluster(picture, picture->graph, title,
+				       colour_of_layer(layer, image->domain % 2 ? 0.6 : 0.75),
+				       colour_of_layer(layer, 0));
 	set(region, "penwidth", "3");
 	set(region, "fontsize", "24");
 	return region;
 }
 
-static Agraph_t *cluster_of(struct picture *picture, const struct cg_home *home)
+static Agraph_t *cluster_of(struct picture *picture, const struct cg_image *image)
 {
 	struct report *report = picture->report;
-	if (!home->name)
+	if (!image->name)
 		return picture->graph;
-	Agraph_t **cluster = &picture->clusters[home->number];
+	Agraph_t **cluster = &picture->clusters[image->number];
 	if (!*cluster) {
-		*cluster = region_of(picture, home);
+		*cluster = region_of(picture, image);
 		bool is_region =
-			*cluster != picture->graph && (home->layer == SYM_XEN || home->layer == SYM_KERNEL);
-		if (!is_region && report->request->group_by != CG_BY_IMAGE) {
-			*cluster = add_cluster(picture, *cluster, report_image_label(report, home),
-					       colour_of_layer(home->layer, 0.9),
-					       colour_of_layer(home->layer, 0));
+			*cluster != picture->graph && (image->layer == SYM_XEN || image->layer == SYM_KERNEL);
+		if (!is_region && report->query->group_by != CG_BY_IMAGE) {
+			*cluster = add_cluster(picture, *cluster, report_image_label(report, image),
+					       colour_of_layer(image->layer, 0.9),
+					       colour_of_layer(image->layer, 0));
 			set(*cluster, "penwidth", "1");
 		}
 	}
@@ -122,46 +122,46 @@ static Agraph_t *cluster_of(struct picture *picture, const struct cg_home *home)
 }
 
 /* An allocated "12.3% (456)", or in a comparison "+2.0: 10.3% to 12.3% (380 to 456)". */
-static char *describe_figure(const struct cg_graph *graph, const struct cg_count *counts,
+static char *describe_figure(const struct cg_figures *figures, const struct cg_count *counts,
 			     const struct cg_count *shares, bool is_estimated)
 {
 	const char *mark = is_estimated ? "~" : "";
-	if (!graph->is_comparison)
-		return ut_format("%s%.1f%% (%s)", mark, cg_share(graph, shares, CG_NEW),
-				 ut_grouped(counts[CG_NEW].samples).text);
-	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(graph, shares),
-			 cg_share(graph, shares, CG_BASE), cg_share(graph, shares, CG_NEW),
-			 ut_grouped(counts[CG_BASE].samples).text, ut_grouped(counts[CG_NEW].samples).text);
+	if (!figures->is_comparison)
+		return ut_format("%s%.1f%% (%s)", mark, cg_share(figures, shares, CG_MAIN),
+				 ut_grouped(counts[CG_MAIN].samples).text);
+	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(figures, shares),
+			 cg_share(figures, shares, CG_BASE), cg_share(figures, shares, CG_MAIN),
+			 ut_grouped(counts[CG_BASE].samples).text, ut_grouped(counts[CG_MAIN].samples).text);
 }
 
-static double heat_of(const struct cg_graph *graph, const struct cg_count *counts)
+static double heat_of(const struct cg_figures *figures, const struct cg_count *counts)
 {
-	return graph->is_comparison ? cg_change(graph, counts) : cg_share(graph, counts, CG_NEW);
+	return figures->is_comparison ? cg_change(figures, counts) : cg_share(figures, counts, CG_MAIN);
 }
 
 static void add_node(struct picture *picture, uint32_t id)
 {
 	struct report *report = picture->report;
-	const struct cg_graph *graph = report->graph;
+	const struct cg_figures *figures = report->figures;
 	const struct cg_node *node = report_node(report, id);
 	UT_AUTO char *name = ut_format("n%u", id);
-	Agnode_t *drawn = picture->nodes[id] = agnode(cluster_of(picture, node->is.home), name, 1);
+	Agnode_t *drawn = picture->nodes[id] = agnode(cluster_of(picture, node->name->image), name, 1);
 	UT_AUTO char *label = report_brief_label(report, id, NAME_LETTERS),
-		     *location = report->request->wants_locations ? report_location(report, id) : NULL;
-	UT_AUTO char *total = describe_figure(graph, report_total(report, id), report_total(report, id),
+		     *location = report->query->wants_locations ? report_location(report, id) : NULL;
+	UT_AUTO char *total = describe_figure(figures, report_total(report, id), report_total(report, id),
 					      node->is_estimated);
-	UT_AUTO char *self = describe_figure(graph, node->self, node->self, cg_graph_is_estimate(graph));
+	UT_AUTO char *self = describe_figure(figures, node->self, node->self, figures->is_estimated);
 	if (location)
 		ut_append(&label, "\n%s", location);
 	ut_append(&label, "\ntotal %s", total);
-	if (cg_size(graph, node->self) > 0)
+	if (cg_size(figures, node->self) > 0)
 		ut_append(&label, "\nself %s", self);
 	set_text(picture, drawn, "label", label);
 	set_text(picture, drawn, "tooltip", report_label(report, id));
-	double heat = heat_of(graph, node->self) / picture->largest_self, strength = sqrt(fabs(heat));
+	double heat = heat_of(figures, node->self) / picture->largest_self, strength = sqrt(fabs(heat));
 	set(drawn, "fillcolor",
-	    (graph->is_comparison ? colour_of_change(0xffffff, copysign(strength, heat) * 0.7)
-				  : colour_between(0xffffff, 0xff7a45, strength))
+	    (figures->is_comparison ? colour_of_change(0xffffff, copysign(strength, heat) * 0.7)
+				    : colour_between(0xffffff, 0xff7a45, strength))
 		    .text);
 	set_formatted(drawn, "fontsize", "%.0f", 11 + 9 * strength);
 	if (picture->subgraph.is_on_chain[id]) {
@@ -172,21 +172,20 @@ static void add_node(struct picture *picture, uint32_t id)
 
 static void add_arc(const struct picture *picture, const struct subgraph_arc *link)
 {
-	const struct cg_graph *graph = picture->report->graph;
-	struct cg_count capped[CG_SIDES];
-	cg_arc_capped(graph, &link->arc, capped);
-	Agedge_t *drawn = agedge(picture->graph, picture->nodes[link->arc.caller],
-				 picture->nodes[link->arc.callee], NULL, 1);
-	bool is_estimated =
-		cg_graph_is_estimate(graph) || (link->is_indirect && cg_chains_are_estimates(graph));
-	UT_AUTO char *figure = describe_figure(graph, link->arc.count, capped, is_estimated);
+	const struct cg_figures *figures = picture->report->figures;
+	struct cg_count capped[CG_MOST_MEASURES];
+	cg_cap_arc(figures, &(struct cg_arc){link->ends.caller, link->ends.callee, link->count}, capped);
+	Agedge_t *drawn = agedge(picture->graph, picture->nodes[link->ends.caller],
+				 picture->nodes[link->ends.callee], NULL, 1);
+	bool is_estimated = figures->is_estimated || (link->is_indirect && figures->has_estimated_chains);
+	UT_AUTO char *figure = describe_figure(figures, link->count, capped, is_estimated);
 	set(drawn, "tooltip", figure);
 	set(drawn, "labeltooltip", figure);
 	set_formatted(drawn, "label", " %.*s", (int)strcspn(figure, " :"), figure);
-	double size = UT_MIN(cg_size(graph, capped), 100), strength = sqrt(size / 100);
+	double size = UT_MIN(cg_size(figures, capped), 100), strength = sqrt(size / 100);
 	struct colour colour =
-		graph->is_comparison
-			? colour_of_change(0x999999, cg_change(graph, capped) / picture->largest_self)
+		figures->is_comparison
+			? colour_of_change(0x999999, cg_change(figures, capped) / picture->largest_self)
 			: colour_between(0x888888, 0x101010, strength);
 	set(drawn, "color", link->is_on_chain ? chain_colour : colour.text);
 	set_formatted(drawn, "penwidth", "%.1f", (link->is_on_chain ? 3 : 1) + 5 * strength);
@@ -198,29 +197,29 @@ static void add_arc(const struct picture *picture, const struct subgraph_arc *li
 static void add_legend(const struct picture *picture)
 {
 	const struct report *report = picture->report;
-	const struct cg_graph *graph = report->graph;
+	const struct cg_figures *figures = report->figures;
 	const struct subgraph *subgraph = &picture->subgraph;
-	cg_notes lines = report_header(report);
+	cli_lines lines = header_lines(report, NULL);
 	UT_AUTO char *text = NULL;
 	ut_each (line, &lines) {
 		ut_shorten(*line, NOTE_LETTERS);
 		ut_append(&text, "%s\r", *line);
 	}
-	cg_notes_free(&lines);
+	cli_lines_free(&lines);
 	ut_append(&text, "Showing %s of %s nodes and %s of %s arcs", ut_grouped(subgraph->node_count).text,
-		  ut_grouped(graph->nodes.count).text, ut_grouped(subgraph->direct_arc_count).text,
-		  ut_grouped(graph->arcs.count).text);
-	if (subgraph->node_count < graph->nodes.count || subgraph->direct_arc_count < graph->arcs.count)
+		  ut_grouped(figures->nodes.count).text, ut_grouped(subgraph->direct_arc_count).text,
+		  ut_grouped(figures->arcs.count).text);
+	if (subgraph->node_count < figures->nodes.count || subgraph->direct_arc_count < figures->arcs.count)
 		ut_append(&text, "; --nodes and -t show what is left out");
 	ut_append(
 		&text,
 		"\rLegend: %s; wider arcs carry more samples; dotted arcs skip functions that are left out\r",
-		graph->is_comparison ? "red grew and blue shrank, in percentage points"
-				     : "darker boxes have more self samples");
-	if (subgraph->chain[CG_NEW].samples)
+		figures->is_comparison ? "red grew and blue shrank, in percentage points"
+				       : "darker boxes have more self samples");
+	if (subgraph->chain[CG_MAIN].samples)
 		ut_append(&text, "Red is the heaviest whole chain, with %.1f%% of the samples\r",
-			  cg_share(graph, subgraph->chain, CG_NEW));
-	if (cg_chains_are_estimates(graph))
+			  cg_share(figures, subgraph->chain, CG_MAIN));
+	if (figures->has_estimated_chains)
 		ut_append(&text, "~ marks an estimate or an upper bound; OProfile keeps no stacks, so chains "
 				 "are estimates too\r");
 	set_text(picture, picture->graph, "label", text);
@@ -252,12 +251,12 @@ static void set_defaults(const struct picture *picture)
 
 static void build(struct picture *picture)
 {
-	const struct cg_graph *graph = picture->report->graph;
+	const struct cg_figures *figures = picture->report->figures;
 	set_defaults(picture);
 	picture->largest_self = 0.01;
-	ut_each (node, &graph->nodes)
-		picture->largest_self = UT_MAX(picture->largest_self, fabs(heat_of(graph, node->self)));
-	for (uint32_t id = 0; id < graph->nodes.count; id++)
+	ut_each (node, &figures->nodes)
+		picture->largest_self = UT_MAX(picture->largest_self, fabs(heat_of(figures, node->self)));
+	for (uint32_t id = 0; id < figures->nodes.count; id++)
 		if (picture->subgraph.is_kept[id])
 			add_node(picture, id);
 	ut_each (link, &picture->subgraph.arcs)
@@ -292,8 +291,8 @@ static __typeof__(AgIdDisc.map(0, 0, 0, 0, 0)) number_in_order(void *state, int 
 bool write_picture(struct report *report, struct ut_error *error)
 {
 	const char *format = report->options->view->name;
-	UT_AUTO Agnode_t **nodes = ut_alloc(report->graph->nodes.count, sizeof(Agnode_t *));
-	UT_AUTO Agraph_t **clusters = ut_alloc(report->analysis->naming.homes.count, sizeof(Agraph_t *));
+	UT_AUTO Agnode_t **nodes = ut_alloc(report->figures->nodes.count, sizeof(Agnode_t *));
+	UT_AUTO Agraph_t **clusters = ut_alloc(report->figures->image_count, sizeof(Agraph_t *));
 	struct picture picture = {
 		.report = report, .nodes = nodes, .clusters = clusters, .is_dot = !strcmp(format, "dot")};
 	subgraph_create(&picture.subgraph, report);

@@ -1,11 +1,11 @@
 /* The pprof view: a gzipped profile.proto in which each node is one location and one function. */
-#include "libcg/pprof.h"
+#include "libcg/pprof_format.h"
+#include "libcli/advice.h"
+#include "libutil/compress.h"
+#include "libutil/text.h"
+#include "opstack/report.h"
 
 #include <inttypes.h>
-
-#include "libcg/tree.h"
-#include "libutil/compress.h"
-#include "opstack/views/views.h"
 
 struct writer {
 	struct report *report;
@@ -80,7 +80,7 @@ static void put_type(struct writer *writer, const char *name, const char *unit)
 static void put_opening(struct writer *writer)
 {
 	const struct report *report = writer->report;
-	const char *event = report_event(report, CG_NEW);
+	const char *event = report_measure(report)->event;
 	string_number(writer, "");
 	put_type(writer, "samples", "count");
 	if (writer->has_weights)
@@ -88,56 +88,59 @@ static void put_opening(struct writer *writer)
 			 ut_starts_with(event, "cpu-clock") || ut_starts_with(event, "task-clock")
 				 ? "nanoseconds"
 				 : "count");
-	if (!report_is_weighted(report))
+	if (!report_measure(report)->is_weighted)
 		put_string(writer, &writer->profile, PPROF_DEFAULT_TYPE, "samples");
 	put_comment(writer, PPROF_OWN_FILE, NULL, 0);
-	UT_AUTO char *decimals = ut_format(PPROF_DECIMALS "%u", report_decimals(report, CG_NEW));
-	if (report_decimals(report, CG_NEW))
+	UT_AUTO char *decimals = ut_format(PPROF_DECIMALS "%u", report_measure(report)->decimals);
+	if (report_measure(report)->decimals)
 		put_comment(writer, decimals, NULL, 0);
-	if (!report->graph->has_stacks[CG_NEW])
+	if (!report_measure(report)->has_stacks)
 		put_comment(writer, PPROF_ARCS_ONLY, NULL, 0);
-	if (!report->analysis->summary.has_call_chains)
+	if (!report->summary->has_call_chains)
 		put_comment(writer, PPROF_NO_CHAINS, NULL, 0);
-	ut_each (problem, &report->analysis->profile->problems) {
+	ut_each (problem, &report->summary->problems) {
 		UT_AUTO char *prefix = ut_format(PPROF_PROBLEM "%" PRIu64 "\t", problem->count);
 		put_comment(writer, prefix,
-			    (const char *[]){problem->key.kind, problem->key.message, problem->key.path}, 3);
+			    (const char *[]){cg_problem_kinds[problem->kind].name,
+					     cli_problem_message(problem), problem->path},
+			    3);
 	}
 }
 
-static void put_mapping(struct writer *writer, const struct cg_home *home, uint64_t id)
+static void put_mapping(struct writer *writer, const struct cg_image *image, uint64_t id)
 {
 	struct ut_output *message = &writer->message;
 	put_number(message, PPROF_ID, id);
 	put_number(message, PPROF_MAPPING_LIMIT, UINT64_MAX);
-	put_string(writer, message, PPROF_MAPPING_FILE, home->path);
-	put_string(writer, message, PPROF_MAPPING_BUILD_ID, home->build_id);
+	put_string(writer, message, PPROF_MAPPING_FILE, image->path);
+	put_string(writer, message, PPROF_MAPPING_BUILD_ID, image->build_id);
 	put_number(message, PPROF_MAPPING_IS_NAMED, 1);
 	put_part(&writer->profile, PPROF_MAPPING, message);
-	UT_AUTO char *prefix = ut_format(PPROF_IMAGE "%" PRIu64 "\t%u\t%u\t", id, home->layer, home->domain);
-	put_comment(writer, prefix, (const char *[]){home->name ? home->name : ""}, 1);
+	UT_AUTO char *prefix =
+		ut_format(PPROF_IMAGE "%" PRIu64 "\t%u\t%u\t", id, image->layer, image->domain);
+	put_comment(writer, prefix, (const char *[]){image->name ? image->name : ""}, 1);
 }
 
 static void put_node(struct writer *writer, uint32_t node, uint64_t mapping)
 {
 	struct ut_output *message = &writer->message;
-	const struct cg_identity *identity = &report_node(writer->report, node)->is;
-	const struct cg_label *label = &identity->label;
+	const struct cg_name *identity = report_node(writer->report, node)->name;
 	const char *name = report_label(writer->report, node);
 	put_number(message, PPROF_ID, node + 1);
 	put_string(writer, message, PPROF_FUNCTION_NAME, name);
-	put_string(writer, message, PPROF_FUNCTION_SYMBOL, label->form >= CG_LINE ? name : label->text);
-	put_string(writer, message, PPROF_FUNCTION_FILE, label->file);
+	put_string(writer, message, PPROF_FUNCTION_SYMBOL,
+		   identity->form == CG_LINE || identity->form == CG_GROUP ? name : identity->text);
+	put_string(writer, message, PPROF_FUNCTION_FILE, identity->file);
 	put_part(&writer->profile, PPROF_FUNCTION, message);
 
 	put_number(message, PPROF_ID, node + 1);
 	put_number(message, PPROF_LOCATION_MAPPING, mapping);
-	put_number(message, PPROF_LOCATION_ADDRESS, label->offset);
+	put_number(message, PPROF_LOCATION_ADDRESS, identity->offset);
 	put_number(&writer->inner, PPROF_LINE_FUNCTION, node + 1);
-	put_number(&writer->inner, PPROF_LINE_NUMBER, label->line);
+	put_number(&writer->inner, PPROF_LINE_NUMBER, identity->line);
 	put_part(message, PPROF_LOCATION_LINE, &writer->inner);
 	put_part(&writer->profile, PPROF_LOCATION, message);
-	if (label->form == CG_INLINED) {
+	if (identity->form == CG_INLINED) {
 		UT_AUTO char *comment = ut_format(PPROF_INLINED "%u", node + 1);
 		put_comment(writer, comment, NULL, 0);
 	}
@@ -145,28 +148,27 @@ static void put_node(struct writer *writer, uint32_t node, uint64_t mapping)
 
 static void put_nodes(struct writer *writer)
 {
-	UT_AUTO uint64_t *mappings =
-		ut_alloc(writer->report->analysis->naming.homes.count, sizeof(*mappings));
+	UT_AUTO uint64_t *mappings = ut_alloc(writer->report->figures->image_count, sizeof(*mappings));
 	uint64_t count = 0;
 	report_prepare_labels(writer->report);
-	for (uint32_t node = 0; node < writer->report->graph->nodes.count; node++) {
-		const struct cg_home *home = report_node(writer->report, node)->is.home;
-		if (!mappings[home->number])
-			put_mapping(writer, home, mappings[home->number] = ++count);
-		put_node(writer, node, mappings[home->number]);
+	for (uint32_t node = 0; node < writer->report->figures->nodes.count; node++) {
+		const struct cg_image *image = report_node(writer->report, node)->name->image;
+		if (!mappings[image->number])
+			put_mapping(writer, image, mappings[image->number] = ++count);
+		put_node(writer, node, mappings[image->number]);
 	}
 }
 
 /* Also closes the sample, to which labels may have been added. */
-static bool put_sample(void *context, const uint32_t *path, size_t depth, struct cg_count count)
+static bool put_sample(void *context, const uint32_t *path, size_t depth, const struct cg_count *counts)
 {
 	struct writer *writer = context;
 	for (size_t i = depth; i--;)
 		put_varint(&writer->inner, path[i] + 1);
 	put_part(&writer->message, PPROF_SAMPLE_LOCATION, &writer->inner);
-	put_varint(&writer->inner, count.samples);
+	put_varint(&writer->inner, counts->samples);
 	if (writer->has_weights)
-		put_varint(&writer->inner, count.weight);
+		put_varint(&writer->inner, counts->weight);
 	put_part(&writer->message, PPROF_SAMPLE_VALUE, &writer->inner);
 	put_part(&writer->profile, PPROF_SAMPLE, &writer->message);
 	return true;
@@ -181,10 +183,10 @@ static void put_label(struct writer *writer, const char *key, uint64_t number)
 
 static void put_exact_arcs(struct writer *writer)
 {
-	ut_each (arc, &writer->report->graph->arcs) {
-		put_label(writer, PPROF_ARC_SAMPLES, arc->count[CG_NEW].samples);
-		put_label(writer, PPROF_ARC_WEIGHT, arc->count[CG_NEW].weight);
-		put_sample(writer, (uint32_t[]){arc->caller, arc->callee}, 2, (struct cg_count){0});
+	ut_each (arc, &writer->report->figures->arcs) {
+		put_label(writer, PPROF_ARC_SAMPLES, arc->count[CG_MAIN].samples);
+		put_label(writer, PPROF_ARC_WEIGHT, arc->count[CG_MAIN].weight);
+		put_sample(writer, (uint32_t[]){arc->caller, arc->callee}, 2, &(struct cg_count){0});
 	}
 }
 
@@ -192,17 +194,17 @@ bool write_pprof(struct report *report, struct ut_error *error)
 {
 	(void)error;
 	struct writer writer = {.report = report,
-				.has_weights = strcmp(report_event(report, CG_NEW), CG_NAMELESS_EVENT) != 0 ||
-					       report_is_weighted(report)};
+				.has_weights = report_measure(report)->has_named_event ||
+					       report_measure(report)->is_weighted};
 	put_opening(&writer);
 	put_nodes(&writer);
 	struct cg_tree *tree = cg_tree_create(report->graph, &(struct cg_tree_options){0});
 	cg_tree_each_chain(tree, report->threshold, put_sample, &writer);
 	cg_tree_destroy(tree);
-	if (!report->graph->has_stacks[CG_NEW])
+	if (!report_measure(report)->has_stacks)
 		put_exact_arcs(&writer);
 	ut_write_gzip(report->out, writer.profile.buffer.at, writer.profile.buffer.count,
-		      report->request->jobs);
+		      report->request->load.jobs);
 	free(writer.profile.buffer.at);
 	free(writer.message.buffer.at);
 	free(writer.inner.buffer.at);

@@ -1,4 +1,6 @@
 #include "opstack/views/views.h"
+#include "libcli/options.h"
+#include "libutil/text.h"
 
 #include <fnmatch.h>
 
@@ -9,7 +11,7 @@ static const struct view views[] = {
 	{"flat", write_flat, 0.1, TABLE, {NULL}},
 	{"tree", write_tree, 0.5, VIEW_HAS_HEADER, {NULL}},
 	{"paths", write_paths, 0, VIEW_HAS_HEADER, {NULL}},
-	{"info", write_info, 0, VIEW_HAS_HEADER, {NULL}},
+	{"info", write_info, 0, VIEW_HAS_HEADER | VIEW_TAKES_CENSUS, {NULL}},
 	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
 	{"flame", write_flame, 0.05, PICTURE, {"*.flame.svg", "*.flame"}},
 	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
@@ -28,7 +30,7 @@ const struct view *view_named(const char *name, struct ut_error *error)
 	for (size_t i = 0; i < UT_COUNT(views); i++)
 		names[i] = views[i].name;
 	unsigned choice;
-	return ut_option_choice("--format", name, names, &choice, error) ? &views[choice] : NULL;
+	return cli_option_choice("--format", name, names, &choice, error) ? &views[choice] : NULL;
 }
 
 const struct view *view_for_file(const char *path)

@@ -5,13 +5,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "libcg/analysis.h"
-#include "libcg/classes.h"
+#include "libcg/model/classes.h"
 #include "libcg/read/oprofile/oprofile.h"
-#include "libcg/tree.h"
 #include "libsym/locate/locate.h"
 #include "libsym/unwind/rule.h"
 #include "libutil/text.h"
+#include "tests/fuzz/targets.h"
 
 static char *scratch, *input_path;
 
@@ -39,23 +38,25 @@ static void save(const char *path, const void *data, size_t size)
 /* Everything from the reader to the call tree. */
 static void analyse(const char *path)
 {
-	struct cg_request request = {.side_count = 1, .jobs = 1, .symbols.root = scratch};
-	struct cg_analysis analysis = {0};
+	struct cg_selection selection = {.inputs = {&(struct cg_input_path){path, CG_NONE}, 1}};
+	const struct cg_query *query = &(struct cg_query){&selection, .can_compare = true};
 	struct ut_error error = {0};
-	ut_push(&request.specs[CG_NEW].inputs, {path, CG_ALL});
-	if (cg_analyse(&analysis, &request, &error)) {
-		struct cg_tree *tree = cg_tree_create(&analysis.graph, &(struct cg_tree_options){0});
+	struct cg_profile *profile =
+		cg_load(&(struct cg_load_options){.symbols.root = scratch, .jobs = 1}, &query, 1, &error);
+	struct cg_graph *graph = profile ? cg_ask(profile, query, &error) : NULL;
+	if (graph && cg_graph_figures(graph)->nodes.count) {
+		struct cg_tree *tree = cg_tree_create(graph, &(struct cg_tree_options){0});
 		free(cg_tree_heaviest(tree, 3, 0).at);
 		cg_tree_destroy(tree);
-		ut_each (node, &analysis.graph.nodes) {
-			UT_AUTO char *name = cg_identity_name(&node->is, &request);
+		ut_each (node, &cg_graph_figures(graph)->nodes) {
+			UT_AUTO char *name = cg_name_text(node->name, query);
 			UT_AUTO char *brief = sym_brief_name(name);
 			free(ut_printable(brief));
 		}
 	}
 	free(error.message);
-	cg_analysis_free(&analysis);
-	cg_request_free(&request);
+	cg_graph_destroy(graph);
+	cg_profile_destroy(profile);
 }
 
 static void fuzz_profile(const uint8_t *data, size_t size)
@@ -92,14 +93,14 @@ static void fuzz_sample_name(const uint8_t *data, size_t size)
 
 static void fuzz_classes(const uint8_t *data, size_t size)
 {
-	struct cg_classes classes = {0};
 	struct ut_error error = {0};
 	save(input_path, data, size);
-	if (cg_classes_read(&classes, input_path, &error))
-		check(cg_classify(&classes,
+	struct cg_classes *classes = cg_classes_read(input_path, &error);
+	if (classes)
+		check(cg_classify(classes,
 				  (const char *[][2]){{"_Z1fv", "f()"}, {"src/a.c", "a.c"}, {"app", NULL}}));
 	free(error.message);
-	cg_classes_free(&classes);
+	cg_classes_destroy(classes);
 }
 
 static void look_up(struct sym_image *image, uint64_t address)

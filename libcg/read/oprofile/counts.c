@@ -2,6 +2,7 @@
  *
  * A callee's key is a sampled pc or a return address, and the file does not say which. So all uses of
  * an address are sorted together, and it is taken for what it more often is in the others. */
+#include "libcg/read/facts.h"
 #include "libcg/read/oprofile/oprofile.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
@@ -40,27 +41,28 @@ struct counter {
 /* How many keys each entry of a file has; 0 if the file is not selected. */
 static unsigned selected_ends(const struct counter *counter, size_t file)
 {
-	bool is_selected = counter->shard->contexts.at[counter->contexts[file]].is_selected;
+	bool is_selected = counter->shard->contexts.at[counter->contexts[file]].scopes;
 	return is_selected ? 1U + op_has_arcs(&counter->session->files.at[file]) : 0;
 }
 
 static uint32_t context_of(struct counter *counter, const struct op_file *file)
 {
 	enum { TIMER_INTERRUPT = 4 };
-	struct cg_profile *profile = counter->shard->profile;
+	const struct cg_loader *loader = counter->session->loader;
 	const struct op_contents *contents = &file->contents;
 	UT_AUTO char *numbered = file->name.event ? NULL : ut_format("event-0x%x", contents->event);
 	const char *event = file->name.event ? file->name.event
 					     : (contents->cpu_type == TIMER_INTERRUPT ? "TIMER" : numbered);
-	struct cg_context context =
-		cg_profile_context(profile, cg_profile_event(profile, event, profile->events.count));
+	struct cg_event_facts facts = {event, loader->profile->input_events.count,
+				       strcmp(event, "TIMER") != 0 ? NULL : "timer mode"};
+	struct cg_context context = cg_loader_context(loader, cg_loader_event(loader, facts));
 	memcpy(context.numbers, file->name.numbers, sizeof(context.numbers));
 	if (!file->name.event) {
-		context.numbers[CG_COUNT] = contents->count;
+		context.numbers[CG_PERIOD] = contents->count;
 		context.numbers[CG_UNIT_MASK] = contents->unit_mask;
 	}
 	context.app = file->app;
-	return cg_shard_context(counter->shard, &context);
+	return cg_loader_find_context(loader, counter->shard, &context);
 }
 
 static struct cg_count count_of(const struct op_file *file, const struct op_entry *entry)
@@ -162,8 +164,8 @@ static void add_selfs(struct cg_shard *shard, const struct op_file *file, uint32
 {
 	for (size_t i = 0; i < file->contents.entries.count; i++) {
 		struct cg_count amount = count_of(file, &file->contents.entries.at[i]);
-		if (cg_shard_admit(shard, context, amount.samples, true))
-			cg_shard_add(shard, context, &frames[i], 1, amount);
+		if (cg_shard_admit(shard, context, amount.samples))
+			cg_shard_add(shard, (struct cg_sample){context, amount}, &frames[i], 1);
 	}
 }
 
@@ -171,10 +173,10 @@ static void add_arcs(struct cg_shard *shard, const struct op_file *file, uint32_
 		     const uint32_t *frames)
 {
 	size_t count = file->contents.entries.count;
-	uint32_t reduced = shard->contexts.at[context].reduced;
+	uint32_t bucket = shard->contexts.at[context].bucket;
 	struct cg_stored_arc *arcs = shard->arcs.at + shard->arcs.count;
 	for (size_t i = 0; i < count; i++)
-		arcs[i] = (struct cg_stored_arc){{reduced, frames[i], frames[count + i]},
+		arcs[i] = (struct cg_stored_arc){{bucket, frames[i], frames[count + i]},
 						 count_of(file, &file->contents.entries.at[i])};
 	shard->arcs.count += count;
 }
@@ -216,7 +218,7 @@ static void prefetch_images(const struct op_session *session)
 		ut_push(&weights, {~file->contents.entries.count, file->ends[0]});
 	ut_sort_keyed(&weights);
 	ut_each (weight, &weights)
-		cg_profile_prefetch(session->loader->profile, weight->image);
+		cg_loader_prefetch(session->loader, weight->image);
 	free(weights.at);
 }
 
@@ -252,13 +254,13 @@ void op_add_counts(struct op_session *session, const op_shifts *shifts)
 	UT_AUTO uint32_t *contexts = ut_alloc(session->files.count, sizeof(*contexts));
 	struct counter counter = {
 		.session = session, .shard = profile->shards, .shifts = shifts, .contexts = contexts};
-	if (!session->loader->spec->text)
+	if (session->loader->shows_all_images)
 		prefetch_images(session);
 	size_t use_count = survey(&counter);
 	for (size_t i = 0; i < session->files.count; i++)
 		for (unsigned end = 0; end < selected_ends(&counter, i); end++)
 			note_uses(&counter, &session->files.at[i], end, contexts[i]);
-	ut_parallel(profile->request->jobs, counter.images.count, sort_uses, &counter);
+	ut_parallel(profile->options.jobs, counter.images.count, sort_uses, &counter);
 	UT_AUTO uint32_t *frames = counter.frames = ut_resize(NULL, use_count, sizeof(*frames));
 	ut_map_reserve(&counter.shard->frames, use_count / 2);
 	ut_prefault(frames, use_count * sizeof(*frames));
@@ -267,6 +269,6 @@ void op_add_counts(struct op_session *session, const op_shifts *shifts)
 		free(image->uses.at);
 		free(image->samples.at);
 	}
-	ut_parallel(profile->request->jobs, 2, add_entries, &counter);
+	ut_parallel(profile->options.jobs, 2, add_entries, &counter);
 	ut_map_free(&counter.images);
 }

@@ -1,8 +1,8 @@
 /* What the parts of a sample file's name stand for. */
+#include <sys/stat.h>
 #include <time.h>
 
 #include "libcg/read/oprofile/oprofile.h"
-#include "libutil/file.h"
 #include "libutil/text.h"
 
 /* Only the files of an image itself record its time stamp, and only they tell a vDSO from other
@@ -133,7 +133,7 @@ static void describe_kernel(const struct finder *finder, const struct op_part *p
 		record->path = part->name;
 		record->anchor = ".text";
 	} else if (passive || !strcmp(name, "no-vmlinux")) {
-		bool has_xen = finder->session->loader->profile->request->symbols.xen;
+		bool has_xen = finder->session->loader->profile->options.symbols.xen;
 		record->flags = SYM_HOLDS_MODULES | SYM_CUT_ADDRESSES | (has_xen ? SYM_HOLDS_XEN : 0);
 	} else {
 		const char *release =
@@ -184,7 +184,7 @@ static void set_images(const struct finder *finder, struct op_file *file)
 	const struct op_name *name = &file->name;
 	struct sym_catalog *catalog = finder->session->catalog;
 	struct sym_record record = describe(finder, file, &name->image, file->contents.is_kernel);
-	finder->session->loader->input->is_xenoprof |= record.layer == SYM_XEN;
+	finder->session->loader->input->expects_guests |= record.layer == SYM_XEN;
 	file->app = file->ends[0] = sym_catalog_image(catalog, &record);
 	if (op_has_arcs(file)) {
 		/* operf marks a callee {kern} by the caller's flag, so only the header can be trusted. */
@@ -208,7 +208,7 @@ void op_find_images(struct op_session *session)
 	find_kernel(&finder);
 	ut_each (file, &session->files)
 		set_images(&finder, file);
-	session->loader->profile->has_domains |= session->loader->input->is_xenoprof;
+	session->loader->input->has_domains |= session->loader->input->expects_guests;
 	ut_map_free(&finder.stamps);
 	ut_map_free(&finder.vdsos);
 	ut_map_free(&finder.processes);

@@ -1,6 +1,7 @@
 /* Lost samples, from stats/ and from the logs of operf and oprofiled. */
 #include <time.h>
 
+#include "libcg/read/facts.h"
 #include "libcg/read/oprofile/oprofile.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -135,14 +136,14 @@ void op_report_losses(struct op_session *session, const char *directory)
 	struct cg_loader *loader = session->loader;
 	for (size_t i = 0; i < UT_COUNT(causes); i++)
 		if (causes[i].meaning)
-			cg_profile_loss(loader->profile, loader->path, CG_ALL, lost[i], causes[i].meaning);
+			cg_loader_loss(loader, CG_ALL_SCOPES, CG_NONE, lost[i], causes[i].meaning);
 	if (lost[FRAMES_UNMAPPED])
-		cg_profile_problem(loader->profile, "skipped-frames", loader->path, lost[FRAMES_UNMAPPED],
-				   "frames in no mapping were skipped, so some arcs are false; build with "
-				   "-fno-omit-frame-pointer");
+		cg_loader_problem(loader, CG_SKIPPED_FRAMES, loader->path, lost[FRAMES_UNMAPPED],
+				  "frames in no mapping were skipped, so some arcs are false; build with "
+				  "-fno-omit-frame-pointer");
 	if (losses.is_throttled)
-		cg_profile_problem(loader->profile, "throttled", loader->path, 1,
-				   "the kernel throttled the event; sample less often");
+		cg_loader_problem(loader, CG_THROTTLED, loader->path, 1,
+				  "the kernel throttled the event; sample less often");
 }
 
 uint64_t op_last_stop(const struct op_session *session)

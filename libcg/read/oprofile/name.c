@@ -47,10 +47,10 @@ static char *cut_at(char *text, const char *separator)
 /* From the right, since an event's name may hold dots. */
 static bool parse_leaf(char *leaf, struct ut_pool *pool, struct op_name *name)
 {
-	static const enum cg_number_tag fields[] = {CG_CPU, CG_TID, CG_TGID, CG_UNIT_MASK, CG_COUNT};
+	static const enum cg_number_tag fields[] = {CG_CPU, CG_TID, CG_TGID, CG_UNIT_MASK, CG_PERIOD};
 	for (size_t i = 0; i < UT_COUNT(fields); i++) {
 		char *dot = strrchr(leaf, '.');
-		uint64_t number = CG_ALL;
+		uint64_t number = CG_NONE;
 		if (!dot || (strcmp(dot + 1, "all") != 0 && !ut_parse_number(dot + 1, 10, &number)))
 			return false;
 		name->numbers[fields[i]] = (uint32_t)number;
@@ -95,6 +95,6 @@ static bool parse_flat_name(char *text, struct ut_pool *pool, struct op_name *na
 bool op_parse_name(const char *path, struct ut_pool *pool, struct op_name *name)
 {
 	UT_AUTO char *text = ut_strdup(path);
-	*name = (struct op_name){.numbers = {CG_ALL, CG_ALL, CG_ALL, CG_ALL, CG_ALL}};
+	*name = (struct op_name){.numbers = {CG_NONE, CG_NONE, CG_NONE, CG_NONE, CG_NONE}};
 	return text[0] == '}' ? parse_flat_name(text, pool, name) : parse_tree_name(text, pool, name);
 }

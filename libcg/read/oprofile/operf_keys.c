@@ -105,11 +105,11 @@ void op_decide_keys(struct op_session *session, op_shifts *shifts)
 			evidence->has_samples |= !op_has_arcs(file);
 		}
 	}
-	unsigned chosen = session->loader->profile->request->operf_keys;
-	if (chosen == CG_KEYS_DECIDE)
+	unsigned chosen = session->loader->profile->options.address_origin;
+	if (chosen == CG_ORIGIN_UNKNOWN)
 		weigh_evidence(session, &all);
-	unsigned common = chosen == CG_KEYS_DECIDE ? common_reading(&all)
-						   : (chosen == CG_KEYS_FILE ? BY_FILE : BY_MAPPING);
+	unsigned common = chosen == CG_ORIGIN_UNKNOWN ? common_reading(&all)
+						      : (chosen == CG_FROM_FILE ? BY_FILE : BY_MAPPING);
 	ut_each (evidence, &all) {
 		unsigned reading =
 			evidence->fits == BY_FILE || evidence->fits == BY_MAPPING ? evidence->fits : common;

@@ -18,7 +18,7 @@ struct op_part {
 struct op_name {
 	struct op_part app, image, callee;
 	const char *event; /* NULL in the flat names of 0.5 */
-	uint32_t numbers[CG_DOMAIN];
+	uint32_t numbers[CG_NUMBER_TAGS];
 };
 
 /* name.c: parses a path below the session's directory. Strings are kept in POOL. */
@@ -41,6 +41,7 @@ struct op_contents {
 void op_decode(const void *data, size_t size, struct op_contents *contents);
 
 struct op_file {
+	const struct cg_loader *loader;
 	char *path;
 	size_t name_offset; /* of the part below the session's directory */
 	struct op_name name;

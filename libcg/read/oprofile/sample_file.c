@@ -2,7 +2,6 @@
  * wrote it, so its layout is found from its bytes: only one header size gives a consistent table. */
 #include "libcg/read/oprofile/oprofile.h"
 #include "libutil/cursor.h"
-#include "libutil/text.h"
 
 enum { DESCRIPTOR_SIZE = 32, BUCKET_SIZE = 4, FEWEST_SLOTS = 128, WIDE_KEYS_SINCE = 0x10 };
 

@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "libcg/read/facts.h"
 #include "libcg/read/oprofile/oprofile.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
-#include "libutil/progress.h"
 #include "libutil/text.h"
 
 static const char archived[] = "var/lib/oprofile";
@@ -65,7 +65,7 @@ static void load_file(void *context)
 	UT_AUTO char *data = ut_resize(NULL, (size_t)status.st_size, 1);
 	size_t size = ut_read(fd, data, (size_t)status.st_size, 0);
 	int failure = errno;
-	ut_progress_read(size);
+	cg_loader_progress(file->loader, size);
 	op_decode(data, size, &file->contents);
 	if (failure) {
 		free(file->contents.damage);
@@ -83,11 +83,11 @@ struct listing {
 static void list_file(void *context, const char *path)
 {
 	struct listing *listing = context;
-	struct op_file file = {.name_offset = listing->name_offset};
+	struct op_file file = {.loader = listing->session->loader, .name_offset = listing->name_offset};
 	if (op_parse_name(path + file.name_offset, &listing->session->strings, &file.name)) {
 		file.path = ut_strdup(path);
 		ut_push(&listing->files, ut_arena_copy(&listing->arena, &file, sizeof(file)));
-		ut_start_background(listing->session->loader->profile->request->jobs, load_file,
+		ut_start_background(listing->session->loader->profile->options.jobs, load_file,
 				    ut_last(&listing->files));
 	}
 }
@@ -112,11 +112,11 @@ static void load_files(struct op_session *session, const char *directory)
 	struct listing listing = {.session = session, .name_offset = strlen(directory) + 1};
 	size_t unreadable = ut_walk(directory, true, list_file, &listing);
 	if (unreadable)
-		cg_profile_problem(profile, "unreadable-input", directory, unreadable,
-				   "a directory in the session cannot be read; check its permissions");
+		cg_loader_problem(session->loader, CG_UNREADABLE_INPUT, directory, unreadable,
+				  "a directory in the session cannot be read; check its permissions");
 	ut_sort(&listing.files, by_event_and_path);
 	ut_stop_background();
-	ut_parallel(profile->request->jobs, listing.files.count, load_listed, &listing);
+	ut_parallel(profile->options.jobs, listing.files.count, load_listed, &listing);
 	ut_reserve(&session->files, listing.files.count);
 	ut_each (file, &listing.files)
 		ut_push(&session->files, **file);
@@ -138,8 +138,8 @@ static bool sift_files(struct op_session *session, struct ut_error *error)
 	struct ut_error refusal = {0};
 	ut_each (file, &session->files) {
 		if (file->contents.damage)
-			cg_profile_problem(session->loader->profile, "damaged-input", file->path, 1, "%s",
-					   file->contents.damage);
+			cg_loader_problem(session->loader, CG_DAMAGED_INPUT, file->path, 1, "%s",
+					  file->contents.damage);
 		if (file->contents.is_refused && !refusal.message)
 			ut_error_set(&refusal, false, "%s: %s", file->path, file->contents.damage);
 		if (file->contents.entries.count)
@@ -195,7 +195,7 @@ static int is_visible(const struct dirent *entry)
 static bool read_matching(struct op_session *session, const char *samples, const char *wanted,
 			  struct ut_error *error)
 {
-	const ut_words *excluded = &session->loader->spec->words[CG_EXCLUDED_SESSIONS];
+	const ut_words *excluded = &session->loader->sessions->words[CG_EXCLUDED_SESSIONS];
 	struct dirent **entries = NULL;
 	int count = scandir(samples, &entries, is_visible, alphasort);
 	UT_AUTO char *known = NULL;
@@ -222,7 +222,7 @@ static bool read_matching(struct op_session *session, const char *samples, const
 
 static bool read_sessions(struct op_session *session, const char *samples, struct ut_error *error)
 {
-	const ut_words *names = &session->loader->spec->words[CG_SESSIONS];
+	const ut_words *names = &session->loader->sessions->words[CG_SESSIONS];
 	if (!names->count)
 		return holds_sample_files(samples) && !has_directory(samples, "current")
 			       ? read_session(session, samples, error)

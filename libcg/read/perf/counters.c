@@ -1,5 +1,4 @@
 #include "libcg/read/perf/counters.h"
-
 #include "libutil/sort.h"
 
 struct pf_counter {

@@ -1,13 +1,13 @@
 #include "libcg/read/perf/decode.h"
-
+#include "libcg/read/facts.h"
 #include "libutil/file.h"
 
 void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording, struct cg_shard *shard)
 {
 	*decoder = (struct pf_decoder){.recording = recording,
 				       .shard = shard,
-				       .prefetches = !cg_spec_tests_images(recording->machine.loader->spec),
-				       .unknown_frame = CG_ALL};
+				       .prefetches = recording->machine.loader->shows_all_images,
+				       .unknown_frame = CG_NONE};
 	pf_frame_cache_resize(&decoder->cache, 4);
 }
 
@@ -24,38 +24,44 @@ void pf_decoder_free(struct pf_decoder *decoder)
 static uint32_t context_of(struct pf_decoder *decoder, const struct pf_attr *attr)
 {
 	enum { RAW_EVENT = 4 };
-	struct cg_context context = cg_profile_context(decoder->shard->profile, attr->event);
+	const struct cg_loader *loader = decoder->recording->machine.loader;
+	struct cg_context context = cg_loader_context(loader, attr->event);
+	context.missed_scopes = decoder->missed_scopes;
 	context.app = decoder->view.app;
 	context.comm = decoder->view.comm;
 	context.numbers[CG_CPU] = decoder->cpu;
 	context.numbers[CG_TID] = decoder->tid;
 	context.numbers[CG_TGID] = decoder->pid;
-	context.numbers[CG_COUNT] = pf_has_flag(attr, PF_FREQUENCY) ? CG_ALL : (uint32_t)attr->period;
+	context.numbers[CG_PERIOD] = pf_has_flag(attr, PF_FREQUENCY) ? CG_NONE : (uint32_t)attr->period;
 	context.numbers[CG_UNIT_MASK] = attr->type == RAW_EVENT ? (uint8_t)(attr->config >> 8) : 0;
-	return cg_shard_context(decoder->shard, &context);
+	return cg_loader_find_context(loader, decoder->shard, &context);
 }
 
 static inline void enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample,
 				struct pf_moment moment)
 {
-	if (decoder->attr == sample->attr && decoder->tid == sample->tid && decoder->pid == sample->pid &&
-	    decoder->cpu == sample->cpu && !pf_is_before(moment, decoder->view.since) &&
-	    pf_is_before(moment, decoder->view.until))
+	const struct pf_recording *recording = decoder->recording;
+	uint32_t missed = cg_loader_missed_scopes(recording->machine.loader,
+						  cg_elapsed(recording->first_time, sample->time));
+	if (decoder->attr == sample->attr && decoder->missed_scopes == missed &&
+	    decoder->tid == sample->tid && decoder->pid == sample->pid && decoder->cpu == sample->cpu &&
+	    !pf_is_before(moment, decoder->view.since) && pf_is_before(moment, decoder->view.until))
 		return;
-	decoder->view = pf_machine_view(&decoder->recording->machine, sample->pid, sample->tid, moment);
+	decoder->view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment);
 	decoder->attr = sample->attr;
 	decoder->pid = sample->pid;
 	decoder->tid = sample->tid;
 	decoder->cpu = sample->cpu;
+	decoder->missed_scopes = missed;
 	decoder->context = context_of(decoder, sample->attr);
 }
 
-static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, bool is_in_time)
+static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight)
 {
-	if (!cg_shard_admit(decoder->shard, context, 1, is_in_time))
-		return;
-	cg_shard_add_faulty(decoder->shard, context, decoder->faults, decoder->frames.at,
-			    decoder->frames.count, (struct cg_count){1, weight ? weight : 1});
+	if (cg_shard_admit(decoder->shard, context, 1))
+		cg_shard_add(decoder->shard,
+			     (struct cg_sample){context, {1, weight ? weight : 1}, decoder->faults},
+			     decoder->frames.at, decoder->frames.count);
 }
 
 static void postpone(struct pf_decoder *decoder, struct pf_record record, uint64_t position,
@@ -78,21 +84,22 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 		return;
 	}
 	enter_thread(decoder, &sample, (struct pf_moment){recording->is_timed ? sample.time : 0, position});
-	bool is_in_time =
-		cg_spec_allows_time(recording->machine.loader->spec, recording->first_time, sample.time);
+
 	bool is_group = ut_left(&sample.counters);
 	bool is_wanted =
-		is_in_time && (is_group || decoder->shard->contexts.at[decoder->context].is_selected);
+		decoder->shard->contexts.at[decoder->context].scopes ||
+		(is_group && cg_loader_scopes_at(recording->machine.loader,
+						 cg_elapsed(recording->first_time, sample.time), sample.cpu));
 	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, record->misc & PF_MISC_MODE);
 	if (!is_group && !must_wait)
-		add_stack(decoder, decoder->context, sample.period, is_in_time);
+		add_stack(decoder, decoder->context, sample.period);
 	size_t used = 0;
 	for (uint64_t id, value;
 	     used < increments->count && pf_next_counter(attr, &sample.counters, &id, &value); used++) {
 		const struct pf_attr *member =
 			attr->read_format & PF_READ_GROUP ? pf_attr_of_id(&recording->header, id) : attr;
 		if (member && increments->at[used] && !must_wait)
-			add_stack(decoder, context_of(decoder, member), increments->at[used], is_in_time);
+			add_stack(decoder, context_of(decoder, member), increments->at[used]);
 	}
 	if (must_wait)
 		postpone(decoder, *record, position, increments->at, used);

@@ -4,8 +4,9 @@
 
 #include "libcg/read/perf/fields.h"
 #include "libcg/read/perf/frame_cache.h"
+#include "libcg/read/perf/machine.h"
 #include "libcg/read/perf/scan.h"
-#include "libsym/unwind/unwind.h"
+#include "libsym/unwind/rule.h"
 
 /* The user frames of samples that were taken before the kernel could read them. */
 struct pf_deferred_chain {
@@ -51,7 +52,7 @@ struct pf_decoder {
 
 	/* Of the sample in hand; most of it holds for the next one too. */
 	struct pf_view view;
-	uint32_t pid, tid, cpu, context;
+	uint32_t pid, tid, cpu, missed_scopes, context;
 	const struct pf_attr *attr;
 	ut_u32s frames;
 	struct cg_faults faults;

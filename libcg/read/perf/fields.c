@@ -66,11 +66,11 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 	sample->register_abi = sample->dump_is_full = 0;
 	ut_take(in, pf_field_bytes(fields & PF_IDENTIFIER), 1);
 	sample->ip = fields & PF_IP ? ut_u64(in) : 0;
-	sample->pid = fields & PF_TID ? ut_u32(in) : CG_ALL;
-	sample->tid = fields & PF_TID ? ut_u32(in) : CG_ALL;
+	sample->pid = fields & PF_TID ? ut_u32(in) : CG_NONE;
+	sample->tid = fields & PF_TID ? ut_u32(in) : CG_NONE;
 	sample->time = fields & PF_TIME ? ut_u64(in) : 0;
 	ut_take(in, pf_field_bytes(fields & (PF_ADDR | PF_ID | PF_STREAM_ID)), 1);
-	sample->cpu = fields & PF_CPU ? ut_u32_at(ut_slice(in, 8), 0) : CG_ALL;
+	sample->cpu = fields & PF_CPU ? ut_u32_at(ut_slice(in, 8), 0) : CG_NONE;
 	sample->period = fields & PF_PERIOD ? ut_u64(in) : attr->period;
 	if (fields & PF_READ)
 		parse_counters(attr, in, sample);
@@ -82,7 +82,7 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 
 struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cursor body)
 {
-	struct pf_trailer trailer = {.cpu = CG_ALL};
+	struct pf_trailer trailer = {.cpu = CG_NONE};
 	const struct pf_attr *attr = header->attrs.at;
 	if (!attr || !pf_has_flag(attr, PF_SAMPLE_ID_ALL))
 		return trailer;
@@ -96,6 +96,6 @@ struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cur
 	trailer.time = fields & PF_TIME ? ut_u64(&in) : 0;
 	trailer.id = fields & PF_ID ? ut_u64(&in) : trailer.id;
 	ut_take(&in, pf_field_bytes(fields & PF_STREAM_ID), 1);
-	trailer.cpu = fields & PF_CPU ? ut_u32(&in) : CG_ALL;
+	trailer.cpu = fields & PF_CPU ? ut_u32(&in) : CG_NONE;
 	return trailer;
 }

@@ -57,7 +57,7 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 /* Steps to the next counter of a sample's `counters`. */
 bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uint64_t *id, uint64_t *value);
 
-/* The end of a record that is no sample. What is not there is 0, or for the cpu CG_ALL. */
+/* The end of a record that is no sample. What is not there is 0, or for the cpu CG_NONE. */
 struct pf_trailer {
 	uint64_t time, id;
 	uint32_t tid, cpu;

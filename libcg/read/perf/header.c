@@ -1,5 +1,4 @@
 #include "libcg/read/perf/header.h"
-
 #include "libsym/names.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -29,7 +28,7 @@ static void add_attr(struct pf_header *header, struct ut_cursor in, struct ut_cu
 		.branch_type = ut_u64_at(in, 72),
 		.user_registers = ut_u64_at(in, 80),
 		.max_stack = ut_u16_at(in, 108),
-		.event = CG_ALL,
+		.event = CG_NONE,
 	};
 	/* The flags are a C bit field, which a big-endian compiler fills from the top. */
 	uint64_t flags = ut_u64_at(in, 40);

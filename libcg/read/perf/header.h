@@ -40,7 +40,7 @@ struct pf_attr {
 	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;
 	uint32_t max_stack;
 	const char *name; /* NULL if none was recorded */
-	uint32_t event;	  /* in the profile; CG_ALL until the first samples are decoded */
+	uint32_t event;	  /* in the profile; CG_NONE until the first samples are decoded */
 };
 
 static inline bool pf_has_flag(const struct pf_attr *attr, enum pf_flag flag)

@@ -1,5 +1,6 @@
 #include "libcg/read/perf/losses.h"
-
+#include "libcg/read/facts.h"
+#include "libcg/read/perf/fields.h"
 #include "libutil/text.h"
 
 enum cause {
@@ -35,26 +36,27 @@ void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, st
 void pf_losses_report(const struct pf_losses *losses, const struct pf_header *header,
 		      const struct cg_loader *loader, uint64_t first_time)
 {
-	const struct cg_spec *spec = loader->spec;
 	uint64_t sums[CAUSES] = {0};
 	ut_each (loss, &losses->records)
 		sums[loss->cause] = ut_add_up_to_most(sums[loss->cause], loss->count);
 	/* The summary knows the events, and the kernel's own records know when and where. */
-	bool needs_places = sums[OVERFLOW] && (spec->has_time || spec->numbers[CG_CPU].count);
-	enum cause unused = needs_places || sums[OVERFLOW] > sums[SUMMARY] ? SUMMARY : OVERFLOW;
+	uint32_t believers[CAUSES] = {[HARDWARE] = CG_ALL_SCOPES};
+	ut_each (scope, &loader->scopes) {
+		bool needs_places = sums[OVERFLOW] &&
+				    (scope->selection->has_time || scope->selection->numbers[CG_CPU].count);
+		believers[needs_places || sums[OVERFLOW] > sums[SUMMARY] ? OVERFLOW : SUMMARY] |= scope->bit;
+	}
 	ut_each (loss, &losses->records) {
 		const struct pf_trailer *trailer = &loss->trailer;
-		if (loss->cause == unused ||
-		    (trailer->time &&
-		     (!cg_spec_allows_time(spec, first_time, trailer->time) ||
-		      (trailer->cpu != CG_ALL && !cg_spec_allows(spec, CG_CPU, trailer->cpu)))))
-			continue;
+		uint32_t scopes = believers[loss->cause];
+		if (trailer->time)
+			scopes &= cg_loader_scopes_at(loader, cg_elapsed(first_time, trailer->time),
+						      trailer->cpu);
 		const struct pf_attr *attr =
 			trailer->id && loss->cause != OVERFLOW ? pf_attr_of_id(header, trailer->id) : NULL;
 		/* A group's leader samples for all its members. */
 		bool is_of_one_event = attr && !(attr->read_format & PF_READ_GROUP);
-		cg_profile_loss(loader->profile, loader->path, is_of_one_event ? attr->event : CG_ALL,
-				loss->count,
-				loss->cause == HARDWARE ? "the hardware dropped them" : CG_PERF_OVERFLOWED);
+		cg_loader_loss(loader, scopes, is_of_one_event ? attr->event : CG_NONE, loss->count,
+			       loss->cause == HARDWARE ? "the hardware dropped them" : CG_BUFFER_OVERFLOWED);
 	}
 }

@@ -2,7 +2,7 @@
 #ifndef CG_PERF_LOSSES_H
 #define CG_PERF_LOSSES_H
 
-#include "libcg/read/perf/fields.h"
+#include "libcg/read/perf/header.h"
 
 struct pf_losses {
 	UT_VECTOR(struct pf_loss) records;

@@ -1,11 +1,10 @@
 #include "libcg/read/perf/machine.h"
-
-#include <fnmatch.h>
-#include <sys/sysmacros.h>
-
 #include "libsym/names.h"
 #include "libutil/parallel.h"
 #include "libutil/text.h"
+
+#include <fnmatch.h>
+#include <sys/sysmacros.h>
 
 void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_loader *loader,
 		     struct sym_catalog *catalog)
@@ -84,7 +83,7 @@ void pf_machine_ready(struct pf_machine *machine)
 	/* On arm64 the kernel itself lies where Xen does on x86-64. */
 	machine->may_have_xen = header->arch ? !strcmp(header->arch, "x86_64")
 					     : record.base >= 0xffffffff80000000 ||
-						       machine->loader->profile->request->symbols.xen;
+						       machine->loader->profile->options.symbols.xen;
 }
 
 struct mapped {
@@ -151,7 +150,7 @@ static void map_guest(struct pf_machine *machine, const struct mapped *mapped)
 	if (!ut_starts_with(name, "[guest.kernel.kallsyms") || !mapped->offset)
 		return;
 	const char *number = name + strlen("[guest.kernel.kallsyms");
-	uint64_t pid = CG_ALL;
+	uint64_t pid = CG_NONE;
 	if (*number++ == '.')
 		ut_scan_number(&number, 10, &pid);
 	*ut_map_put(&machine->guests, (uint32_t)pid) =
@@ -467,7 +466,7 @@ struct pf_view pf_machine_view(const struct pf_machine *machine, uint32_t pid, u
  * names that; otherwise it is the one that --domain-image describes, or 1. */
 static uint32_t domain_of_guest(const struct pf_machine *machine, uint32_t pid)
 {
-	const struct sym_options *options = &machine->loader->profile->request->symbols;
+	const struct sym_options *options = &machine->loader->profile->options.symbols;
 	ut_each (image, &options->domain_images)
 		if (image->domain == pid)
 			return pid;

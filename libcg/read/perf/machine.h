@@ -30,7 +30,7 @@ struct pf_history {
 };
 
 struct pf_guest {
-	uint32_t key; /* the host's process; CG_ALL if the recording has one guest and does not say */
+	uint32_t key; /* the host's process; CG_NONE if the recording has one guest and does not say */
 	const char *anchor;
 	uint64_t base;
 };

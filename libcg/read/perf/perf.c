@@ -5,7 +5,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "libcg/event.h"
+#include "libcg/model/event_names.h"
+#include "libcg/read/facts.h"
 #include "libcg/read/perf/decode.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
@@ -91,9 +92,10 @@ static void name_events(struct reader *reader)
 		uint32_t earlier = ut_pool_put(&seen, identity, strlen(identity))->value++;
 		if (earlier)
 			ut_append(&name, "#%u", earlier + 1);
-		if (attr->event == CG_ALL)
-			attr->event = cg_profile_event(reader->loader->profile, name,
-						       (uint64_t)(attr - header->attrs.at));
+		if (attr->event == CG_NONE)
+			attr->event = cg_loader_event(
+				reader->loader,
+				(struct cg_event_facts){name, (uint64_t)(attr - header->attrs.at)});
 		reader->loader->input->has_call_chains |= attr->fields & (PF_CALLCHAIN | PF_STACK_USER) ||
 							  attr->branch_type & PF_BRANCH_CALL_STACK;
 		reader->loader->input->has_time |= attr->fields & PF_TIME;
@@ -130,7 +132,7 @@ static void prepare_turn(struct reader *reader)
 	uint64_t earliest = take_due_chunks(
 		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
 	if (reader->findings.has_kernel_samples && recording->machine.kernel_size)
-		cg_profile_prefetch(reader->loader->profile, recording->machine.kernel);
+		cg_loader_prefetch(reader->loader, recording->machine.kernel);
 	if (!reader->due.count)
 		return;
 	name_events(reader);
@@ -226,8 +228,8 @@ static void read_directory(struct reader *reader, const char *directory)
 			struct stat status;
 			UT_AUTO_FD int fd = ut_open_regular(path, &status);
 			if (fd < 0 && pass)
-				cg_profile_problem(reader->loader->profile, "unreadable-input", path, 1,
-						   "%s; its samples are lost", ut_file_failure(errno));
+				cg_loader_problem(reader->loader, CG_UNREADABLE_INPUT, path, 1,
+						  "%s; its samples are lost", ut_file_failure(errno));
 			if (fd < 0)
 				continue;
 			read_stream(reader, (struct pf_stream){path, fd, 0, UINT64_MAX,
@@ -244,7 +246,6 @@ static void read_directory(struct reader *reader, const char *directory)
 
 static void report_problems(struct reader *reader)
 {
-	struct cg_profile *profile = reader->loader->profile;
 	const char *path = reader->loader->path;
 	const struct pf_header *header = &reader->recording.header;
 	const struct pf_losses *losses = &reader->losses;
@@ -258,24 +259,26 @@ static void report_problems(struct reader *reader)
 	pf_losses_report(losses, header, reader->loader, reader->recording.first_time);
 	const struct {
 		uint64_t count;
-		const char *kind, *message;
+		enum cg_problem_kind kind;
+		const char *message;
 	} problems[] = {
-		{losses->throttled, "throttled", "the kernel throttled the sampling; record with a lower -F"},
-		{losses->unknown_records, "unknown-records", "records of unknown types were skipped"},
-		{reader->damaged_records, "damaged-records",
+		{losses->throttled, CG_THROTTLED,
+		 "the kernel throttled the sampling; record with a lower -F"},
+		{losses->unknown_records, CG_UNKNOWN_RECORDS, "records of unknown types were skipped"},
+		{reader->damaged_records, CG_DAMAGED_RECORDS,
 		 "records that do not fit their event were skipped"},
-		{unread > 0, "damaged-input",
+		{unread > 0, CG_DAMAGED_INPUT,
 		 "the file shrank or changed while it was read, and some samples are lost"},
-		{!header->is_stream && !header->data_size, "unfinished-input",
+		{!header->is_stream && !header->data_size, CG_UNFINISHED_INPUT,
 		 "perf was killed or is still running; all whole records are used, but build ids and event "
 		 "names are missing"},
-		{header->lacks_features, "truncated-input",
+		{header->lacks_features, CG_TRUNCATED_INPUT,
 		 "the end of the file is missing, with build ids and event names"},
 	};
 	for (size_t i = 0; i < UT_COUNT(problems); i++)
 		if (problems[i].count)
-			cg_profile_problem(profile, problems[i].kind, path, problems[i].count, "%s",
-					   problems[i].message);
+			cg_loader_problem(reader->loader, problems[i].kind, path, problems[i].count, "%s",
+					  problems[i].message);
 }
 
 static char *describe_format(const struct pf_header *header, bool is_directory)
@@ -301,7 +304,7 @@ static void free_decoder(void *decoders, size_t task, unsigned worker)
 static bool read_recording(struct cg_loader *loader, const char *directory, struct ut_error *error)
 {
 	struct reader reader = {.loader = loader,
-				.jobs = loader->profile->request->jobs,
+				.jobs = loader->profile->options.jobs,
 				.is_directory = directory,
 				.findings.first_time = UINT64_MAX};
 	struct pf_recording *recording = &reader.recording;

@@ -1,12 +1,12 @@
 #include "libcg/read/perf/scan.h"
+#include "libcg/read/facts.h"
+#include "libcg/read/perf/counters.h"
+#include "libcg/read/perf/machine.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
 
 #include <errno.h>
 #include <zstd.h>
-
-#include "libcg/read/perf/counters.h"
-#include "libutil/file.h"
-#include "libutil/progress.h"
-#include "libutil/text.h"
 
 /* A buffer of records: the stream's own, or those that were compressed inside them. */
 struct feed {
@@ -77,8 +77,8 @@ static void report_damage(const struct pf_scanner *scanner)
 	UT_AUTO char *whole = has_size ? ut_format(" of %s (%.1f%%)", ut_grouped(stream->size).text,
 						   ut_percent(usable, stream->size))
 				       : ut_strdup("");
-	cg_profile_problem(
-		scanner->loader->profile, "damaged-input", stream->path, 1,
+	cg_loader_problem(
+		scanner->loader, CG_DAMAGED_INPUT, stream->path, 1,
 		"the recording %s; the whole records in its first %s bytes%s are used, and the rest is lost",
 		damage, ut_grouped(usable).text, whole);
 }
@@ -281,9 +281,9 @@ static void refill(struct pf_scanner *scanner)
 		got = ut_read(stream->fd, feed->bytes + feed->filled, wanted,
 			      (int64_t)((stream->offset + done) & INT64_MAX));
 		if (errno)
-			cg_profile_problem(scanner->loader->profile, "unreadable-input", stream->path, 1,
-					   CG_READ_FAILED, strerror(errno));
-		ut_progress_read(got);
+			cg_loader_problem(scanner->loader, CG_UNREADABLE_INPUT, stream->path, 1,
+					  CG_READ_FAILED, strerror(errno));
+		cg_loader_progress(scanner->loader, got);
 	}
 	feed->filled += got;
 	scanner->scanned += got;

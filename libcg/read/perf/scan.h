@@ -4,7 +4,6 @@
 #define CG_PERF_SCAN_H
 
 #include "libcg/read/perf/losses.h"
-#include "libcg/read/perf/machine.h"
 
 enum { PF_CHUNK_SIZE = 256 * 1024 };
 

@@ -1,11 +1,13 @@
 /* One sample's stack, from its call chain, deferred chain, branch stack or stack dump. */
+#include "libcg/read/facts.h"
 #include "libcg/read/perf/decode.h"
+#include "libcg/read/roots.h"
 
 enum { DEFAULT_MAX_STACK = 127, UNWIND_LIMIT = 65536 };
 
 static uint32_t unknown_frame(struct pf_decoder *decoder)
 {
-	if (decoder->unknown_frame == CG_ALL)
+	if (decoder->unknown_frame == CG_NONE)
 		decoder->unknown_frame =
 			cg_shard_frame(decoder->shard, decoder->recording->machine.unknown, 0, CG_EXACT);
 	return decoder->unknown_frame;
@@ -15,7 +17,7 @@ static uint32_t mapped_frame(struct pf_decoder *decoder, const struct pf_mapping
 			     enum cg_address_kind kind)
 {
 	if (decoder->prefetches)
-		cg_profile_prefetch(decoder->shard->profile, mapping->image);
+		cg_loader_prefetch(decoder->recording->machine.loader, mapping->image);
 	return cg_shard_frame(decoder->shard, mapping->image, address + mapping->shift, kind);
 }
 
@@ -124,9 +126,9 @@ static void unwind(struct pf_decoder *decoder, const struct pf_sample *sample, s
 		step = rule ? sym_rule_step(rule, thread) : SYM_STUCK;
 	}
 	if (step == SYM_DUMP_ENDED && sample->dump_is_full)
-		decoder->faults.kinds |= 1 << CG_CUT_BY_DUMP;
+		decoder->faults.kinds |= CG_HIT_DUMP_END;
 	else if (step != SYM_OUTERMOST)
-		decoder->faults.kinds |= 1 << CG_CUT_BY_RULES;
+		decoder->faults.kinds |= CG_LACKS_RULES;
 }
 
 static enum pf_mode mode_after(uint64_t marker, enum pf_mode mode)
@@ -234,8 +236,8 @@ static void judge_user_chain(struct pf_decoder *decoder, const struct chain_walk
 	size_t user_depth = decoder->frames.count - walk->first_user;
 	bool was_wanted = attr->branch_type & PF_BRANCH_CALL_STACK || !pf_has_flag(attr, PF_NO_USER_CHAIN);
 	if (attr->fields & PF_CALLCHAIN && was_wanted && (walk->has_unknown || user_depth == 1) &&
-	    cg_shard_is_broken(decoder->shard, decoder->frames.at + walk->first_user, user_depth))
-		decoder->faults.kinds |= 1 << CG_BROKEN;
+	    cg_is_broken(decoder->shard, decoder->frames.at + walk->first_user, user_depth))
+		decoder->faults.kinds |= CG_IS_BROKEN;
 }
 
 /* The recording seldom says where the kernel stops, but then no chain is longer. */
@@ -246,10 +248,10 @@ static void judge_length(struct pf_decoder *decoder, const struct chain_walk *wa
 		return;
 	decoder->longest_chain = UT_MAX(decoder->longest_chain, walk->length);
 	if (decoder->faults.kinds ||
-	    cg_shard_has_thread_root(decoder->shard, decoder->frames.at, decoder->frames.count))
+	    cg_has_thread_root(decoder->shard, decoder->frames.at, decoder->frames.count))
 		return;
 	if (attr->max_stack)
-		decoder->faults.kinds = 1 << CG_CUT_BY_DEPTH;
+		decoder->faults.kinds = CG_HIT_DEPTH;
 	else
 		decoder->faults.chain_length = walk->length;
 }
@@ -291,7 +293,7 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	if (has_dump) {
 		unwind(decoder, sample, &thread, has_user_frame);
 	} else if (sample->attr->fields & PF_STACK_USER && sample->register_abi) {
-		decoder->faults.kinds |= 1 << CG_CUT_BY_RULES;
+		decoder->faults.kinds |= CG_LACKS_RULES;
 	} else if (has_user_frame) {
 		add_branches(decoder, sample->branches);
 		add_link_register(decoder, &walk, sample);

@@ -1,6 +1,5 @@
 #include "libcg/read/pprof/locations.h"
-
-#include "libcg/explain.h"
+#include "libcg/read/facts.h"
 #include "libcg/read/named.h"
 #include "libutil/text.h"
 
@@ -12,8 +11,8 @@ void pp_locations_init(struct pp_locations *locations)
 	if (!pp_pruning_compile(&locations->pruning,
 				pp_string(message, message->numbers.of[PPROF_DROP_FRAMES]),
 				pp_string(message, message->numbers.of[PPROF_KEEP_FRAMES])))
-		cg_profile_problem(
-			locations->loader->profile, "unknown-records", locations->loader->path, 1,
+		cg_loader_problem(
+			locations->loader, CG_UNKNOWN_RECORDS, locations->loader->path, 1,
 			"its pattern of frames to drop is too intricate to follow, so they are shown");
 }
 
@@ -66,9 +65,10 @@ static const char *path_of(struct pp_locations *locations, const struct pp_numbe
 {
 	const pp_table *mappings = &locations->message->mappings;
 	const char *path = string_of(locations, mapping->of[PPROF_MAPPING_FILE]);
-	ut_each (word, &locations->loader->spec->words[CG_IMAGES])
+	ut_each (word, &locations->loader->profile->options.symbols.named_files)
 		if (!path && !locations->is_own &&
-		    (!mappings->count || mapping->of[PPROF_ID] == mappings->at[0].key) && cg_is_binary(*word))
+		    (!mappings->count || mapping->of[PPROF_ID] == mappings->at[0].key) &&
+		    sym_is_elf_file(*word))
 			path = *word;
 	return path;
 }

@@ -2,7 +2,7 @@
 #ifndef CG_PPROF_MESSAGE_H
 #define CG_PPROF_MESSAGE_H
 
-#include "libcg/pprof.h"
+#include "libcg/pprof_format.h"
 #include "libutil/cursor.h"
 #include "libutil/hash.h"
 

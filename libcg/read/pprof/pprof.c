@@ -1,12 +1,13 @@
 /* Reads pprof's profile.proto: its columns, its samples, and what opstack adds to its own files. */
 #include <errno.h>
 
+#include "libcg/read/facts.h"
 #include "libcg/read/pprof/locations.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 
 struct column {
-	uint32_t event; /* CG_ALL if it only counts the samples of the others */
+	uint32_t event; /* CG_NONE if it only counts the samples of the others */
 	uint64_t scale; /* to nanoseconds or bytes */
 };
 
@@ -18,7 +19,6 @@ struct reader {
 	UT_VECTOR(struct column) columns;
 	size_t count_column; /* SIZE_MAX if none counts samples */
 	uint32_t decimals;
-	bool has_negatives;
 	ut_u64s ids, values;
 	ut_u32s stack;
 	uint64_t broken_samples;
@@ -45,13 +45,13 @@ static void describe_image(struct reader *reader, char *fields)
 		return;
 	struct pp_numbers numbers = pp_numbers_of(mapping->message);
 	const char *path = pp_string(message, numbers.of[PPROF_MAPPING_FILE]);
-	reader->loader->profile->has_domains |= domain != CG_ALL;
+	reader->loader->input->has_domains |= domain != CG_NONE;
 	struct sym_record record = {.path = path ? path : "[unknown]",
 				    .name = *fields ? fields : NULL,
 				    .kind = SYM_GIVEN,
 				    .layer = (uint16_t)layer,
 				    .build_id = pp_string(message, numbers.of[PPROF_MAPPING_BUILD_ID]),
-				    .domain = domain == CG_ALL || reader->loader->domain
+				    .domain = domain == CG_NONE || reader->loader->domain
 						      ? reader->loader->domain
 						      : (uint32_t)domain};
 	reader->locations.own_images[mapping - message->mappings.at] =
@@ -81,8 +81,9 @@ static void read_comment(struct reader *reader, const char *comment)
 		char *fields = copy + strlen(PPROF_PROBLEM);
 		uint64_t count = take_number(&fields);
 		const char *kind = strsep(&fields, "\t"), *message = strsep(&fields, "\t");
-		if (fields)
-			cg_profile_problem(reader->loader->profile, kind, fields, count, "%s", message);
+		for (enum cg_problem_kind known = 0; fields && known < CG_PROBLEM_KINDS; known++)
+			if (!strcmp(kind, cg_problem_kinds[known].name))
+				cg_loader_problem(reader->loader, known, fields, count, "%s", message);
 	}
 }
 
@@ -117,17 +118,18 @@ static void read_columns(struct reader *reader)
 			count > 1 && !ut_compare_text(name, "samples") ? i : reader->count_column;
 		chosen = preferred && !ut_compare_text(name, preferred) ? i : chosen;
 	}
-	bool wants_samples = !reader->locations.is_own &&
-			     (chosen == reader->count_column ||
-			      !ut_compare_text(reader->loader->profile->request->event, "samples"));
+	bool wants_samples = chosen == reader->count_column;
+	ut_each (scope, &reader->loader->scopes)
+		wants_samples |= !ut_compare_text(scope->event, "samples");
+	wants_samples &= !reader->locations.is_own;
 	for (size_t i = 0; i < count; i++) {
 		const char *name = pp_string(message, message->types.at[i].of[PPROF_TYPE_NAME]);
 		struct column column = {
-			CG_ALL, scale_of(pp_string(message, message->types.at[i].of[PPROF_TYPE_UNIT]))};
+			CG_NONE, scale_of(pp_string(message, message->types.at[i].of[PPROF_TYPE_UNIT]))};
 		if (i != reader->count_column || wants_samples)
-			column.event =
-				cg_profile_event(reader->loader->profile, name ? name : CG_NAMELESS_EVENT,
-						 i == chosen ? 0 : count - i);
+			column.event = cg_loader_event(
+				reader->loader, (struct cg_event_facts){name ? name : CG_NAMELESS_EVENT,
+									i == chosen ? 0 : count - i});
 		ut_push(&reader->columns, column);
 	}
 }
@@ -171,35 +173,28 @@ static uint64_t size_of(uint64_t value)
 static void add_column(struct reader *reader, size_t column, struct cg_context context, struct cg_count arc)
 {
 	struct cg_shard *shard = reader->shard;
-	const struct cg_input *input = reader->loader->input;
+	struct cg_input *input = reader->loader->input;
 	uint64_t value = reader->values.at[column];
-	if ((int64_t)value < 0) {
-		if (!reader->has_negatives)
-			cg_profile_take_base(reader->loader->profile);
-		reader->has_negatives = true;
-		if (!input->has_base)
-			return;
-		context.side = CG_BASE;
-	}
+	context.is_base = (int64_t)value < 0;
+	input->has_base |= context.is_base;
 	context.event = reader->columns.at[column].event;
-	uint32_t id = cg_shard_context(shard, &context);
+	uint32_t id = cg_loader_find_context(reader->loader, shard, &context);
 	struct cg_count count = {UT_MAX(
 		size_of(reader->values.at[reader->count_column == SIZE_MAX ? column : reader->count_column]),
 		1)};
 	shard->has_overflowed |=
 		__builtin_mul_overflow(size_of(value), reader->columns.at[column].scale, &count.weight);
-	if (input->has_arcs_only && arc.samples && reader->stack.count == 2 &&
-	    shard->contexts.at[id].is_selected)
+	if (input->has_arcs_only && arc.samples && reader->stack.count == 2 && shard->contexts.at[id].scopes)
 		ut_push(&shard->arcs,
-			{{shard->contexts.at[id].reduced, reader->stack.at[1], reader->stack.at[0]}, arc});
-	if (value && cg_shard_admit(shard, id, count.samples, true))
-		cg_shard_add(shard, id, reader->stack.at, input->has_arcs_only ? 1 : reader->stack.count,
-			     count);
+			{{shard->contexts.at[id].bucket, reader->stack.at[1], reader->stack.at[0]}, arc});
+	if (value && cg_shard_admit(shard, id, count.samples))
+		cg_shard_add(shard, (struct cg_sample){id, count}, reader->stack.at,
+			     input->has_arcs_only ? 1 : reader->stack.count);
 }
 
 static bool read_sample(struct reader *reader, struct ut_cursor message, struct ut_error *error)
 {
-	struct cg_context context = cg_profile_context(reader->loader->profile, 0);
+	struct cg_context context = cg_loader_context(reader->loader, 0);
 	context.decimals = reader->decimals;
 	struct cg_count arc = {0};
 	reader->ids.count = reader->values.count = 0;
@@ -219,7 +214,7 @@ static bool read_sample(struct reader *reader, struct ut_cursor message, struct 
 	if (reader->stack.count > CG_DEPTH_LIMIT)
 		return ut_fail(error, "%s: " CG_TOO_DEEP, reader->loader->path);
 	for (size_t column = 0; column < reader->columns.count; column++)
-		if (reader->columns.at[column].event != CG_ALL)
+		if (reader->columns.at[column].event != CG_NONE)
 			add_column(reader, column, context, arc);
 	return true;
 }
@@ -235,8 +230,8 @@ static bool read_message(struct reader *reader, struct ut_cursor whole, struct u
 			       "into it; give each as a file of its own",
 			       loader->path);
 	if (message->is_cut)
-		cg_profile_problem(
-			loader->profile, "damaged-input", loader->path, 1,
+		cg_loader_problem(
+			loader, CG_DAMAGED_INPUT, loader->path, 1,
 			"the profile is damaged or cut short; the whole records before that point are used");
 	pp_locations_init(&reader->locations);
 	ut_each (comment, &message->comments)
@@ -247,13 +242,12 @@ static bool read_message(struct reader *reader, struct ut_cursor whole, struct u
 		if (field.number == PPROF_SAMPLE && !read_sample(reader, field.bytes, error))
 			return false;
 	if (reader->broken_samples)
-		cg_profile_problem(loader->profile, "damaged-records", loader->path, reader->broken_samples,
-				   "samples with missing locations or values were skipped");
+		cg_loader_problem(loader, CG_DAMAGED_RECORDS, loader->path, reader->broken_samples,
+				  "samples with missing locations or values were skipped");
 	if (reader->locations.dangling)
-		cg_profile_problem(loader->profile, "damaged-records", loader->path,
-				   reader->locations.dangling,
-				   "locations refer to functions, mappings or strings that are not there, "
-				   "and stay unnamed");
+		cg_loader_problem(loader, CG_DAMAGED_RECORDS, loader->path, reader->locations.dangling,
+				  "locations refer to functions, mappings or strings that are not there, "
+				  "and stay unnamed");
 	return true;
 }
 

@@ -2,6 +2,7 @@
  * the base's count comes before that. */
 #include <ctype.h>
 
+#include "libcg/read/facts.h"
 #include "libcg/read/named.h"
 #include "libcg/read/text/text.h"
 
@@ -107,8 +108,8 @@ static uint32_t named_frame(struct tx_worker *worker, const char *name)
 	if (!strcmp(name, "[unknown]") || !*name)
 		return cg_shard_frame(worker->shard, state->unknown, 0, CG_EXACT);
 	bool has_offset = name[tx_length_less_offset(name, strlen(name))];
-	struct sym_given given = {.symbol = name,
-				  .input = has_offset ? (uint32_t)worker->shard->profile->inputs.count : 0};
+	struct sym_given given = {
+		.symbol = name, .input = has_offset ? cg_loader_input_number(worker->reader->loader) + 1 : 0};
 	return cg_shard_frame(worker->shard, state->names, sym_image_define(state->names, given), CG_EXACT);
 }
 
@@ -167,26 +168,25 @@ static void drop_offsets(struct tx_worker *workers, unsigned count)
 	ut_pool_free(&least);
 }
 
-static void add_stack(struct tx_worker *worker, uint32_t *contexts, unsigned side, struct amount amount)
+static void add_stack(struct tx_worker *worker, uint32_t *contexts, bool is_base, struct amount amount)
 {
 	const struct state *state = worker->reader->state;
 	uint32_t *context = &contexts[amount.decimals];
 	if (!*context) {
-		struct cg_context nobody = cg_profile_context(worker->shard->profile, state->event);
-		nobody.side = side;
+		struct cg_context nobody = cg_loader_context(worker->reader->loader, state->event);
+		nobody.is_base = is_base;
 		nobody.decimals = amount.decimals;
-		*context = cg_shard_context(worker->shard, &nobody) + 1;
+		*context = cg_loader_find_context(worker->reader->loader, worker->shard, &nobody) + 1;
 	}
-	if (amount.samples && cg_shard_admit(worker->shard, *context - 1, amount.samples, true))
-		cg_shard_add(worker->shard, *context - 1, worker->stack.at, worker->stack.count,
-			     (struct cg_count){amount.samples, amount.digits});
+	if (amount.samples && cg_shard_admit(worker->shard, *context - 1, amount.samples))
+		cg_shard_add(worker->shard, (struct cg_sample){*context - 1, {amount.samples, amount.digits}},
+			     worker->stack.at, worker->stack.count);
 }
 
 static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 {
 	const struct state *state = worker->reader->state;
-	const struct cg_input *input = worker->reader->loader->input;
-	uint32_t contexts[CG_SIDES][MOST_DECIMALS + 1] = {0};
+	uint32_t contexts[CG_COMPARED][MOST_DECIMALS + 1] = {0};
 	for (char *line; (line = tx_next_line(lines));) {
 		line += strspn(line, " \t");
 		if (!*line || is_comment(line))
@@ -208,9 +208,9 @@ static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 		} else if (!worker->stack.count) {
 			tx_reject_line(lines);
 		} else {
-			add_stack(worker, contexts[CG_NEW], input->side, own);
-			if (input->has_base)
-				add_stack(worker, contexts[CG_BASE], CG_BASE, base);
+			add_stack(worker, contexts[CG_MAIN], false, own);
+			if (state->has_two_counts)
+				add_stack(worker, contexts[CG_BASE], true, base);
 		}
 	}
 }
@@ -229,13 +229,12 @@ static bool read_folded(struct cg_loader *loader, struct ut_error *error)
 	struct census census = take_census(loader);
 	struct state state = {cg_named_image(catalog, "[unknown]", loader->domain),
 			      sym_catalog_image(catalog, &kernel), sym_catalog_unknown(catalog),
-			      cg_profile_event(loader->profile, CG_NAMELESS_EVENT, 0),
+			      cg_loader_event(loader, (struct cg_event_facts){CG_NAMELESS_EVENT}),
 			      census.stacks && census.with_two_counts == census.stacks};
 	loader->input->format =
 		ut_strdup(state.has_two_counts ? "folded stacks with two counts" : "folded stacks");
 	loader->input->has_call_chains = true;
-	if (state.has_two_counts)
-		cg_profile_take_base(loader->profile);
+	loader->input->has_base = state.has_two_counts;
 	return tx_read(&(struct tx_reader){.loader = loader,
 					   .catalog = catalog,
 					   .read_block = read_block,

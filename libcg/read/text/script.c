@@ -1,11 +1,12 @@
 /* Reads the output of `perf script`: which lines are headings, and which the frames of their chains. */
 #include <ctype.h>
 
-#include "libcg/event.h"
+#include "libcg/model/event_names.h"
+#include "libcg/read/facts.h"
 #include "libcg/read/named.h"
+#include "libcg/read/roots.h"
 #include "libcg/read/text/script_line.h"
 #include "libcg/read/text/text.h"
-#include "libutil/text.h"
 
 /* What the start of the text shows of the fields that were chosen. */
 struct layout {
@@ -20,7 +21,7 @@ struct layout {
 struct state {
 	struct layout layout;
 	atomic_bool has_chains;
-	_Atomic uint64_t lost;
+	pthread_mutex_t loss_lock;
 };
 
 static struct tx_span span_of(const char *text)
@@ -137,11 +138,10 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 			add_frame(worker, sample, span_of("0 [unknown]"));
 		flush_inlined(worker, sample, NULL);
 		struct cg_faults faults = {
-			has_chain && cg_shard_is_broken(worker->shard, stack->at, stack->count)
-				? 1 << CG_BROKEN
-				: 0};
-		cg_shard_add_faulty(worker->shard, sample->context, faults, stack->at, stack->count,
-				    (struct cg_count){1, UT_MAX(sample->period, 1)});
+			has_chain && cg_is_broken(worker->shard, stack->at, stack->count) ? CG_IS_BROKEN : 0};
+		cg_shard_add(worker->shard,
+			     (struct cg_sample){sample->context, {1, UT_MAX(sample->period, 1)}, faults},
+			     stack->at, stack->count);
 	}
 	sample->is_open = sample->is_other_record = false;
 	stack->count = 0;
@@ -151,26 +151,26 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 			uint64_t position)
 {
 	const struct state *state = worker->reader->state;
-	struct cg_profile *profile = worker->shard->profile;
+	const struct cg_loader *loader = worker->reader->loader;
 	size_t length = tx_length(heading->event);
 	if (!sample->last_event.start || length != tx_length(sample->last_event) ||
 	    memcmp(heading->event.start, sample->last_event.start, length) != 0) {
 		UT_AUTO char *recorded = ut_copy(heading->event.start, length);
 		UT_AUTO char *name = cg_event_for_all_cores(length ? recorded : CG_NAMELESS_EVENT);
-		sample->event = cg_profile_event(profile, name, position);
+		sample->event = cg_loader_event(loader, (struct cg_event_facts){name, position});
 		sample->last_event = heading->event;
 	}
-	struct cg_context context = cg_profile_context(profile, sample->event);
+	struct cg_context context = cg_loader_context(loader, sample->event);
 	length = tx_length(heading->comm);
-	context.comm = length ? cg_profile_intern(profile, heading->comm.start, length) : NULL;
+	context.comm = length ? cg_profile_intern(loader->profile, heading->comm.start, length) : NULL;
 	context.numbers[CG_CPU] = heading->cpu;
 	context.numbers[CG_TID] = heading->tid;
 	context.numbers[CG_TGID] = heading->pid;
-	sample->context = cg_shard_context(worker->shard, &context);
+	context.missed_scopes =
+		cg_loader_missed_scopes(loader, cg_elapsed(state->layout.first_time, heading->time));
+	sample->context = cg_loader_find_context(loader, worker->shard, &context);
 	sample->is_open = true;
-	sample->is_wanted = cg_shard_admit(
-		worker->shard, sample->context, 1,
-		cg_spec_allows_time(worker->reader->loader->spec, state->layout.first_time, heading->time));
+	sample->is_wanted = cg_shard_admit(worker->shard, sample->context, 1);
 	sample->period = heading->period;
 	sample->own_frame = heading->frame;
 }
@@ -178,14 +178,15 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 static void note_loss(const struct tx_reader *reader, const struct tx_heading *heading)
 {
 	struct state *state = reader->state;
-	const struct cg_spec *spec = reader->loader->spec;
 	const char *digits =
 		ut_starts_with(heading->record, "LOST lost ") ? strrchr(heading->record, ' ') + 1 : "";
-	uint64_t count;
-	if (ut_parse_number(digits, 10, &count) &&
-	    cg_spec_allows_time(spec, state->layout.first_time, heading->time) &&
-	    (heading->cpu == CG_ALL || cg_spec_allows(spec, CG_CPU, heading->cpu)))
-		state->lost += UT_MIN(count, UINT32_MAX);
+	uint64_t count, elapsed = cg_elapsed(state->layout.first_time, heading->time);
+	if (!ut_parse_number(digits, 10, &count))
+		return;
+	pthread_mutex_lock(&state->loss_lock);
+	cg_loader_loss(reader->loader, cg_loader_scopes_at(reader->loader, elapsed, heading->cpu), CG_NONE,
+		       UT_MIN(count, UINT32_MAX), CG_BUFFER_OVERFLOWED);
+	pthread_mutex_unlock(&state->loss_lock);
 }
 
 static void take_heading(struct tx_worker *worker, struct sample *sample, const struct tx_heading *heading,
@@ -317,7 +318,7 @@ static bool read_script(struct cg_loader *loader, struct ut_error *error)
 	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
 	if (!catalog)
 		return false;
-	struct state state = {study(loader)};
+	struct state state = {study(loader), .loss_lock = PTHREAD_MUTEX_INITIALIZER};
 	loader->input->has_time = state.layout.anchor == TX_TIME;
 	loader->input->format = ut_strdup("perf script output");
 	bool ok = tx_read(&(struct tx_reader){.loader = loader,
@@ -327,7 +328,6 @@ static bool read_script(struct cg_loader *loader, struct ut_error *error)
 					      .state = &state},
 			  error);
 	loader->input->has_call_chains = state.has_chains;
-	cg_profile_loss(loader->profile, loader->path, CG_ALL, state.lost, CG_PERF_OVERFLOWED);
 	return ok;
 }
 

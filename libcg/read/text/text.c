@@ -1,9 +1,8 @@
 #include "libcg/read/text/text.h"
+#include "libcg/read/facts.h"
+#include "libutil/parallel.h"
 
 #include <inttypes.h>
-
-#include "libutil/parallel.h"
-#include "libutil/text.h"
 
 enum { BLOCK_SIZE = 512 * 1024, BLOCKS_A_JOB = 8 };
 
@@ -116,16 +115,16 @@ static void report_bad_lines(const struct cg_loader *loader, const struct tx_lin
 	for (uint64_t i = 0; i < UT_MIN(total->bad_count, UT_COUNT(total->first_bad)); i++)
 		ut_append(&numbers, "%sline %" PRIu64, i ? ", " : "", total->first_bad[i]);
 	if (numbers)
-		cg_profile_problem(loader->profile, "unreadable-lines", loader->path, total->bad_count,
-				   "skipped %s%s, which cannot be read as %s", numbers,
-				   total->bad_count > UT_COUNT(total->first_bad) ? " and others" : "",
-				   loader->input->format);
+		cg_loader_problem(loader, CG_UNREADABLE_LINES, loader->path, total->bad_count,
+				  "skipped %s%s, which cannot be read as %s", numbers,
+				  total->bad_count > UT_COUNT(total->first_bad) ? " and others" : "",
+				  loader->input->format);
 }
 
 bool tx_read(struct tx_reader *reader, struct ut_error *error)
 {
 	struct cg_profile *profile = reader->loader->profile;
-	unsigned jobs = profile->request->jobs;
+	unsigned jobs = profile->options.jobs;
 	size_t capacity = (size_t)BLOCKS_A_JOB * UT_MIN(jobs, 8);
 	UT_AUTO struct block *blocks = ut_alloc(2 * capacity, sizeof(*blocks));
 	UT_AUTO struct tx_worker *workers = ut_alloc_lines(jobs, sizeof(*workers));

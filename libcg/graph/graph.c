@@ -1,0 +1,157 @@
+#include "libcg/graph/graph.h"
+#include "libcg/graph/estimate.h"
+#include "libcg/graph/summary.h"
+#include "libcg/query/census.h"
+#include "libcg/query/events.h"
+#include "libcg/query/filter.h"
+#include "libutil/parallel.h"
+#include "libutil/text.h"
+
+static struct cg_measure describe(const struct cg_measured *measured)
+{
+	const struct cg_profile *profile = measured->set->profile;
+	struct cg_measure measure = {.decimals = measured->decimals, .has_stacks = true};
+	measure.event = measured->event == CG_NONE ? NULL : profile->events.at[measured->event];
+	measure.has_named_event = ut_compare_text(measure.event, CG_NAMELESS_EVENT);
+	ut_each (number, &measured->set->scope->inputs) {
+		if (!measured->set->input_places[*number])
+			continue;
+		ut_push(&measure.inputs, &profile->inputs.at[*number]);
+		measure.has_stacks &= !profile->inputs.at[*number].has_arcs_only;
+	}
+	return measure;
+}
+
+static void name(struct cg_prepared *prepared, const struct cg_figures *figures)
+{
+	struct cg_name_table *table = &prepared->naming.table;
+	*table = (struct cg_name_table){&prepared->query, figures->is_comparison};
+	ut_each (measure, &figures->measures) {
+		ut_each (input, &measure->inputs)
+			table->has_domains |= (*input)->has_domains;
+	}
+	UT_AUTO bool **is_used = cg_find_used_frames(&prepared->measuring);
+	cg_name_frames(&prepared->naming, prepared->profile, is_used);
+	for (size_t i = 0; is_used && i < prepared->profile->options.jobs; i++)
+		free(is_used[i]);
+	prepared->marks = cg_mark_locations(table);
+}
+
+static bool is_weighted(const struct cg_figures *figures, unsigned measure)
+{
+	struct cg_count all = figures->all[measure];
+	uint64_t period = all.samples ? all.weight / all.samples : 0;
+	ut_each (node, &figures->nodes)
+		if (node->self[measure].weight != node->self[measure].samples * period)
+			return true;
+	ut_each (arc, &figures->arcs)
+		if (arc->count[measure].weight != arc->count[measure].samples * period)
+			return true;
+	return figures->measures.at[measure].decimals;
+}
+
+struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query *query,
+			struct ut_error *error)
+{
+	struct cg_graph *graph = ut_alloc(1, sizeof(*graph));
+	struct cg_prepared *prepared = &graph->prepared;
+	struct cg_figures *figures = &graph->network.figures;
+	*prepared = (struct cg_prepared){profile, *query};
+	if (!cg_query_check(query, error) ||
+	    !cg_choose_measures(&prepared->measuring, profile, query, error)) {
+		cg_graph_destroy(graph);
+		return NULL;
+	}
+	bool has_samples = true;
+	figures->is_comparison = prepared->measuring.is_comparison;
+	ut_each (measured, &prepared->measuring.measures) {
+		ut_push(&figures->measures, describe(measured));
+		has_samples &= measured->event != CG_NONE;
+	}
+	if (has_samples) {
+		cg_find_owners(&prepared->owners, profile, query);
+		name(prepared, figures);
+	}
+	ut_stop_background();
+	cg_summarise(&graph->summary, figures->measures.at, prepared);
+	if (has_samples)
+		cg_network_build(&graph->network, prepared);
+	for (unsigned i = 0; i < figures->measures.count; i++)
+		figures->measures.at[i].is_weighted = is_weighted(figures, i);
+	return graph;
+}
+
+void cg_graph_destroy(struct cg_graph *graph)
+{
+	if (!graph)
+		return;
+	ut_each (measure, &graph->network.figures.measures)
+		free(measure->inputs.at);
+	free(graph->network.figures.measures.at);
+	cg_network_free(&graph->network);
+	cg_summary_free(&graph->summary);
+	free(graph->prepared.marks);
+	cg_naming_free(&graph->prepared.naming);
+	cg_owners_free(&graph->prepared.owners);
+	cg_measuring_free(&graph->prepared.measuring);
+	free(graph);
+}
+
+const struct cg_figures *cg_graph_figures(const struct cg_graph *graph)
+{
+	return &graph->network.figures;
+}
+
+const struct cg_summary *cg_graph_summary(const struct cg_graph *graph)
+{
+	return &graph->summary;
+}
+
+cg_census cg_graph_census(const struct cg_graph *graph, unsigned measure)
+{
+	return cg_take_census(&graph->prepared.measuring, measure);
+}
+
+char *cg_graph_other_events(const struct cg_graph *graph, unsigned measure)
+{
+	const struct cg_measuring *measuring = &graph->prepared.measuring;
+	const struct cg_sample_set *set = measuring->measures.at[measure].set;
+	uint32_t shown[CG_MOST_MEASURES];
+	size_t count = 0;
+	ut_each (measured, &measuring->measures)
+		if (measured->set == set)
+			shown[count++] = measured->event;
+	return cg_describe_events(set, shown, count);
+}
+
+void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *context)
+{
+	cg_network_visit(&graph->network, &graph->prepared,
+			 (struct cg_pass){.visit = visitor, .context = context}, CG_ESTIMATE_DEPTH);
+}
+
+void cg_visit_addresses(const struct cg_graph *graph,
+			void (*visit)(void *context, uint32_t node, uint64_t address, struct cg_count count),
+			void *context)
+{
+	const struct cg_prepared *prepared = &graph->prepared;
+	const struct cg_measured *measured = prepared->measuring.measures.at;
+	for (size_t number = 0; number < prepared->profile->options.jobs; number++) {
+		const struct cg_shard *shard = &prepared->profile->shards[number];
+		UT_AUTO struct cg_count *selfs = ut_alloc(shard->frames.count, sizeof(*selfs));
+		ut_each (block, &shard->stacks.blocks) {
+			cg_each_in_block (stack, block)
+				if (cg_measures_stack(measured, number, block, stack))
+					cg_add(&selfs[stack->frames[0]],
+					       cg_rescale(measured, &shard->buckets.at[stack->tag],
+							  stack->count));
+		}
+		for (size_t i = 0; i < shard->frames.count; i++) {
+			const struct cg_frame_key *frame = &shard->frames.at[i].key;
+			if (selfs[i].samples)
+				visit(context,
+				      graph->network.numbers[prepared->naming.shards.at[number].locations[i]],
+				      sym_image_lookup(frame->image, frame->address).address, selfs[i]);
+		}
+	}
+}

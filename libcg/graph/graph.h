@@ -1,0 +1,13 @@
+/* The answer to a query: measure, name, filter, count. */
+#ifndef CG_GRAPH_GRAPH_H
+#define CG_GRAPH_GRAPH_H
+
+#include "libcg/graph/network.h"
+
+struct cg_graph {
+	struct cg_prepared prepared;
+	struct cg_network network;
+	struct cg_summary summary;
+};
+
+#endif

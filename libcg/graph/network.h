@@ -1,0 +1,26 @@
+/* From counts to nodes and arcs in their order. */
+#ifndef CG_GRAPH_NETWORK_H
+#define CG_GRAPH_NETWORK_H
+
+#include "libcg/graph/count.h"
+
+struct cg_network {
+	struct cg_figures figures;
+	struct cg_counts counts; /* to which the figures point */
+	uint32_t *numbers;	 /* for each location, as in a pass */
+	const struct cg_arc **links;
+	struct cg_stacks
+		estimates[CG_MOST_MEASURES]; /* what was counted, if filters had to guess the stacks */
+};
+
+/* NETWORK is zero but for the figures' `measures` and `is_comparison`. */
+void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared);
+/* It does not free those measures. */
+void cg_network_free(struct cg_network *network);
+
+/* Runs PASS, which needs only its visitor and its `wanted_leaves`, for each measure: over the stacks, or if
+ * there are none, over estimates of at most this depth. */
+void cg_network_visit(const struct cg_network *network, const struct cg_prepared *prepared,
+		      struct cg_pass pass, size_t estimate_depth);
+
+#endif

@@ -1,0 +1,273 @@
+#include "libcg/graph/summary.h"
+#include "libcg/model/needs.h"
+#include "libcg/query/census.h"
+#include "libutil/parallel.h"
+#include "libutil/text.h"
+
+static const enum cg_problem_kind kind_of_fault[] = {
+	[SYM_MISSING_FILE] = CG_MISSING_FILE,	    [SYM_MISSING_KERNEL] = CG_MISSING_KERNEL,
+	[SYM_MISSING_MODULE] = CG_MISSING_MODULE,   [SYM_MISSING_HYPERVISOR] = CG_MISSING_HYPERVISOR,
+	[SYM_MISSING_VDSO] = CG_MISSING_VDSO,	    [SYM_MISSING_JIT_MAP] = CG_MISSING_JIT_MAP,
+	[SYM_STRIPPED_FILE] = CG_STRIPPED_FILE,	    [SYM_STALE_FILE] = CG_STALE_FILE,
+	[SYM_WRONG_BUILD_ID] = CG_WRONG_BUILD_ID,   [SYM_WRONG_KERNEL] = CG_WRONG_KERNEL,
+	[SYM_UNREADABLE_FILE] = CG_UNREADABLE_FILE, [SYM_DAMAGED_FILE] = CG_DAMAGED_FILE,
+	[SYM_AMBIGUOUS_FILE] = CG_AMBIGUOUS_FILE,   [SYM_AMBIGUOUS_KEYS] = CG_AMBIGUOUS_KEYS,
+};
+
+struct summariser {
+	struct cg_summary *summary;
+	const struct cg_prepared *prepared;
+	size_t own_measures; /* those that are not a base's */
+};
+
+static void add_problem(struct summariser *summariser, enum cg_problem_kind kind, const char *path,
+			uint64_t count, const char *message)
+{
+	ut_push(&summariser->summary->problems, {kind, false, path, message, count});
+}
+
+static void add_input_problems(struct summariser *summariser, const struct cg_sample_set *set,
+			       struct cg_measure *measures)
+{
+	const struct cg_measuring *measuring = &summariser->prepared->measuring;
+	bool is_of_base = set != measuring->sets;
+	ut_each (problem, &set->profile->problems) {
+		const struct cg_input_problem_key *key = &problem->key;
+		if (!set->input_places[key->input] || !(key->scopes & set->scope_bit))
+			continue;
+		bool is_relevant = false;
+		for (size_t i = 0; i < measuring->measures.count; i++) {
+			const struct cg_measured *measured = &measuring->measures.at[i];
+			if (measured->set != set || (key->event != CG_NONE && key->event != measured->event))
+				continue;
+			is_relevant = true;
+			if (key->kind == CG_LOST_SAMPLES)
+				measures[i].lost = ut_add_up_to_most(measures[i].lost, problem->count);
+		}
+		if (is_relevant)
+			ut_push(&summariser->summary->problems,
+				{key->kind, is_of_base, key->path, key->message, problem->count});
+	}
+	for (size_t i = 0; i < set->profile->inputs.count; i++) {
+		const struct cg_input *input = &set->profile->inputs.at[i];
+		if (set->input_places[i] && input->has_base && !measuring->sets[CG_BASE].is_base)
+			ut_push(&summariser->summary->problems,
+				{CG_UNUSED_BASE, is_of_base, input->path, NULL, 1});
+	}
+	const ut_words *words = &set->selection->words[CG_IMAGES];
+	for (size_t i = 0; i < words->count; i++)
+		if (!set->is_word_used[i])
+			add_problem(summariser, CG_UNUSED_WORD, words->at[i], 1, NULL);
+}
+
+static void add_stack_problems(struct summariser *summariser, const struct cg_bucket_key *bucket,
+			       uint64_t samples)
+{
+	static const struct {
+		enum cg_stack_fault fault;
+		enum cg_problem_kind kind;
+	} kinds[] = {{CG_IS_BROKEN, CG_BROKEN_STACKS},
+		     {CG_HIT_DEPTH, CG_CUT_BY_DEPTH},
+		     {CG_HIT_DUMP_END, CG_CUT_BY_DUMP},
+		     {CG_LACKS_RULES, CG_CUT_BY_RULES}};
+	const struct cg_input *input = &summariser->prepared->profile->inputs.at[bucket->context.input];
+	uint32_t faults = bucket->faults.kinds;
+	if (bucket->faults.chain_length && bucket->faults.chain_length == input->longest_chain)
+		faults |= CG_HIT_DEPTH;
+	for (size_t i = 0; i < UT_COUNT(kinds); i++)
+		if (faults & kinds[i].fault)
+			add_problem(summariser, kinds[i].kind, input->path, samples, NULL);
+}
+
+static void count_buckets(struct summariser *summariser, size_t measure, uint64_t *selected)
+{
+	const struct cg_profile *profile = summariser->prepared->profile;
+	const struct cg_measured *measured = &summariser->prepared->measuring.measures.at[measure];
+	cg_each_shard (shard, profile) {
+		ut_each (bucket, &shard->buckets) {
+			uint64_t samples = measured->set->shards.at[shard - profile->shards]
+						   .samples[bucket - shard->buckets.at];
+			if (!samples || !cg_measures_bucket(measured, bucket))
+				continue;
+			*selected += samples;
+			if (bucket->key.sound && measure < summariser->own_measures)
+				add_stack_problems(summariser, &bucket->key, samples);
+		}
+	}
+}
+
+struct leaf_count {
+	const struct summariser *summariser;
+	uint64_t *samples; /* for each shard, as its `images` number them */
+};
+
+static void count_leaves(void *context, size_t number, unsigned worker)
+{
+	(void)worker;
+	const struct leaf_count *work = context;
+	const struct cg_prepared *prepared = work->summariser->prepared;
+	const uint32_t *images = prepared->naming.shards.at[number].images;
+	uint64_t *samples = work->samples + number * 2 * prepared->naming.images.count;
+	for (size_t i = 0; i < work->summariser->own_measures; i++) {
+		ut_each (block, &prepared->profile->shards[number].stacks.blocks) {
+			cg_each_in_block (stack, block)
+				if (cg_measures_stack(&prepared->measuring.measures.at[i], number, block,
+						      stack))
+					samples[images[stack->frames[0]]] += stack->count.samples;
+		}
+	}
+}
+
+static void count_images(struct summariser *summariser)
+{
+	const struct cg_naming *naming = &summariser->prepared->naming;
+	struct cg_summary *summary = summariser->summary;
+	unsigned jobs = summariser->prepared->profile->options.jobs;
+	ut_extend(&summary->images, naming->images.at, naming->images.count);
+	UT_AUTO uint64_t *samples = ut_alloc(jobs * naming->images.count, 2 * sizeof(*samples));
+	ut_parallel(jobs, jobs, count_leaves, &(struct leaf_count){summariser, samples});
+	for (size_t i = 0; i < jobs * naming->images.count; i++) {
+		struct cg_recorded_image *image = &summary->images.at[i % naming->images.count];
+		image->samples += samples[2 * i] + samples[2 * i + 1];
+		image->unnamed_samples += samples[2 * i + 1];
+	}
+}
+
+static void add_image_problems(struct summariser *summariser, const struct cg_recorded_image *image)
+{
+	const struct cg_query *query = &summariser->prepared->query;
+	const char *path = sym_image_path(image->key);
+	if ((!image->has_unnamed_code && !cg_needs_dwarf(query)) ||
+	    (query->layers && !(query->layers >> image->shown->layer & 1)))
+		return;
+	struct sym_status status = sym_image_status(image->key);
+	/* A stripped libc calls main in every profile; that is not worth a line. */
+	bool is_minor = !image->unnamed_samples && status.fault == SYM_STRIPPED_FILE;
+	if (status.fault && image->has_unnamed_code && !is_minor)
+		add_problem(summariser, kind_of_fault[status.fault], path, image->unnamed_samples,
+			    status.advice);
+	if (status.dwarf_fault && image->samples && cg_needs_dwarf(query))
+		add_problem(summariser, CG_MISSING_DWARF, path, image->samples, status.dwarf_fault);
+	if (sym_image_record(image->key)->kind == SYM_UNKNOWN && image->unnamed_samples)
+		add_problem(summariser, CG_UNMAPPED, path, image->unnamed_samples, NULL);
+}
+
+static void check_guests(struct summariser *summariser)
+{
+	const struct cg_sample_set *set = summariser->prepared->measuring.sets;
+	const struct cg_input *session = NULL;
+	for (size_t i = set->profile->inputs.count; i--;)
+		if (set->input_places[i] && set->profile->inputs.at[i].expects_guests)
+			session = &set->profile->inputs.at[i];
+	if (!session)
+		return;
+	cg_each_shard (shard, set->profile) {
+		ut_each (frame, &shard->frames)
+			if (sym_image_record(frame->key.image)->domain)
+				return;
+	}
+	add_problem(summariser, CG_NO_GUESTS, session->path, 1, NULL);
+}
+
+static void count_processes(struct summariser *summariser)
+{
+	struct process {
+		struct {
+			const struct cg_input *input;
+			uintptr_t tgid;
+		} key;
+	};
+	UT_MAP(struct process) processes = {0};
+	struct cg_summary *summary = summariser->summary;
+	const struct cg_naming *naming = &summariser->prepared->naming;
+	cg_census census = cg_take_census(&summariser->prepared->measuring, CG_MAIN);
+	ut_each (row, &census) {
+		const struct cg_recorded_image *app = ut_map_get(&naming->images, row->app);
+		if (app)
+			summary->images.at[app - naming->images.at].is_program =
+				sym_image_record(row->app)->layer == SYM_APPS;
+		summary->has_call_chains |= row->selected && row->input->has_call_chains;
+		if (row->selected && row->numbers[CG_TGID] != CG_NONE)
+			ut_map_id(&processes, {row->input, row->numbers[CG_TGID]});
+	}
+	summary->processes = processes.count;
+	ut_map_free(&processes);
+	free(census.at);
+}
+
+static int by_kind(const struct cg_problem *a, const struct cg_problem *b)
+{
+	int order = UT_ORDER(a->is_of_base, b->is_of_base);
+	return order ? order : strcmp(cg_problem_kinds[a->kind].name, cg_problem_kinds[b->kind].name);
+}
+
+static int by_kind_and_text(const void *first, const void *second)
+{
+	const struct cg_problem *a = first, *b = second;
+	int order = by_kind(a, b);
+	order = order ? order : strcmp(a->path, b->path);
+	return order ? order : ut_compare_text(a->message, b->message);
+}
+
+static int by_kind_and_count(const void *first, const void *second)
+{
+	const struct cg_problem *a = first, *b = second;
+	int order = by_kind(a, b);
+	order = order ? order : UT_ORDER(b->count, a->count);
+	return order ? order : by_kind_and_text(a, b);
+}
+
+static void merge_problems(struct cg_summary *summary)
+{
+	struct cg_problem *all = summary->problems.at;
+	size_t kept = 0;
+	ut_sort(&summary->problems, by_kind_and_text);
+	ut_each (problem, &summary->problems) {
+		if (kept && !by_kind_and_text(&all[kept - 1], problem))
+			all[kept - 1].count = ut_add_up_to_most(all[kept - 1].count, problem->count);
+		else
+			all[kept++] = *problem;
+	}
+	summary->problems.count = kept;
+	ut_sort(&summary->problems, by_kind_and_count);
+}
+
+static void list_loaded_images(struct cg_summary *summary, const struct cg_profile *profile)
+{
+	UT_MAP(struct cg_recorded_image) images = {0};
+	cg_each_shard (shard, profile) {
+		ut_each (frame, &shard->frames)
+			ut_map_id(&images, frame->key.image);
+	}
+	ut_extend(&summary->images, images.at, images.count);
+	ut_map_free(&images);
+}
+
+void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const struct cg_prepared *prepared)
+{
+	const struct cg_measuring *measuring = &prepared->measuring;
+	struct summariser summariser = {summary, prepared,
+					measuring->is_comparison ? 1 : measuring->measures.count};
+	add_input_problems(&summariser, &measuring->sets[CG_MAIN], measures);
+	if (prepared->query.base)
+		add_input_problems(&summariser, &measuring->sets[CG_BASE], measures);
+	if (prepared->naming.shards.count) {
+		for (size_t i = 0; i < measuring->measures.count; i++)
+			count_buckets(&summariser, i, &measures[i].selected);
+		count_images(&summariser);
+		ut_each (image, &summary->images)
+			add_image_problems(&summariser, image);
+		check_guests(&summariser);
+		count_processes(&summariser);
+	} else {
+		list_loaded_images(summary, prepared->profile);
+	}
+	summary->has_domains = prepared->naming.table.has_domains;
+	merge_problems(summary);
+}
+
+void cg_summary_free(struct cg_summary *summary)
+{
+	free(summary->problems.at);
+	free(summary->images.at);
+}

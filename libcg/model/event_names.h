@@ -1,0 +1,16 @@
+/* The spellings of an event's name, which may have a PMU, terms and modifiers. */
+#ifndef CG_MODEL_EVENT_NAMES_H
+#define CG_MODEL_EVENT_NAMES_H
+
+#include <stdbool.h>
+
+#include "libutil/vector.h"
+
+/* An allocated copy of NAME without the PMU, if that is one kind of core of several. */
+char *cg_event_for_all_cores(const char *name);
+
+bool cg_is_whole_event_name(const char *wanted, const char *name);
+/* WANTED is a query's event, which may be NULL, and GLOBS are a selection's. */
+bool cg_event_is_wanted(const char *wanted, const ut_words *globs, const char *name);
+
+#endif

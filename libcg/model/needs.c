@@ -1,0 +1,59 @@
+#include "libcg/model/needs.h"
+#include "libcg/model/classes.h"
+#include "libcg/model/profile.h"
+
+const struct cg_grouping_traits cg_groupings[CG_GROUPINGS] = {
+	[CG_BY_FUNCTION] = {"function", .needs_symbols = true, .is_within_image = true, .can_recur = true},
+	[CG_BY_LINE] = {"line", .needs_symbols = true, .needs_dwarf = true, .is_within_image = true,
+			.can_recur = true},
+	[CG_BY_FILE] = {"file", .needs_symbols = true, .needs_dwarf = true, .is_within_image = true},
+	[CG_BY_OBJECT] = {"object", .needs_symbols = true, .needs_dwarf = true, .is_within_image = true},
+	[CG_BY_DIRECTORY] = {"directory", .needs_symbols = true, .needs_dwarf = true,
+			     .is_within_image = true},
+	[CG_BY_IMAGE] = {"image"},
+	[CG_BY_DOMAIN] = {"domain"},
+	[CG_BY_CLASS] = {"class", .needs_symbols = true},
+};
+
+bool cg_list_allows(const ut_u32s *list, uint32_t value)
+{
+	ut_each (number, list)
+		if (*number == value)
+			return true;
+	return !list->count;
+}
+
+bool cg_tests_images(const struct cg_query *query, const struct cg_selection *selection)
+{
+	return selection &&
+	       (query->own_code_only || selection->words[CG_APPS].count ||
+		selection->words[CG_LIB_IMAGES].count || selection->words[CG_EXCLUDED_IMAGES].count ||
+		selection->words[CG_IMAGES].count || selection->domains.count);
+}
+
+bool cg_has_filters(const struct cg_query *query)
+{
+	return query->patterns[CG_FOCUS].count || query->patterns[CG_IGNORE].count ||
+	       query->patterns[CG_HIDE].count || query->layers || query->kept_symbols.count ||
+	       query->dropped_symbols.count;
+}
+
+bool cg_needs_dwarf(const struct cg_query *query)
+{
+	return query->expands_inlines || query->wants_locations ||
+	       cg_groupings[query->group_by].needs_dwarf ||
+	       (query->classes && cg_classes_use_objects(query->classes));
+}
+
+unsigned cg_details_for(const struct cg_query *query)
+{
+	unsigned details = (cg_separates(query, CG_APART_CPU) ? CG_KEEP_CPUS : 0) |
+			   (cg_separates(query, CG_APART_THREAD) ? CG_KEEP_THREADS : 0) |
+			   (cg_separates(query, CG_APART_PROCESS) ? CG_KEEP_PROCESSES : 0) |
+			   (cg_separates(query, CG_APART_APP) ? CG_KEEP_APPS : 0);
+	if (cg_tests_images(query, query->selection) || cg_tests_images(query, query->base))
+		details |= CG_KEEP_PROCESSES | CG_KEEP_APPS | (query->wants_census ? CG_KEEP_ALL : 0);
+	if (cg_groupings[query->group_by].needs_symbols || cg_has_filters(query))
+		details |= CG_KEEP_CALLS;
+	return details;
+}

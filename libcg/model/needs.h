@@ -1,0 +1,24 @@
+/* What selections and queries ask of a profile. */
+#ifndef CG_MODEL_NEEDS_H
+#define CG_MODEL_NEEDS_H
+
+#include "libcg/cg.h"
+
+/* Does the list of a tag keep VALUE? */
+bool cg_list_allows(const ut_u32s *list, uint32_t value);
+
+static inline bool cg_selection_allows_time(const struct cg_selection *selection, uint64_t elapsed)
+{
+	return !selection->has_time || (elapsed >= selection->from && elapsed < selection->to);
+}
+
+/* Does the query select by something that only a sample's frames or its program can tell? */
+bool cg_tests_images(const struct cg_query *query, const struct cg_selection *selection);
+bool cg_has_filters(const struct cg_query *query);
+
+bool cg_needs_dwarf(const struct cg_query *query);
+
+/* The cg_detail bits that the query needs. */
+unsigned cg_details_for(const struct cg_query *query);
+
+#endif

@@ -1,0 +1,34 @@
+#include "libcg/model/shard.h"
+
+void cg_shard_free(struct cg_shard *shard)
+{
+	ut_map_free(&shard->frames);
+	ut_map_free(&shard->contexts);
+	ut_map_free(&shard->buckets);
+	cg_stacks_free(&shard->stacks);
+	free(shard->arcs.at);
+	free(shard->frame_roles.at);
+}
+
+uint32_t cg_shard_faulty_bucket(struct cg_shard *shard, uint32_t context, struct cg_faults faults)
+{
+	const struct cg_known_context *known = &shard->contexts.at[context];
+	struct cg_bucket_key faulty = shard->buckets.at[known->bucket].key;
+	faulty.sound = known->bucket + 1;
+	faulty.faults = faults;
+	faulty.context.input = known->key.input;
+	return ut_map_id(&shard->buckets, faulty);
+}
+
+void cg_shard_merge_arcs(struct cg_shard *shard)
+{
+	if (shard->arcs.count <= 2 * shard->merged_arcs)
+		return;
+	UT_MAP(struct cg_stored_arc) merged = {0};
+	ut_each (arc, &shard->arcs)
+		shard->has_overflowed |= !cg_add_checked(&ut_map_put(&merged, arc->key)->count, arc->count);
+	shard->arcs.count = 0;
+	ut_extend(&shard->arcs, merged.at, merged.count);
+	shard->merged_arcs = merged.count;
+	ut_map_free(&merged);
+}

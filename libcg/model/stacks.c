@@ -1,0 +1,68 @@
+#include "libcg/model/stacks.h"
+
+enum { BLOCK_SIZE = 8 << CG_PLACE_BITS, BLOCK_LIMIT = (1 << (32 - CG_PLACE_BITS)) - 1 };
+
+static inline bool is_same(const struct cg_stack *a, const struct cg_stack *b)
+{
+	return a->tag == b->tag && a->depth == b->depth &&
+	       !memcmp(a->frames, b->frames, a->depth * sizeof(*a->frames));
+}
+
+static void add_waiting(struct cg_stacks *stacks)
+{
+	const struct cg_stack *stack = stacks->waiting;
+	uint32_t hash = stacks->waiting_hash;
+	struct ut_slot *slot =
+		ut_index_find(&stacks->index, hash, id, is_same(cg_stack_at(stacks, id), stack));
+	if (slot->id) {
+		cg_add(&cg_stack_at(stacks, slot->id - 1)->count, stack->count);
+		return;
+	}
+	size_t size = cg_stack_size(stack->depth);
+	if (!stacks->blocks.count ||
+	    (size_t)(ut_last(&stacks->blocks).end - ut_last(&stacks->blocks).start) + size > BLOCK_SIZE) {
+		if (stacks->blocks.count == BLOCK_LIMIT)
+			ut_out_of_memory();
+		char *start = ut_resize(NULL, UT_MAX(size, BLOCK_SIZE), 1);
+		if (stacks->blocks.count) /* a table that has filled one block is likely to fill the next */
+			ut_prefault(start, BLOCK_SIZE);
+		ut_push(&stacks->blocks, {start, start});
+	}
+	struct cg_block *block = &ut_last(&stacks->blocks);
+	ut_index_claim(&stacks->index, slot, hash, cg_stack_id(stacks, block, block->end));
+	memcpy(block->end, stack, size);
+	block->end += size;
+	stacks->count++;
+}
+
+void cg_stacks_add(struct cg_stacks *stacks, uint32_t tag, const uint32_t *frames, size_t depth,
+		   struct cg_count count)
+{
+	uint32_t hash = (uint32_t)ut_hash(frames, depth * sizeof(*frames), (uint64_t)tag << 32);
+	ut_index_prefetch(&stacks->index, hash);
+	if (stacks->waiting)
+		add_waiting(stacks);
+	stacks->waiting = ut_vector_grow(stacks->waiting, &stacks->waiting_room, cg_stack_size(depth), 1);
+	stacks->waiting_hash = hash;
+	*stacks->waiting = (struct cg_stack){count, tag, (uint32_t)depth};
+	memcpy(stacks->waiting->frames, frames, depth * sizeof(*frames));
+}
+
+void cg_stacks_freeze(struct cg_stacks *stacks)
+{
+	if (stacks->waiting)
+		add_waiting(stacks);
+	free(stacks->waiting);
+	free(stacks->index.slots);
+	stacks->waiting = NULL;
+	stacks->index = (struct ut_index){0};
+}
+
+void cg_stacks_free(struct cg_stacks *stacks)
+{
+	cg_stacks_freeze(stacks);
+	ut_each (block, &stacks->blocks)
+		free(block->start);
+	free(stacks->blocks.at);
+	*stacks = (struct cg_stacks){0};
+}

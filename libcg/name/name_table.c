@@ -1,0 +1,132 @@
+#include "libcg/name/name_table.h"
+#include "libcg/name/name.h"
+#include "libutil/sort.h"
+#include "libutil/text.h"
+
+static const struct cg_image *add_image(struct cg_name_table *table, const char *title, struct cg_image image)
+{
+	struct cg_image_entry *entry =
+		ut_map_put(&table->images, {ut_intern(&table->strings, title), image.layer, image.domain});
+	struct cg_image *known = entry->image;
+	if (!known) {
+		image.number = (uint32_t)(entry - table->images.at);
+		return entry->image = ut_copy(&image, sizeof(image));
+	}
+	/* Whichever comes first, the result must be the same. */
+	known->has_layer |= image.has_layer;
+	if (ut_compare_text(known->build_id, image.build_id))
+		known->build_id = NULL;
+	int order = ut_compare_text(image.path, known->path);
+	if ((order ? order : ut_compare_text(image.name, known->name)) < 0) {
+		known->path = image.path;
+		known->name = image.name;
+	}
+	return known;
+}
+
+const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded)
+{
+	const struct sym_record *record = sym_image_record(recorded);
+	struct cg_image image = {.name = sym_image_name(recorded),
+				 .path = sym_image_path(recorded),
+				 .build_id = record->build_id,
+				 .layer = record->layer,
+				 .domain = table->has_domains && record->layer != SYM_XEN ? record->domain
+											  : CG_NONE,
+				 .has_layer = true,
+				 .is_unknown = !strcmp(record->path, "[unknown]")};
+	return add_image(table, table->is_comparison ? image.name : image.path, image);
+}
+
+static const struct cg_image *no_image(struct cg_name_table *table)
+{
+	return add_image(table, NULL, (struct cg_image){.domain = CG_NONE});
+}
+
+const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struct cg_recorded_image *recorded,
+					const char **text)
+{
+	const struct sym_record *record = sym_image_record(recorded->key);
+	*text = recorded->shown->name;
+	if (table->query->group_by == CG_BY_CLASS)
+		return no_image(table);
+	if (table->query->group_by != CG_BY_DOMAIN)
+		return recorded->shown;
+	const char *layer = sym_layer_names[record->layer];
+	UT_AUTO char *title =
+		table->has_domains ? ut_format("domain %u %s", record->domain, layer) : ut_strdup(layer);
+	*text = ut_intern(&table->strings, title);
+	return add_image(table, NULL,
+			 (struct cg_image){.layer = record->layer,
+					   .domain = table->has_domains ? record->domain : CG_NONE,
+					   .has_layer = true});
+}
+
+static uint32_t hash_of(const struct cg_name *name)
+{
+	enum { SMALL_OFFSET = 1 << 12 };
+	uint64_t seed = ut_mix(name->offset, (uintptr_t)name->image);
+	/* An address tells functions apart by itself, and names can be long. */
+	bool needs_text = name->text && (name->form != CG_FUNCTION || name->offset < SMALL_OFFSET);
+	return (uint32_t)ut_hash(name->text, needs_text ? strlen(name->text) : 0, seed);
+}
+
+uint32_t cg_add_name(struct cg_name_table *table, const struct cg_image *image, struct cg_name name)
+{
+	name.image = image;
+	if (name.form == CG_GROUP)
+		name.text = ut_intern(&table->strings, name.text);
+	uint32_t hash = hash_of(&name);
+	struct ut_slot *slot =
+		ut_index_find(&table->name_index, hash, id, !cg_compare_names(&table->names.at[id], &name));
+	if (!slot->id) {
+		ut_index_claim(&table->name_index, slot, hash, table->names.count);
+		ut_push(&table->names, name);
+	}
+	/* Of several builds' or lines' versions of a function, always keep the same one. */
+	struct cg_name *known = &table->names.at[slot->id - 1];
+	int order = UT_ORDER(name.address, known->address);
+	order = order ? order : ut_compare_text(known->file, name.file);
+	if ((order ? order : UT_ORDER(name.line, known->line)) < 0)
+		*known = name;
+	return slot->id - 1;
+}
+
+uint32_t cg_add_location(struct cg_name_table *table, struct cg_location_key key)
+{
+	uint32_t alone = ut_map_id(&table->locations, {key.name, key.function, 0});
+	uint32_t id = key.outer ? ut_map_id(&table->locations, key) : alone;
+	table->locations.at[alone].alone = table->locations.at[id].alone = alone;
+	return id;
+}
+
+void cg_name_table_start(struct cg_name_table *table)
+{
+	ut_map_id(&table->locations, {CG_NONE, CG_NONE, CG_NONE});
+	uint32_t hidden =
+		cg_add_name(table, no_image(table), (struct cg_name){.text = "[hidden]", .form = CG_GROUP});
+	cg_add_location(table, (struct cg_location_key){hidden, hidden, 0});
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return cg_compare_names(a, b);
+}
+
+void cg_name_table_finish(struct cg_name_table *table)
+{
+	table->ranks = ut_ranks(table->names.at, table->names.count, sizeof(*table->names.at), by_name);
+	free(table->name_index.slots);
+	table->name_index.slots = NULL;
+}
+
+void cg_name_table_free(struct cg_name_table *table)
+{
+	ut_each (entry, &table->images)
+		free(entry->image);
+	ut_map_free(&table->images);
+	ut_map_free(&table->locations);
+	ut_pool_free(&table->strings);
+	free(table->names.at);
+	free(table->ranks);
+}

@@ -1,0 +1,139 @@
+#include "libcg/name/naming.h"
+#include "libcg/model/needs.h"
+#include "libcg/name/address.h"
+#include "libutil/parallel.h"
+#include "libutil/sort.h"
+
+struct frame_use {
+	uint64_t address;
+	uint32_t shard, frame;
+	uint32_t first_level;
+	uint16_t level_count;
+	bool has_symbol;
+};
+
+/* The work on one image. */
+struct job {
+	uint64_t order;
+	uint32_t image;
+	UT_VECTOR(struct frame_use) frames;
+	cg_inline_levels levels;
+	struct cg_namer namer;
+};
+typedef UT_VECTOR(struct job) job_list;
+
+static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t number,
+			  const struct cg_shard *shard, const bool *is_used)
+{
+	const struct sym_image *last = NULL;
+	uint32_t image = 0;
+	for (uint32_t i = 0; i < shard->frames.count; i++) {
+		const struct cg_frame_key *frame = &shard->frames.at[i].key;
+		if (is_used && !is_used[i])
+			continue;
+		if (frame->image != last) {
+			image = ut_map_id(&naming->images, frame->image);
+			ut_cover(jobs, image + 1);
+			jobs->at[image].image = image;
+			last = frame->image;
+		}
+		jobs->at[image].order--; /* the largest goes first */
+		ut_push(&jobs->at[image].frames, {frame->address, number, i});
+	}
+}
+
+static void look_up(void *jobs, size_t task, unsigned worker)
+{
+	(void)worker;
+	struct job *job = (struct job *)jobs + task;
+	ut_sort_keyed(&job->frames);
+	const struct frame_use *last = NULL;
+	ut_each (use, &job->frames) {
+		size_t first = job->levels.count;
+		bool is_new =
+			!last || (last->address != use->address && use->address >= job->namer.same_until);
+		use->has_symbol =
+			is_new ? cg_name_address(&job->namer, use->address, &job->levels) : last->has_symbol;
+		size_t count = job->levels.count - first;
+		/* Neighbouring addresses mostly have the same names. */
+		if (!is_new || (last && last->level_count == count &&
+				!memcmp(job->levels.at + last->first_level, job->levels.at + first,
+					count * sizeof(*job->levels.at)))) {
+			job->levels.count = first;
+			first = last->first_level;
+			count = last->level_count;
+		}
+		use->first_level = (uint32_t)first;
+		use->level_count = (uint16_t)count;
+		last = use;
+	}
+	sym_image_rest(job->namer.image);
+}
+
+static void add_locations(struct cg_naming *naming, const struct job *job)
+{
+	struct cg_name_table *table = &naming->table;
+	struct cg_recorded_image *recorded = &naming->images.at[job->image];
+	bool keeps_functions = cg_has_filters(table->query) && table->query->group_by != CG_BY_FUNCTION;
+	const char *group;
+	const struct cg_image *image = cg_grouped_image(table, recorded, &group);
+	uint32_t location = 0;
+	ut_each (use, &job->frames) {
+		bool is_new = use == job->frames.at || use->first_level != use[-1].first_level;
+		for (uint32_t i = 0; is_new && i < use->level_count; i++) {
+			struct cg_inline_level level = job->levels.at[use->first_level + i];
+			if (level.name.form == CG_GROUP && !level.name.text)
+				level.name.text = group;
+			uint32_t name = cg_add_name(table, image, level.name);
+			uint32_t function =
+				keeps_functions ? cg_add_name(table, recorded->shown, level.function) : name;
+			location = cg_add_location(
+				table, (struct cg_location_key){name, function, i ? location : 0});
+		}
+		recorded->has_unnamed_code |= !use->has_symbol;
+		naming->shards.at[use->shard].locations[use->frame] = location;
+		naming->shards.at[use->shard].images[use->frame] = job->image * 2 + !use->has_symbol;
+	}
+}
+
+void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, bool *const *is_used)
+{
+	struct cg_name_table *table = &naming->table;
+	job_list jobs = {0};
+	for (uint32_t i = 0; i < profile->options.jobs; i++) {
+		size_t count = profile->shards[i].frames.count;
+		ut_push(&naming->shards,
+			{ut_alloc(count, sizeof(uint32_t)), ut_alloc(count, sizeof(uint32_t))});
+		gather_frames(naming, &jobs, i, &profile->shards[i], is_used ? is_used[i] : NULL);
+	}
+	ut_each (job, &jobs) {
+		job->namer = (struct cg_namer){table->query, table->is_comparison,
+					       naming->images.at[job->image].key};
+		const struct sym_record *record = sym_image_record(job->namer.image);
+		table->has_domains |= record->layer == SYM_XEN || record->domain;
+	}
+	ut_sort_keyed(&jobs);
+	ut_parallel(profile->options.jobs, jobs.count, look_up, jobs.at);
+	cg_name_table_start(table);
+	ut_each (recorded, &naming->images)
+		recorded->shown = cg_add_image(table, recorded->key);
+	ut_each (job, &jobs) {
+		add_locations(naming, job);
+		cg_namer_free(&job->namer);
+		free(job->frames.at);
+		free(job->levels.at);
+	}
+	free(jobs.at);
+	cg_name_table_finish(table);
+}
+
+void cg_naming_free(struct cg_naming *naming)
+{
+	ut_each (shard, &naming->shards) {
+		free(shard->locations);
+		free(shard->images);
+	}
+	free(naming->shards.at);
+	ut_map_free(&naming->images);
+	cg_name_table_free(&naming->table);
+}

@@ -1,0 +1,24 @@
+/* From the frames of all shards to locations. Each distinct address is looked up once. */
+#ifndef CG_NAME_NAMING_H
+#define CG_NAME_NAMING_H
+
+#include "libcg/model/profile.h"
+#include "libcg/name/name_table.h"
+
+struct cg_named_frames {
+	uint32_t *locations; /* for each frame */
+	uint32_t *images; /* for each frame: its recorded image's number times 2, plus 1 if it is unnamed */
+};
+
+struct cg_naming {
+	struct cg_name_table table;
+	UT_MAP(struct cg_recorded_image) images;
+	UT_VECTOR(struct cg_named_frames) shards;
+};
+
+/* NAMING is zero but for what its table needs. IS_USED has an array for each shard that says which frames to
+ * name, or is NULL for all. */
+void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, bool *const *is_used);
+void cg_naming_free(struct cg_naming *naming);
+
+#endif

@@ -1,0 +1,102 @@
+#include "libcg/query/events.h"
+#include "libcg/model/event_names.h"
+#include "libutil/sort.h"
+#include "libutil/text.h"
+
+static void count_contexts(const struct cg_sample_set *set, struct cg_event_list *list)
+{
+	struct seen {
+		struct {
+			uint32_t input, event;
+		} key;
+	};
+	UT_MAP(struct seen) seen = {0};
+	cg_each_shard (shard, set->profile) {
+		ut_each (known, &shard->contexts) {
+			if (!known->samples || !cg_set_spans(set, &known->key))
+				continue;
+			struct cg_event_total *total = &list->events.at[known->key.event];
+			size_t before = seen.count;
+			list->inputs += ut_map_id(&seen, {known->key.input, CG_NONE}) == before;
+			before = seen.count;
+			total->inputs += ut_map_id(&seen, {known->key.input, known->key.event}) == before;
+			total->samples += known->samples;
+		}
+		const uint64_t *selected = set->shards.at[shard - set->profile->shards].samples;
+		for (size_t i = 0; i < shard->buckets.count; i++)
+			list->events.at[shard->buckets.at[i].key.context.event].selected += selected[i];
+	}
+	ut_map_free(&seen);
+}
+
+struct cg_event_list cg_list_events(const struct cg_sample_set *set)
+{
+	enum { RANK_BITS = 44 };
+	struct cg_event_list list = {0};
+	for (uint32_t event = 0; event < set->profile->events.count; event++)
+		ut_push(&list.events, {.order = UINT64_MAX, .event = event});
+	ut_each (entry, &set->profile->input_events) {
+		uint64_t place = set->input_places[entry->key.input],
+			 *order = &list.events.at[entry->key.event].order;
+		if (place)
+			*order = UT_MIN(*order, place << RANK_BITS | entry->rank);
+	}
+	count_contexts(set, &list);
+	size_t kept = 0;
+	ut_each (total, &list.events)
+		if (total->samples)
+			list.events.at[kept++] = *total;
+	list.events.count = kept;
+	ut_sort_keyed(&list.events);
+	return list;
+}
+
+char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except, size_t count)
+{
+	enum { MOST_LISTED = 20 };
+	struct cg_event_list list = cg_list_events(set);
+	char *text = NULL;
+	for (size_t i = 0; i < UT_MIN(list.events.count, MOST_LISTED); i++) {
+		const struct cg_event_total *total = &list.events.at[i];
+		bool is_left_out = false;
+		for (size_t n = 0; n < count; n++)
+			is_left_out |= except[n] == total->event;
+		if (!is_left_out)
+			ut_append(&text, "%s%s (%s)", text ? ", " : "", set->profile->events.at[total->event],
+				  ut_grouped(total->samples).text);
+	}
+	if (list.events.count > MOST_LISTED)
+		ut_append(&text, " and %zu more", list.events.count - MOST_LISTED);
+	free(list.events.at);
+	return text;
+}
+
+bool cg_match_events(const struct cg_sample_set *set, const char *wanted, ut_u32s *choices,
+		     struct ut_error *error)
+{
+	const char *const *names = set->profile->events.at;
+	struct cg_event_list list = cg_list_events(set);
+	bool has_any = false, has_exact = false;
+	ut_each (total, &list.events)
+		has_exact |= wanted && cg_is_whole_event_name(wanted, names[total->event]);
+	ut_each (total, &list.events) {
+		const char *name = names[total->event];
+		if (!total->selected || !(has_exact ? cg_is_whole_event_name(wanted, name)
+						    : cg_event_is_wanted(wanted, &(ut_words){0}, name)))
+			continue;
+		has_any = true;
+		if (total->inputs == list.inputs)
+			ut_push(choices, total->event);
+	}
+	free(list.events.at);
+	if (choices->count ? !wanted || choices->count == 1 : !has_any)
+		return true;
+	UT_AUTO char *events = cg_describe_events(set, NULL, 0);
+	if (!choices->count)
+		return ut_fail(error,
+			       "the profiles have no event in common, and different events cannot be added "
+			       "up; between them they have %s",
+			       events);
+	return ut_fail(error, "--event=%s fits more than one event; give the whole name of one of %s", wanted,
+		       events);
+}

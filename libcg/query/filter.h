@@ -1,0 +1,13 @@
+/* A query's patterns, layers and lists of symbols. They test functions, whatever the grouping. */
+#ifndef CG_QUERY_FILTER_H
+#define CG_QUERY_FILTER_H
+
+#include "libcg/name/name_table.h"
+
+/* For each location, what the filters make of it; 0 if nothing. Allocated; NULL if there are no filters. */
+uint8_t *cg_mark_locations(const struct cg_name_table *table);
+
+/* Filters the DEPTH locations of a stack in place. Returns how many are left; 0 drops the sample. */
+size_t cg_filter_stack(const struct cg_query *query, const uint8_t *marks, uint32_t *locations, size_t depth);
+
+#endif

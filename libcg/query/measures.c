@@ -1,0 +1,171 @@
+#include "libcg/query/measures.h"
+#include "libcg/query/events.h"
+#include "libutil/parallel.h"
+
+static bool is_nameless(const struct cg_profile *profile, uint32_t event)
+{
+	return !strcmp(profile->events.at[event], CG_NAMELESS_EVENT);
+}
+
+/* Takes the first event that both sides have. */
+static bool pair_up(struct cg_measured *measures, const struct cg_query *query, const ut_u32s *choices,
+		    struct ut_error *error)
+{
+	const struct cg_profile *profile = measures->set->profile;
+	ut_each (event, &choices[CG_MAIN]) {
+		ut_each (base, &choices[CG_BASE]) {
+			if (*event == *base) {
+				measures[CG_MAIN].event = measures[CG_BASE].event = *event;
+				return true;
+			}
+		}
+	}
+	uint32_t main = measures[CG_MAIN].event, base = measures[CG_BASE].event;
+	if (main == CG_NONE || base == CG_NONE) {
+		/* One side of an input that is a comparison in itself may be empty. */
+		if (!query->base)
+			measures[CG_MAIN].event = measures[CG_BASE].event = UT_MIN(main, base);
+		return true;
+	}
+	bool is_asked_for = query->event || measures[CG_MAIN].set->selection->words[CG_EVENTS].count ||
+			    measures[CG_BASE].set->selection->words[CG_EVENTS].count;
+	return is_asked_for || is_nameless(profile, main) || is_nameless(profile, base) ||
+	       ut_fail(error, "the profiles have no event in common: the base has %s, and the other %s",
+		       profile->events.at[base], profile->events.at[main]);
+}
+
+static bool choose_events(struct cg_measuring *measuring, const struct cg_query *query,
+			  struct ut_error *error)
+{
+	ut_u32s choices[CG_COMPARED] = {0};
+	bool ok = true;
+	for (unsigned side = 0; ok && side <= measuring->is_comparison; side++) {
+		ok = cg_match_events(&measuring->sets[side], query->event, &choices[side], error);
+		ut_push(&measuring->measures,
+			{&measuring->sets[side], choices[side].count ? choices[side].at[0] : CG_NONE});
+	}
+	ok = ok && (!measuring->is_comparison || pair_up(measuring->measures.at, query, choices, error));
+	free(choices[CG_MAIN].at);
+	free(choices[CG_BASE].at);
+	return ok;
+}
+
+static bool sums_fit(const struct cg_measured *measured)
+{
+	struct cg_count selfs = {0}, arcs = {0};
+	bool fits = true;
+	cg_each_shard (shard, measured->set->profile) {
+		fits &= !shard->has_overflowed;
+		ut_each (bucket, &shard->buckets)
+			if (cg_measures_bucket(measured, bucket))
+				fits &= cg_add_checked(&selfs, cg_rescale(measured, bucket, bucket->sum));
+		ut_each (arc, &shard->arcs) {
+			const struct cg_bucket *bucket = &shard->buckets.at[arc->key.bucket];
+			if (cg_measures_bucket(measured, bucket))
+				fits &= cg_add_checked(&arcs, cg_rescale(measured, bucket, arc->count));
+		}
+	}
+	return fits;
+}
+
+static bool choose_decimals(struct cg_measured *measured, struct ut_error *error)
+{
+	const struct cg_profile *profile = measured->set->profile;
+	cg_each_shard (shard, profile) {
+		ut_each (bucket, &shard->buckets)
+			if (cg_measures_bucket(measured, bucket))
+				measured->decimals = UT_MAX(measured->decimals, bucket->key.context.decimals);
+	}
+	for (; !sums_fit(measured); measured->decimals--)
+		if (!measured->decimals)
+			return ut_fail(error,
+				       "%s: the counts add up to more than the limit of 2^63 - 1; give fewer "
+				       "profiles, or smaller counts",
+				       ut_last(&profile->inputs).path);
+	return true;
+}
+
+static bool has_own_base(const struct cg_sample_set *set)
+{
+	for (size_t i = 0; i < set->profile->inputs.count; i++)
+		if (set->input_places[i] && set->profile->inputs.at[i].has_base)
+			return true;
+	return false;
+}
+
+bool cg_choose_measures(struct cg_measuring *measuring, const struct cg_profile *profile,
+			const struct cg_query *query, struct ut_error *error)
+{
+	struct cg_sample_set *sets = measuring->sets;
+	if (!cg_select(&sets[CG_MAIN], profile, query, query->selection, false, error))
+		return false;
+	measuring->is_comparison = query->base || (query->can_compare && has_own_base(&sets[CG_MAIN]));
+	if (measuring->is_comparison &&
+	    !cg_select(&sets[CG_BASE], profile, query, query->base ? query->base : query->selection,
+		       !query->base, error))
+		return false;
+	bool ok = choose_events(measuring, query, error);
+	ut_each (measured, &measuring->measures)
+		ok = ok && choose_decimals(measured, error);
+	return ok;
+}
+
+void cg_measuring_free(struct cg_measuring *measuring)
+{
+	for (size_t side = 0; side < CG_COMPARED; side++)
+		cg_sample_set_free(&measuring->sets[side]);
+	free(measuring->measures.at);
+}
+
+static bool leaves_stacks_out(const struct cg_measuring *measuring)
+{
+	ut_each (measured, &measuring->measures)
+		if (measured->set->shards.at->dropped_stacks)
+			return true;
+	cg_each_shard (shard, measuring->sets->profile) {
+		ut_each (bucket, &shard->buckets) {
+			bool is_counted = !bucket->key.scopes;
+			ut_each (measured, &measuring->measures)
+				is_counted |= cg_measures_bucket(measured, bucket);
+			if (!is_counted)
+				return true;
+		}
+	}
+	return false;
+}
+
+struct frame_search {
+	const struct cg_measuring *measuring;
+	bool **is_used;
+};
+
+static void mark_frames(void *context, size_t number, unsigned worker)
+{
+	(void)worker;
+	const struct frame_search *search = context;
+	const struct cg_shard *shard = &search->measuring->sets->profile->shards[number];
+	bool *is_used = search->is_used[number] = ut_alloc(shard->frames.count, sizeof(bool));
+	ut_each (measured, &search->measuring->measures) {
+		ut_each (block, &shard->stacks.blocks) {
+			cg_each_in_block (stack, block) {
+				uint32_t depth =
+					cg_measures_stack(measured, number, block, stack) ? stack->depth : 0;
+				for (uint32_t i = 0; i < depth; i++)
+					is_used[stack->frames[i]] = true;
+			}
+		}
+		ut_each (arc, &shard->arcs)
+			if (cg_measures_arc(measured, number, arc))
+				is_used[arc->key.caller] = is_used[arc->key.callee] = true;
+	}
+}
+
+bool **cg_find_used_frames(const struct cg_measuring *measuring)
+{
+	if (!leaves_stacks_out(measuring))
+		return NULL;
+	unsigned jobs = measuring->sets->profile->options.jobs;
+	struct frame_search search = {measuring, ut_alloc(jobs, sizeof(bool *))};
+	ut_parallel(jobs, jobs, mark_frames, &search);
+	return search.is_used;
+}

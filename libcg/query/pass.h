@@ -1,0 +1,42 @@
+/* A pass over the stacks of one measure, as chains, on several threads. */
+#ifndef CG_QUERY_PASS_H
+#define CG_QUERY_PASS_H
+
+#include "libcg/name/naming.h"
+#include "libcg/query/measures.h"
+#include "libcg/query/owners.h"
+
+/* All that a query has decided before anything is counted. */
+struct cg_prepared {
+	const struct cg_profile *profile;
+	struct cg_query query;
+	struct cg_measuring measuring;
+	struct cg_owners owners;
+	struct cg_naming naming;
+	uint8_t *marks; /* see cg_mark_locations() */
+};
+
+struct cg_owned_node {
+	struct cg_owned_key {
+		uint32_t number, owner;
+	} key;
+	uint32_t node;
+};
+typedef UT_MAP(struct cg_owned_node) cg_owned_nodes;
+
+struct cg_pass {
+	const struct cg_prepared *prepared;
+	unsigned measure;
+	const struct cg_stacks
+		*estimate;	     /* of locations, tagged by owner, in place of the profile's; or NULL */
+	const uint32_t *numbers;     /* to hand out for each location */
+	const cg_owned_nodes *owned; /* or if not NULL, what each of those is for each owner */
+	const bool *wanted_leaves;   /* by what is handed out; NULL for all */
+	bool is_filtered;
+	cg_visitor *visit;
+	void *context;
+};
+
+void cg_pass_run(const struct cg_pass *pass);
+
+#endif

@@ -1,0 +1,152 @@
+#include "libcg/query/select.h"
+#include "libcg/model/needs.h"
+#include "libutil/text.h"
+
+/* Bit N says that an image matches the words of tag N. */
+enum { IN_DOMAIN = 1 << CG_WORD_TAGS, IS_CHECKED = IN_DOMAIN << 1 };
+
+struct verdict {
+	struct sym_image *key;
+	unsigned matches;
+};
+
+struct selector {
+	struct cg_sample_set *set;
+	bool own_code_only;
+	UT_MAP(struct verdict) verdicts;
+};
+
+static unsigned matches_of(struct selector *selector, struct sym_image *image)
+{
+	static const enum cg_word_tag tags[] = {CG_APPS, CG_LIB_IMAGES, CG_EXCLUDED_IMAGES, CG_IMAGES};
+	if (!image)
+		return 0;
+	struct verdict *verdict = ut_map_put(&selector->verdicts, image);
+	if (verdict->matches)
+		return verdict->matches;
+	verdict->matches = IS_CHECKED | (cg_list_allows(&selector->set->selection->domains,
+							sym_image_record(image)->domain)
+						 ? IN_DOMAIN
+						 : 0);
+	for (size_t i = 0; i < UT_COUNT(tags); i++) {
+		const ut_words *words = &selector->set->selection->words[tags[i]];
+		for (size_t n = 0; n < words->count; n++) {
+			if (!sym_image_matches(image, words->at[n]))
+				continue;
+			verdict->matches |= 1U << tags[i];
+			if (tags[i] == CG_IMAGES)
+				selector->set->is_word_used[n] = true;
+		}
+	}
+	return verdict->matches;
+}
+
+/* OWN is of the image that a sample was taken in, or of an arc's caller; ANY is of all frames. */
+static bool passes(const struct cg_selection *selection, unsigned app, unsigned own, unsigned any)
+{
+	return own & IN_DOMAIN && !((app | own) >> CG_EXCLUDED_IMAGES & 1) &&
+	       (!selection->words[CG_APPS].count || app >> CG_APPS & 1) &&
+	       (!selection->words[CG_LIB_IMAGES].count || own >> CG_LIB_IMAGES & 1) &&
+	       (!selection->words[CG_IMAGES].count || (app | any) >> CG_IMAGES & 1);
+}
+
+static bool is_in_app(const struct cg_shard *shard, uint32_t bucket, uint32_t frame)
+{
+	struct sym_image *app = shard->buckets.at[bucket].key.context.app;
+	return app &&
+	       sym_image_record(app)->path == sym_image_record(shard->frames.at[frame].key.image)->path;
+}
+
+static void drop(uint64_t *bits, size_t number)
+{
+	bits[number / 64] |= (uint64_t)1 << number % 64;
+}
+
+static void test_images(struct selector *selector, const struct cg_shard *shard,
+			struct cg_shard_verdicts *verdicts)
+{
+	const struct cg_sample_set *set = selector->set;
+	UT_AUTO unsigned *of_frame = ut_alloc(shard->frames.count, sizeof(*of_frame));
+	UT_AUTO unsigned *of_app = ut_alloc(shard->buckets.count, sizeof(*of_app));
+	for (size_t i = 0; i < shard->frames.count; i++)
+		of_frame[i] = matches_of(selector, shard->frames.at[i].key.image);
+	for (size_t i = 0; i < shard->buckets.count; i++)
+		of_app[i] = matches_of(selector, shard->buckets.at[i].key.context.app);
+	verdicts->dropped_stacks =
+		ut_alloc((shard->stacks.blocks.count << CG_PLACE_BITS) / CG_IDS_A_BIT / 64, sizeof(uint64_t));
+	ut_each (block, &shard->stacks.blocks) {
+		cg_each_in_block (stack, block) {
+			if (!cg_set_has_bucket(set, &shard->buckets.at[stack->tag]))
+				continue;
+			unsigned any = 0;
+			for (uint32_t i = 0; i < stack->depth; i++)
+				any |= of_frame[stack->frames[i]];
+			if (passes(set->selection, of_app[stack->tag], of_frame[stack->frames[0]], any) &&
+			    (!selector->own_code_only || is_in_app(shard, stack->tag, stack->frames[0])))
+				continue;
+			drop(verdicts->dropped_stacks,
+			     cg_stack_id(&shard->stacks, block, stack) / CG_IDS_A_BIT);
+			verdicts->samples[stack->tag] -= stack->count.samples;
+		}
+	}
+	verdicts->dropped_arcs = ut_alloc(shard->arcs.count / 64 + 1, sizeof(uint64_t));
+	ut_each (arc, &shard->arcs)
+		if (!passes(set->selection, of_app[arc->key.bucket], of_frame[arc->key.caller],
+			    of_frame[arc->key.caller] | of_frame[arc->key.callee]) ||
+		    (selector->own_code_only && !(is_in_app(shard, arc->key.bucket, arc->key.caller) &&
+						  is_in_app(shard, arc->key.bucket, arc->key.callee))))
+			drop(verdicts->dropped_arcs, (size_t)(arc - shard->arcs.at));
+}
+
+static const struct cg_scope *find_scope(const struct cg_profile *profile, const struct cg_query *query,
+					 const struct cg_selection *selection)
+{
+	ut_each (scope, &profile->scopes)
+		if (scope->selection == selection && !ut_compare_text(scope->event, query->event))
+			return scope;
+	return NULL;
+}
+
+bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, const struct cg_query *query,
+	       const struct cg_selection *selection, bool is_base, struct ut_error *error)
+{
+	const struct cg_scope *scope = find_scope(profile, query, selection);
+	if (!scope || cg_details_for(query) & ~profile->details)
+		return ut_fail(error, "the profile was loaded without what this query needs");
+	*set = (struct cg_sample_set){profile,
+				      selection,
+				      scope,
+				      1U << (scope - profile->scopes.at),
+				      is_base,
+				      .input_places = ut_alloc(profile->inputs.count, sizeof(uint32_t)),
+				      .is_word_used =
+					      ut_alloc(selection->words[CG_IMAGES].count, sizeof(bool))};
+	for (uint32_t i = 0; i < scope->inputs.count; i++)
+		if (!is_base || profile->inputs.at[scope->inputs.at[i]].has_base)
+			set->input_places[scope->inputs.at[i]] = i + 1;
+	struct selector selector = {set, query->own_code_only};
+	cg_each_shard (shard, profile) {
+		struct cg_shard_verdicts verdicts = {
+			.samples = ut_alloc(shard->buckets.count, sizeof(uint64_t))};
+		for (size_t i = 0; i < shard->buckets.count; i++)
+			if (cg_set_has_bucket(set, &shard->buckets.at[i]))
+				verdicts.samples[i] = shard->buckets.at[i].sum.samples;
+		if (cg_tests_images(query, selection))
+			test_images(&selector, shard, &verdicts);
+		ut_push(&set->shards, verdicts);
+	}
+	ut_map_free(&selector.verdicts);
+	return true;
+}
+
+void cg_sample_set_free(struct cg_sample_set *set)
+{
+	ut_each (verdicts, &set->shards) {
+		free(verdicts->dropped_stacks);
+		free(verdicts->dropped_arcs);
+		free(verdicts->samples);
+	}
+	free(set->shards.at);
+	free(set->input_places);
+	free(set->is_word_used);
+}

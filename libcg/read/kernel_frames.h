@@ -1,0 +1,11 @@
+/* What a reader cannot decide about a frame until the kernel's symbols are known. */
+#ifndef CG_READ_KERNEL_FRAMES_H
+#define CG_READ_KERNEL_FRAMES_H
+
+#include "libcg/model/profile.h"
+
+/* Moves kernel frames to the modules and the hypervisor that they lie in, and tells interrupted pcs from
+ * return addresses. No stack can be added afterwards. */
+void cg_place_kernel_frames(struct cg_profile *profile);
+
+#endif

@@ -1,0 +1,92 @@
+#include "libcli/no_samples.h"
+#include "libcli/advice.h"
+#include "libutil/text.h"
+
+/* Appends "; TITLE: a, b, c" and frees the set. */
+static void append_set(char **text, const char *title, struct ut_pool *set)
+{
+	enum { MOST_LISTED = 12 };
+	size_t count = set->strings.count;
+	ut_pool_sort(set);
+	for (size_t i = 0; i < UT_MIN(count, MOST_LISTED); i++)
+		ut_append(text, "%s%s%s%s", i ? "" : "; ", i ? "" : title, i ? ", " : ": ",
+			  set->strings.at[i].text);
+	if (count > MOST_LISTED)
+		ut_append(text, " and %zu more", count - MOST_LISTED);
+	ut_pool_free(set);
+}
+
+static void add_number(struct ut_pool *set, uint32_t number)
+{
+	UT_AUTO char *text = number == CG_NONE ? ut_strdup("not recorded") : ut_format("%u", number);
+	ut_intern(set, text);
+}
+
+static void append_contents(char **text, const struct cg_graph *graph, unsigned measure,
+			    const struct cg_selection *selection)
+{
+	struct ut_pool images = {0}, comms = {0}, domains = {0}, numbers[CG_NUMBER_TAGS] = {0};
+	ut_each (image, &cg_graph_summary(graph)->images) {
+		ut_intern(&images, sym_image_name(image->key));
+		if (selection->domains.count)
+			add_number(&domains, sym_image_record(image->key)->domain);
+	}
+	cg_census census = cg_graph_census(graph, measure);
+	ut_each (row, &census) {
+		ut_intern(&images, row->app ? sym_image_name(row->app) : NULL);
+		ut_intern(&comms, selection->words[CG_COMMS].count ? row->comm : NULL);
+		for (unsigned tag = 0; tag < CG_NUMBER_TAGS; tag++)
+			if (selection->numbers[tag].count)
+				add_number(&numbers[tag], row->numbers[tag]);
+	}
+	free(census.at);
+	append_set(text, "images", &images);
+	append_set(text, "comm", &comms);
+	for (unsigned tag = 0; tag < CG_NUMBER_TAGS; tag++)
+		append_set(text, cli_number_tags[tag], &numbers[tag]);
+	append_set(text, "domain", &domains);
+}
+
+static bool explain_selection(const struct cg_graph *graph, const struct cli_request *request,
+			      unsigned measure, struct ut_error *error)
+{
+	enum { MOST_PROBLEMS = 3 };
+	const struct cg_query *query = &request->query;
+	const struct cli_selection *selection = &request->selections[query->base ? measure : CG_MAIN];
+	UT_AUTO char *inputs = cli_describe_inputs(&cg_graph_figures(graph)->measures.at[measure]),
+		     *events = cg_graph_other_events(graph, measure);
+	UT_AUTO char *text = ut_format("%s: no samples", inputs);
+	if (events) {
+		ut_append(&text, " match%s%s%s%s%s; events: %s", selection->typed ? " " : "",
+			  selection->typed ? selection->typed : "", query->event ? " --event=" : "",
+			  query->event ? query->event : "",
+			  query->own_code_only ? " --exclude-dependent" : "", events);
+		append_contents(&text, graph, measure, &selection->is);
+	} else {
+		ut_append(&text,
+			  " were recorded, or none is whole; record again, for longer or at a higher rate");
+	}
+	size_t shown = 0;
+	ut_each (problem, &cg_graph_summary(graph)->problems)
+		if ((!events || problem->kind == CG_UNUSED_WORD) && shown++ < MOST_PROBLEMS)
+			ut_append(&text, "; %s: %s", problem->path, cli_problem_message(problem));
+	if (selection->is.domains.count)
+		ut_append(&text, "; %s", CLI_GUEST_ADVICE);
+	return ut_fail(error, "%s", text);
+}
+
+bool cli_check_samples(const struct cg_graph *graph, const struct cli_request *request,
+		       struct ut_error *error)
+{
+	const struct cg_figures *figures = cg_graph_figures(graph);
+	for (unsigned measure = 0; measure < figures->measures.count; measure++)
+		if (!figures->measures.at[measure].event)
+			return explain_selection(graph, request, measure, error);
+	if (cg_has_samples(figures, figures->all))
+		return true;
+	UT_AUTO char *inputs = cli_describe_inputs(figures->measures.at);
+	return ut_fail(error,
+		       "%s: no samples are left of %s after --focus, --ignore, --layer, -i and -e; the "
+		       "report without them lists the functions and their images",
+		       inputs, ut_grouped(figures->measures.at->selected).text);
+}

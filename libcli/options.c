@@ -1,0 +1,109 @@
+#include "libcli/options.h"
+#include "libutil/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+
+static bool apply(const struct cli_option_group *groups, size_t count, int id, const char *word,
+		  struct ut_error *error)
+{
+	if (id == ':')
+		return ut_fail_usage(error, "option %s needs a value", word);
+	/* getopt answers '?' both to -? and to what it does not know. */
+	bool known = id != '?' || !strcmp(word, "-?") || !strcmp(word, "--help") || !strcmp(word, "--usage");
+	for (size_t i = 0; known && i < count; i++)
+		for (const struct cli_option *option = groups[i].options; option->name; option++)
+			if (option->id == id)
+				return groups[i].apply(groups[i].target, id, optarg, error);
+	char letter[] = {'-', (char)optopt, 0};
+	return ut_fail_usage(error, "unknown or ambiguous option %s; see %s --help",
+			     optopt && !ut_starts_with(word, "--") ? letter : word,
+			     program_invocation_short_name);
+}
+
+bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
+		       ut_words *words, struct ut_error *error)
+{
+	UT_VECTOR(struct option) names = {0};
+	UT_AUTO char *letters = ut_strdup("-:");
+	for (size_t i = 0; i < count; i++) {
+		for (const struct cli_option *option = groups[i].options; option->name; option++) {
+			ut_push(&names, {option->name, option->argument != NULL, NULL, option->id});
+			if (option->id < CLI_LONG_OPTION)
+				ut_append(&letters, "%c%s", option->id, option->argument ? ":" : "");
+		}
+	}
+	ut_push(&names, {0});
+	bool ok = true;
+	optind = 0;
+	for (int id; ok && (id = getopt_long(argc, argv, letters, names.at, NULL)) != -1;) {
+		if (id == 1)
+			ut_push(words, optarg);
+		else
+			ok = apply(groups, count, id, argv[optind - 1], error);
+	}
+	while (optind < argc)
+		ut_push(words, argv[optind++]);
+	free(names.at);
+	return ok;
+}
+
+void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count)
+{
+	enum { HELP_COLUMN = 30 };
+	for (size_t i = 0; i < count; i++) {
+		ut_printf(out, "\n%s:\n", groups[i].title);
+		for (const struct cli_option *option = groups[i].options; option->name; option++) {
+			if (!option->help)
+				continue;
+			UT_AUTO char *usage = option->id < CLI_LONG_OPTION ? ut_format("  -%c, ", option->id)
+									   : ut_strdup("      ");
+			ut_append(&usage, "--%s%s%s ", option->name, option->argument ? "=" : "",
+				  option->argument ? option->argument : "");
+			ut_put_padded(out, usage, HELP_COLUMN);
+			for (const char *at = option->help; *at; at++) {
+				ut_putc(out, *at);
+				ut_put_repeated(out, ' ', *at == '\n' ? HELP_COLUMN : 0);
+			}
+			ut_putc(out, '\n');
+		}
+	}
+}
+
+bool cli_option_choice(const char *option, const char *word, const char *const *choices, unsigned *choice,
+		       struct ut_error *error)
+{
+	UT_AUTO char *known = NULL;
+	for (unsigned i = 0; choices[i]; i++) {
+		if (!strcmp(word, choices[i])) {
+			*choice = i;
+			return true;
+		}
+		ut_append_item(&known, choices[i]);
+	}
+	return ut_fail_usage(error, "%s: '%s' is not one of %s", option, word, known);
+}
+
+bool cli_option_choices(const char *option, const char *list, const char *const *choices, unsigned *mask,
+			struct ut_error *error)
+{
+	UT_AUTO char *copy = ut_strdup(list);
+	for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
+		unsigned choice;
+		if (!cli_option_choice(option, word, choices, &choice, error))
+			return false;
+		*mask |= 1U << choice;
+	}
+	return true;
+}
+
+bool cli_option_number(const char *option, const char *word, unsigned least, unsigned most, unsigned *number,
+		       struct ut_error *error)
+{
+	uint64_t value;
+	if (!ut_parse_number(word, 10, &value) || value < least || value > most)
+		return ut_fail_usage(error, "%s: '%s' is not a number from %u to %u", option, word, least,
+				     most);
+	*number = (unsigned)value;
+	return true;
+}

@@ -1,0 +1,37 @@
+/* Command-line options as tables, from which both the parser and --help are made. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "libutil/output.h"
+
+struct cli_option {
+	const char *name;     /* NULL ends a table */
+	int id;		      /* its letter, or from CLI_LONG_OPTION up */
+	const char *argument; /* what --help calls it; NULL if there is none */
+	const char *help;     /* NULL for another name of the option before */
+};
+
+enum { CLI_LONG_OPTION = 256 };
+
+struct cli_option_group {
+	const char *title;
+	const struct cli_option *options;
+	bool (*apply)(void *target, int id, const char *argument, struct ut_error *error);
+	void *target;
+};
+
+/* Applies the options and adds all other words to WORDS. */
+bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
+		       ut_words *words, struct ut_error *error);
+void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count);
+
+/* Finds WORD in the NULL-terminated CHOICES; the error lists them. */
+bool cli_option_choice(const char *option, const char *word, const char *const *choices, unsigned *choice,
+		       struct ut_error *error);
+/* The same for a comma-separated LIST: sets bit N of *MASK for choice N. */
+bool cli_option_choices(const char *option, const char *list, const char *const *choices, unsigned *mask,
+			struct ut_error *error);
+bool cli_option_number(const char *option, const char *word, unsigned least, unsigned most, unsigned *number,
+		       struct ut_error *error);
+
+#endif

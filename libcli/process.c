@@ -1,0 +1,103 @@
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "libcli/process.h"
+#include "libcli/progress.h"
+#include "libutil/text.h"
+
+static uintptr_t page_size;
+
+static void supply_zero_page(int number, siginfo_t *fault, void *unused)
+{
+	(void)unused;
+	char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page_size;
+	if (fault->si_code != BUS_ADRERR ||
+	    mmap(page, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+		    MAP_FAILED)
+		signal(number, SIG_DFL);
+}
+
+/* A mapped file that shrinks then reads as zeros, and does not kill the program. */
+static void survive_shrinking_files(void)
+{
+	page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
+	struct sigaction action = {.sa_sigaction = supply_zero_page, .sa_flags = SA_SIGINFO};
+	sigaction(SIGBUS, &action, NULL);
+}
+
+static void clean_up_and_die(int number)
+{
+	ut_output_remove_unfinished();
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void handle_signals(void)
+{
+	static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
+	for (size_t i = 0; i < UT_COUNT(fatal); i++)
+		if (signal(fatal[i], clean_up_and_die) == SIG_IGN)
+			signal(fatal[i], SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+}
+
+static void run_out_of_memory(void)
+{
+	ut_output_remove_unfinished();
+	fprintf(stderr, "%s: out of memory; select fewer samples, or use fewer --jobs\n",
+		program_invocation_short_name);
+	_exit(1);
+}
+
+void cli_start(void)
+{
+#ifdef M_ARENA_MAX
+	/* Each arena reserves 64 MB of address space, which counts against `ulimit -v`. */
+	mallopt(M_ARENA_MAX, 4);
+	/* Reuse the blocks of one step in the next, rather than fault in new pages. */
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 64 << 20);
+	mallopt(M_TOP_PAD, 4 << 20);
+#endif
+	ut_on_out_of_memory = run_out_of_memory;
+	handle_signals();
+	survive_shrinking_files();
+	cli_progress_start();
+}
+
+extern void __lsan_do_leak_check(void) __attribute__((weak));
+
+int cli_finish(struct ut_error *error)
+{
+	cli_progress_stop();
+	int status = error->message ? (error->usage ? 2 : 1) : 0;
+	if (error->message)
+		cli_say("%s", error->message);
+	if (!__lsan_do_leak_check)
+		_exit(status);
+	free(error->message);
+	return status;
+}
+
+void cli_say(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	UT_AUTO char *raw = ut_vformat(format, args);
+	va_end(args);
+	UT_AUTO char *line = ut_printable(raw);
+	cli_progress_stop();
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
+}
+
+bool cli_output_open(struct ut_output *out, const char *path, struct ut_error *error)
+{
+	bool ok = ut_output_open(out, path, error);
+	out->before_write = out->fd == STDOUT_FILENO ? cli_progress_stop : NULL;
+	return ok;
+}

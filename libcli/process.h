@@ -1,0 +1,20 @@
+/* How either tool starts, speaks and ends. */
+#ifndef CLI_PROCESS_H
+#define CLI_PROCESS_H
+
+#include "libutil/output.h"
+
+/* Sets up memory, signals and the progress line. */
+void cli_start(void);
+
+/* Prints the error, if any, and ends the process. It returns the exit status instead only under a leak
+ * checker: freeing everything would add a tenth to the time of a small report. */
+int cli_finish(struct ut_error *error);
+
+/* One line on standard error, after the program's name, with unprintable bytes escaped. */
+void cli_say(const char *format, ...) UT_PRINTF(1, 2);
+
+/* ut_output_open(), so that the progress line is wiped before anything goes to standard output. */
+bool cli_output_open(struct ut_output *out, const char *path, struct ut_error *error);
+
+#endif

@@ -1,0 +1,246 @@
+#include "libcli/request.h"
+#include "libcli/process.h"
+#include "libcli/progress.h"
+#include "libutil/parallel.h"
+#include "libutil/text.h"
+
+#include <errno.h>
+
+#include "config.h"
+
+/* Each thread keeps its own table of stacks, so more of them cost memory and gain little. */
+enum { MOST_DEFAULT_JOBS = 16 };
+
+enum {
+	/* A tool numbers its own long options from CLI_LONG_OPTION. */
+	INPUT = CLI_LONG_OPTION + 100,
+	DOMAIN_INPUT,
+	EVENT,
+	VMLINUX,
+	KALLSYMS,
+	XEN,
+	DOMAIN_IMAGE,
+	IGNORE_MTIME,
+	DEBUGINFOD,
+	OPERF_KEYS,
+};
+
+static const struct cli_option input_options[] = {
+	{"input", INPUT, "PATH", "a profile; - is standard input"},
+	{"session-dir", INPUT, "DIR", "the same, for an OProfile session"},
+	{"domain-input", DOMAIN_INPUT, "ID=PATH", "the profile of an active Xen domain"},
+	{"event", EVENT, "NAME", "the event to report (default: the first)"},
+	{0},
+};
+
+static const struct cli_option symbol_options[] = {
+	{"root", 'R', "DIR", "the profiled machine's files are below DIR"},
+	{"image-path", 'p', "LIST", "search these directories for binaries"},
+	{"vmlinux", VMLINUX, "FILE", "the kernel's ELF file"},
+	{"kallsyms", KALLSYMS, "FILE", "a copy of /proc/kallsyms, or System.map"},
+	{"xen", XEN, "FILE", "xen-syms, its .map, or /proc/xen/xensyms"},
+	{"domain-image", DOMAIN_IMAGE, "ID=FILE", "a guest's kernel: ELF or a symbol list"},
+	{"ignore-mtime", IGNORE_MTIME, NULL, "use binaries that seem to have changed"},
+	{"debuginfod", DEBUGINFOD, NULL, "fetch missing files from $DEBUGINFOD_URLS"},
+	{"operf-keys", OPERF_KEYS, "KIND", "file (operf 1.4) or mapping (1.0 to 1.3)"},
+	{0},
+};
+
+static const struct cli_option general_options[] = {
+	{"output", 'o', "FILE", "write to FILE"},
+	{"output-file", 'o', "FILE", NULL},
+	{"output-filename", 'o', "FILE", NULL},
+	{"threshold", 't', "PCT", "leave out what is below PCT percent"},
+	{"jobs", 'j', "N", "threads (default: the cores available)"},
+	{"verbose", 'V', "LIST", "say which file named each image (-V all)"},
+	{"version", 'v', NULL, "print the version"},
+	{"help", '?', NULL, "print this help"},
+	{"usage", '?', NULL, NULL},
+	{0},
+};
+
+static bool split_domain(const char *option, const char *argument, uint32_t *domain, const char **path,
+			 struct ut_error *error)
+{
+	uint64_t number;
+	const char *at = argument;
+	if (!ut_scan_number(&at, 10, &number) || number > INT32_MAX || at[0] != '=' || !at[1])
+		return ut_fail_usage(error, "%s: write '%s' as ID=PATH, such as 1=%s", option, argument,
+				     argument);
+	*domain = (uint32_t)number;
+	*path = at + 1;
+	return true;
+}
+
+static bool set_threshold(struct cli_request *request, const char *argument, struct ut_error *error)
+{
+	char *end;
+	request->threshold = strtod(argument, &end);
+	if (end == argument || (*end && strcmp(end, "%") != 0) ||
+	    !(request->threshold >= 0 && request->threshold <= 100))
+		return ut_fail_usage(error, "--threshold: '%s' is not a percentage from 0 to 100", argument);
+	return true;
+}
+
+static bool apply(void *target, int id, const char *argument, struct ut_error *error)
+{
+	static const char *const key_kinds[] = {
+		[CG_ORIGIN_UNKNOWN] = "auto", [CG_FROM_FILE] = "file", [CG_FROM_MAPPING] = "mapping", NULL};
+	static const char *const verbosities[] = {"all",   "debug", "bfd", "level1",
+						  "sfile", "stats", "xml", NULL};
+	struct cli_request *request = target;
+	struct sym_options *symbols = &request->load.symbols;
+	uint32_t domain = CG_NONE;
+	unsigned topics = 0;
+	switch (id) {
+	case DOMAIN_INPUT:
+	case INPUT:
+		if (id == DOMAIN_INPUT &&
+		    !split_domain("--domain-input", argument, &domain, &argument, error))
+			return false;
+		ut_push(&request->selections[CG_MAIN].is.inputs, {argument, domain});
+		return true;
+	case DOMAIN_IMAGE:
+		if (!split_domain("--domain-image", argument, &domain, &argument, error))
+			return false;
+		ut_push(&symbols->domain_images, {domain, argument});
+		return true;
+	case EVENT: request->query.event = argument; return true;
+	case 'R': symbols->root = argument; return true;
+	case 'p': ut_split_list(argument, &request->strings, &symbols->image_paths); return true;
+	case VMLINUX: symbols->vmlinux = argument; return true;
+	case KALLSYMS: symbols->kallsyms = argument; return true;
+	case XEN: symbols->xen = argument; return true;
+	case IGNORE_MTIME: symbols->ignore_mtime = true; return true;
+	case DEBUGINFOD: symbols->debuginfod = true; return true;
+	case OPERF_KEYS:
+		return cli_option_choice("--operf-keys", argument, key_kinds, &request->load.address_origin,
+					 error);
+	case 'o': request->output = argument; return true;
+	case 't': return set_threshold(request, argument, error);
+	case 'j': return cli_option_number("--jobs", argument, 1, UT_MAX_JOBS, &request->load.jobs, error);
+	case 'V':
+		request->is_verbose = true;
+		return cli_option_choices("--verbose", argument, verbosities, &topics, error);
+	case 'v': request->wants_version = true; return true;
+	default: request->wants_help = true; return true;
+	}
+}
+
+/* Sorts the words into those for both sides and those of `{ BASE } { NEW }`. */
+static bool split_braces(const ut_words *words, ut_words *common, ut_words *own, unsigned *groups,
+			 struct ut_error *error)
+{
+	ut_words *open = NULL;
+	bool is_wrong = false;
+	ut_each (word, words) {
+		if (!strcmp(*word, "{")) {
+			is_wrong |= open || *groups == CG_COMPARED;
+			open = &own[(*groups)++ ? CG_MAIN : CG_BASE];
+		} else if (!strcmp(*word, "}")) {
+			is_wrong |= !open;
+			open = NULL;
+		} else {
+			ut_push(open ? open : common, *word);
+		}
+	}
+	if (is_wrong || open || (*groups && *groups != CG_COMPARED))
+		return ut_fail_usage(error,
+				     "write a comparison as { OLD } { NEW }, with blanks around each brace");
+	return true;
+}
+
+static bool add_words(struct cli_request *request, unsigned side, const ut_words *words,
+		      struct ut_error *error)
+{
+	ut_each (word, words)
+		if (!cli_selection_add(&request->selections[side], *word, &request->strings, error))
+			return false;
+	return true;
+}
+
+static bool build_selections(struct cli_request *request, const ut_words *common, const ut_words *own,
+			     struct ut_error *error)
+{
+	__auto_type given = &request->selections[CG_MAIN].is.inputs;
+	ut_extend(&request->selections[CG_BASE].is.inputs, given->at, given->count);
+	for (unsigned side = 0; side < (request->query.base ? CG_COMPARED : 1); side++) {
+		__auto_type inputs = &request->selections[side].is.inputs;
+		if (!add_words(request, side, common, error))
+			return false;
+		size_t shared = inputs->count;
+		for (size_t i = 0; side == CG_BASE && i < request->bases.count; i++) {
+			const char *path = request->bases.at[i];
+			ut_push(inputs,
+				{ut_starts_with(path, "archive:") ? strchr(path, ':') + 1 : path, CG_NONE});
+		}
+		if (!add_words(request, side, &own[side], error))
+			return false;
+		if (shared && inputs->count > shared) { /* a side's own profiles replace the shared ones */
+			inputs->count -= shared;
+			memmove(inputs->at, inputs->at + shared, inputs->count * sizeof(*inputs->at));
+		}
+	}
+	return true;
+}
+
+static bool print_about(const struct cli_request *request, const struct cli_tool *tool,
+			const struct cli_option_group *groups, size_t count, struct ut_error *error)
+{
+	struct ut_output out;
+	cli_output_open(&out, NULL, error);
+	if (request->wants_help) {
+		ut_puts(&out, tool->usage);
+		cli_options_help(&out, groups, count);
+		ut_puts(&out, "\nA SPEC selects samples; each takes a comma-separated list:\n"
+			      "  event: comm: tgid: tid: cpu: domain: image: lib-image: image-exclude:\n"
+			      "  session: session-exclude: count: unit-mask: archive:DIR time:FROM-TO\n");
+	} else {
+		ut_printf(&out, "%s %s\n", program_invocation_short_name, PACKAGE_VERSION);
+	}
+	return ut_output_close(&out, true, error);
+}
+
+bool cli_request_parse(struct cli_request *request, const struct cli_tool *tool, int argc, char **argv,
+		       bool *is_done, struct ut_error *error)
+{
+	request->threshold = -1;
+	request->load.on_read = cli_progress_read;
+	request->load.jobs = UT_MIN(ut_core_count(), MOST_DEFAULT_JOBS);
+	request->query.demangling = SYM_DEMANGLE_NORMAL;
+	const struct cli_option_group groups[] = {
+		tool->options,
+		{"Profiles", input_options, apply, request},
+		{"Symbols", symbol_options, apply, request},
+		{"General", general_options, apply, request},
+	};
+	ut_words words = {0}, common = {0}, own[CG_COMPARED] = {0};
+	unsigned braces = 0;
+	bool ok = cli_options_parse(argc, argv, groups, UT_COUNT(groups), &words, error) &&
+		  split_braces(&words, &common, own, &braces, error);
+	request->query.selection = &request->selections[CG_MAIN].is;
+	request->query.base = braces || request->bases.count ? &request->selections[CG_BASE].is : NULL;
+	*is_done = request->wants_help || request->wants_version;
+	if (ok)
+		ok = *is_done ? print_about(request, tool, groups, UT_COUNT(groups), error)
+			      : build_selections(request, &common, own, error);
+	free(words.at);
+	free(common.at);
+	free(own[CG_MAIN].at);
+	free(own[CG_BASE].at);
+	return ok;
+}
+
+void cli_request_free(struct cli_request *request)
+{
+	for (size_t side = 0; side < CG_COMPARED; side++)
+		cli_selection_free(&request->selections[side]);
+	for (size_t i = 0; i < CG_PATTERNS; i++)
+		free(request->query.patterns[i].at);
+	free(request->load.symbols.image_paths.at);
+	free(request->load.symbols.domain_images.at);
+	free(request->bases.at);
+	free(request->query.kept_symbols.at);
+	free(request->query.dropped_symbols.at);
+	ut_pool_free(&request->strings);
+}

@@ -1,0 +1,205 @@
+#include "opstack/command.h"
+#include "libutil/text.h"
+#include "opstack/views/views.h"
+
+static const char usage[] = "Examples:\n"
+			    "  perf record -g ./prog && opstack     where the time goes, and who calls it\n"
+			    "  opstack /your/binary                 only that program, with its libraries\n"
+			    "  opstack -o hot.svg                   the call graph as a picture\n"
+			    "  opstack --format=flame -o flame.svg  a flame graph\n"
+			    "  opstack --format=tree --focus=parse  the call tree through one function\n"
+			    "  opstack --base=old.data new.data     what changed\n"
+			    "\n"
+			    "Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]...\n"
+			    "Reports on sampled call graphs from perf, OProfile, pprof and folded stacks.\n"
+			    "With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
+
+enum {
+	FORMAT = CLI_LONG_OPTION,
+	GROUP_BY,
+	CLASSES,
+	SEPARATE,
+	LAYER,
+	INLINE,
+	INVERTED,
+	NODES,
+	BASE,
+	FOCUS,
+	IGNORE,
+	HIDE
+};
+
+static const struct cli_option table[] = {
+	{"format", FORMAT, "VIEW",
+	 "calls (default), flat, tree, paths, info, dot,\nsvg, png, pdf, flame, folded, callgrind, "
+	 "pprof,\nopreport, json; or by the ending of -o"},
+	{"callgraph", 'c', NULL, "--format=calls"},
+	{"symbols", 'l', NULL, "--format=flat"},
+	{"group-by", GROUP_BY, "KIND", "function (default), line, file, object,\ndirectory, image, domain"},
+	{"classes", CLASSES, "FILE", "group by your own classes"},
+	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart"},
+	{"merge", 'm', "LIST", "accepted; merging is the default"},
+	{"inline", INLINE, NULL, "show inlined calls"},
+	{"focus", FOCUS, "RE", "keep the stacks through matching functions"},
+	{"ignore", IGNORE, "RE", "drop the stacks through them"},
+	{"hide", HIDE, "RE", "drop their frames, and join the neighbours"},
+	{"layer", LAYER, "LIST", "keep only xen, kernel, modules or apps"},
+	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel"},
+	{"include-symbols", 'i', "LIST", "only these functions"},
+	{"exclude-symbols", 'e', "LIST", "all but these functions"},
+	{"base", BASE, "PROFILE", "compare with PROFILE; or write { OLD } { NEW }"},
+	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves"},
+	{"nodes", NODES, "N", "nodes in a graph (80), chains in paths (20);\n0 for all"},
+	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma"},
+	{"reverse-sort", 'r', NULL, "reverse the order"},
+	{"demangle", 'D', "STYLE", "none, normal (default) or smart"},
+	{"debug-info", 'g', NULL, "add each function's file and line"},
+	{"show-address", 'w', NULL, "add each function's address"},
+	{"long-filenames", 'f', NULL, "show whole paths"},
+	{"no-header", 'n', NULL, "print no header"},
+	{"accumulated", 'a', NULL, "add running totals"},
+	{"global-percent", '%', NULL, "in opreport, percentages of the whole profile"},
+	{0},
+};
+
+static bool set_sort_keys(struct options *options, const char *list, struct ut_error *error)
+{
+	static const char *const keys[] = {[SORT_SAMPLE] = "sample",
+					   [SORT_IMAGE] = "image",
+					   [SORT_APP] = "app-name",
+					   [SORT_SYMBOL] = "symbol",
+					   [SORT_LOCATION] = "debug",
+					   [SORT_ADDRESS] = "vma",
+					   NULL};
+	UT_AUTO char *copy = ut_strdup(list);
+	for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
+		unsigned key;
+		if (!cli_option_choice("--sort", word, keys, &key, error))
+			return false;
+		ut_push(&options->sort_keys, key);
+	}
+	return true;
+}
+
+static bool set_grouping(struct cg_query *query, const char *word, struct ut_error *error)
+{
+	static const enum cg_grouping offered[] = {CG_BY_FUNCTION,  CG_BY_LINE,	 CG_BY_FILE,  CG_BY_OBJECT,
+						   CG_BY_DIRECTORY, CG_BY_IMAGE, CG_BY_DOMAIN};
+	const char *names[UT_COUNT(offered) + 1] = {0};
+	for (size_t i = 0; i < UT_COUNT(offered); i++)
+		names[i] = cg_groupings[offered[i]].name;
+	unsigned choice;
+	if (!cli_option_choice("--group-by", word, names, &choice, error))
+		return false;
+	query->group_by = offered[choice];
+	return true;
+}
+
+/* The whole argument counts as a name too, since a C++ name holds commas. */
+static bool add_symbols(struct cli_request *request, ut_words *list, const char *argument)
+{
+	ut_push(list, argument);
+	ut_split_list(argument, &request->strings, list);
+	return true;
+}
+
+static bool apply(void *target, int id, const char *argument, struct ut_error *error)
+{
+	static const char *const styles[] = {[SYM_DEMANGLE_NONE] = "none",
+					     [SYM_DEMANGLE_NORMAL] = "normal",
+					     [SYM_DEMANGLE_SMART] = "smart",
+					     NULL};
+	static const char *const separations[] = {[CG_APART_CPU] = "cpu",
+						  [CG_APART_THREAD] = "tid",
+						  [CG_APART_PROCESS] = "tgid",
+						  [CG_APART_APP] = "app",
+						  NULL};
+	static const char *const merges[] = {"cpu", "tid", "tgid", "lib", "unitmask", "all", NULL};
+	struct options *options = target;
+	struct cli_request *request = &options->request;
+	unsigned merged = 0;
+	switch (id) {
+	case FORMAT: return (options->view = view_named(argument, error));
+	case 'c': return (options->view = view_named("calls", error));
+	case 'l': return options->view || (options->view = view_named("flat", error));
+	case GROUP_BY: return set_grouping(&request->query, argument, error);
+	case CLASSES: options->classes_path = argument; return true;
+	case SEPARATE:
+		return cli_option_choices("--separate", argument, separations, &request->query.separate,
+					  error);
+	case 'm': return cli_option_choices("--merge", argument, merges, &merged, error);
+	case INLINE: request->query.expands_inlines = true; return true;
+	case FOCUS: ut_push(&request->query.patterns[CG_FOCUS], argument); return true;
+	case IGNORE: ut_push(&request->query.patterns[CG_IGNORE], argument); return true;
+	case HIDE: ut_push(&request->query.patterns[CG_HIDE], argument); return true;
+	case LAYER:
+		return cli_option_choices("--layer", argument, sym_layer_names, &request->query.layers,
+					  error);
+	case 'x': request->query.own_code_only = true; return true;
+	case 'i':
+		if (ut_ends_with(argument, "perf.data") || cg_is_profile(argument))
+			return ut_fail_usage(error,
+					     "-i is --include-symbols here, as in opreport; to read that "
+					     "profile, type: opstack %s",
+					     argument);
+		return add_symbols(request, &request->query.kept_symbols, argument);
+	case 'e': return add_symbols(request, &request->query.dropped_symbols, argument);
+	case BASE: ut_push(&request->bases, argument); return true;
+	case INVERTED: options->is_inverted = true; return true;
+	case NODES:
+		options->has_nodes = true;
+		return cli_option_number("--nodes", argument, 0, INT32_MAX, &options->nodes, error);
+	case 's': return set_sort_keys(options, argument, error);
+	case 'r': options->is_reversed = true; return true;
+	case 'D': return cli_option_choice("--demangle", argument, styles, &request->query.demangling, error);
+	case 'g': request->query.wants_locations = true; return true;
+	case 'w': options->shows_addresses = true; return true;
+	case 'f': request->query.long_filenames = true; return true;
+	case 'n': options->omits_header = true; return true;
+	case 'a': options->accumulates = true; return true;
+	default: options->has_global_percent = true; return true;
+	}
+}
+
+static bool reconcile(struct options *options, struct ut_error *error)
+{
+	struct cli_request *request = &options->request;
+	if (!options->view)
+		options->view = view_for_file(request->output);
+	request->query.can_compare = options->view->traits & VIEW_COMPARES;
+	if (request->query.base && !request->query.can_compare)
+		return ut_fail_usage(error,
+				     "--format=%s cannot show a comparison; use calls, flat, dot, svg, png, "
+				     "pdf, flame or json",
+				     options->view->name);
+	if (options->classes_path && request->query.group_by != CG_BY_FUNCTION)
+		return ut_fail_usage(error, "--classes is a grouping of its own; leave out --group-by");
+	if (options->classes_path &&
+	    !(request->query.classes = options->classes = cg_classes_read(options->classes_path, error)))
+		return false;
+	if (options->classes_path)
+		request->query.group_by = CG_BY_CLASS;
+	if (options->view->traits & VIEW_LISTS_ENTRIES) {
+		options->kept_entries = request->query.kept_symbols;
+		options->dropped_entries = request->query.dropped_symbols;
+		request->query.kept_symbols = request->query.dropped_symbols = (ut_words){0};
+	}
+	request->query.wants_census = options->view->traits & VIEW_TAKES_CENSUS;
+	return true;
+}
+
+bool command_parse(struct options *options, int argc, char **argv, bool *is_done, struct ut_error *error)
+{
+	const struct cli_tool tool = {usage, {"Views", table, apply, options}};
+	return cli_request_parse(&options->request, &tool, argc, argv, is_done, error) &&
+	       (*is_done || reconcile(options, error));
+}
+
+void command_free(struct options *options)
+{
+	cli_request_free(&options->request);
+	cg_classes_destroy(options->classes);
+	free(options->sort_keys.at);
+	free(options->kept_entries.at);
+	free(options->dropped_entries.at);
+}

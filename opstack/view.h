@@ -1,0 +1,31 @@
+/* What is to be known about a view. */
+#ifndef OPSTACK_VIEW_H
+#define OPSTACK_VIEW_H
+
+#include "libutil/error.h"
+
+struct report;
+
+enum view_trait {
+	VIEW_COMPARES = 1,
+	VIEW_LISTS_ENTRIES = 2, /* so -i and -e choose entries, and change no figure */
+	VIEW_HAS_HEADER = 4,	/* it is for people */
+	VIEW_IS_BINARY = 8,
+	VIEW_EXPORTS_CHAINS = 16,
+	VIEW_TAKES_CENSUS = 32,
+};
+
+typedef bool view_writer(struct report *report, struct ut_error *error);
+
+struct view {
+	const char *name;
+	view_writer *write;
+	double threshold; /* by default, in percent */
+	unsigned traits;
+	const char *file_names[3]; /* globs for -o */
+};
+
+view_writer write_calls, write_flat, write_tree, write_paths, write_info, write_opreport, write_picture,
+	write_flame, write_folded, write_callgrind, write_pprof, write_json;
+
+#endif

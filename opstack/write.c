@@ -1,0 +1,26 @@
+#include "opstack/write.h"
+#include "libcli/advice.h"
+#include "libcli/analysis.h"
+#include "libcli/process.h"
+#include "opstack/report.h"
+
+bool write_report(const struct options *options, const struct cg_graph *graph, struct ut_error *error)
+{
+	const struct view *view = options->view;
+	struct ut_output out;
+	if (!cli_output_open(&out, options->request.output, error))
+		return false;
+	struct report report;
+	report_init(&report, options, graph, &out);
+	bool ok = !(view->traits & VIEW_IS_BINARY && report.columns) ||
+		  ut_fail_usage(error, "--format=%s is not text; name a file for it with -o", view->name);
+	/* On a terminal, a header has just said the same. */
+	bool has_said_notes = report.columns && view->traits & VIEW_HAS_HEADER && !options->omits_header;
+	ok = ut_output_close(&out, ok && view->write(&report, error), error);
+	report_free(&report);
+	if (ok && !has_said_notes)
+		cli_say_problems(graph);
+	if (ok && view->traits & VIEW_EXPORTS_CHAINS && cg_graph_figures(graph)->has_estimated_chains)
+		cli_say(CLI_ESTIMATED_STACKS);
+	return ok;
+}
