@@ -79,17 +79,17 @@ static uint64_t add_symbol(struct plan *plan, const char *name)
 	return symbol_file_address(plan->names.count - 1);
 }
 
-static char *symbol_of(const struct planner *planner, const struct cg_name *identity)
+static char *symbol_of(const struct planner *planner, const struct cg_name *name)
 {
-	const char *symbol = cg_name_symbol(identity);
-	UT_AUTO char *name = symbol ? ut_strdup(symbol) : cg_name_text(identity, &planner->request->query);
+	const char *symbol = cg_name_symbol(name);
+	UT_AUTO char *text = symbol ? ut_strdup(symbol) : cg_name_text(name, &planner->request->query);
 	/* gprof demangles what precedes an @, and hides the mcount family unless it is renamed. */
-	const struct cg_image *image = identity->image;
+	const struct cg_image *image = name->image;
 	if (symbol && (image != planner->subject->shown || binary_hides(symbol)))
-		ut_append(&name, "@%s", image->name);
+		ut_append(&text, "@%s", image->name);
 	if (image->domain != CG_NONE && image->domain && image != planner->subject->shown)
-		ut_append(&name, "@dom%u", image->domain);
-	return ut_printable(name);
+		ut_append(&text, "@dom%u", image->domain);
+	return ut_printable(text);
 }
 
 static void place_in_symbol_file(struct planner *planner)

@@ -68,10 +68,10 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 
 const char *report_label(struct report *report, uint32_t node)
 {
-	const struct cg_name *identity = report_node(report, node)->name;
+	const struct cg_name *name = report_node(report, node)->name;
 	if (!report->labels[node])
-		report->labels[node] = finish_label(report, report_node(report, node),
-						    cg_name_text(identity, report->query));
+		report->labels[node] =
+			finish_label(report, report_node(report, node), cg_name_text(name, report->query));
 	return report->labels[node];
 }
 
@@ -94,10 +94,10 @@ void report_prepare_labels(struct report *report)
 
 char *report_brief_label(struct report *report, uint32_t node, size_t limit)
 {
-	const struct cg_name *identity = report_node(report, node)->name;
-	UT_AUTO char *name = cg_name_text(identity, report->query);
+	const struct cg_name *name = report_node(report, node)->name;
+	UT_AUTO char *text = cg_name_text(name, report->query);
 	char *label = finish_label(report, report_node(report, node),
-				   cg_name_symbol(identity) ? sym_brief_name(name) : ut_strdup(name));
+				   cg_name_symbol(name) ? sym_brief_name(text) : ut_strdup(text));
 	ut_shorten(label, limit);
 	return label;
 }
@@ -117,11 +117,10 @@ const char *report_image_label(struct report *report, const struct cg_image *ima
 
 char *report_location(const struct report *report, uint32_t node)
 {
-	const struct cg_name *identity = report_node(report, node)->name;
-	if (!identity->file)
+	const struct cg_name *name = report_node(report, node)->name;
+	if (!name->file)
 		return NULL;
 	UT_AUTO char *text = ut_format(
-		"%s:%u", report->query->long_filenames ? identity->file : ut_base_name(identity->file),
-		identity->line);
+		"%s:%u", report->query->long_filenames ? name->file : ut_base_name(name->file), name->line);
 	return ut_printable(text);
 }

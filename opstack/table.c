@@ -20,12 +20,11 @@ static size_t digits_of(uint64_t number, unsigned base)
 static void widen_for(struct table *table, uint32_t node)
 {
 	struct report *report = table->report;
-	const struct cg_name *identity = report_node(report, node)->name;
+	const struct cg_name *name = report_node(report, node)->name;
 	table->image_width =
-		UT_MAX(table->image_width, ut_count_characters(report_image_label(report, identity->image)));
+		UT_MAX(table->image_width, ut_count_characters(report_image_label(report, name->image)));
 	if (report->options->shows_addresses)
-		table->address_width =
-			UT_MAX(table->address_width, identity->address > UINT32_MAX ? 16U : 8U);
+		table->address_width = UT_MAX(table->address_width, name->address > UINT32_MAX ? 16U : 8U);
 	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
 	if (report->query->wants_locations)
 		table->location_width = UT_MAX(table->location_width,
@@ -209,17 +208,17 @@ void table_name_titles(struct table *table)
 
 void table_place(struct table *table, uint32_t node)
 {
-	const struct cg_name *identity = report_node(table->report, node)->name;
+	const struct cg_name *name = report_node(table->report, node)->name;
 	if (table->address_width) {
 		char address[20] = "";
-		if (cg_name_has_address(identity))
+		if (cg_name_has_address(name))
 			snprintf(address, sizeof(address), "%0*" PRIx64, (int)table->address_width,
-				 identity->address);
+				 name->address);
 		put_column(table, address, table->address_width);
 	}
 	UT_AUTO char *location = table->location_width ? report_location(table->report, node) : NULL;
 	put_column(table, location ? location : "", table->location_width);
-	put_column(table, report_image_label(table->report, identity->image), table->image_width);
+	put_column(table, report_image_label(table->report, name->image), table->image_width);
 	table_indent(table, 1);
 }
 

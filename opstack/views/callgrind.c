@@ -25,15 +25,15 @@ static void put_compressed(struct ut_output *out, const char *key, struct ut_poo
 	ut_putc(out, '\n');
 }
 
-static const char *object_of(const struct cg_name *identity)
+static const char *object_of(const struct cg_name *name)
 {
-	return identity->image->path ? identity->image->path : "???";
+	return name->image->path ? name->image->path : "???";
 }
 
 /* The readers know a function by its file and name, and "???" is their word for no file. */
-static const char *file_of(const struct cg_name *identity)
+static const char *file_of(const struct cg_name *name)
 {
-	return identity->file ? identity->file : "???";
+	return name->file ? name->file : "???";
 }
 
 static void count_namesakes(struct writer *writer)
@@ -50,9 +50,9 @@ static void count_namesakes(struct writer *writer)
 static void put_function(struct writer *writer, uint32_t node, bool is_callee)
 {
 	struct ut_output *out = writer->report->out;
-	const struct cg_name *identity = report_node(writer->report, node)->name;
-	put_compressed(out, is_callee ? "cob" : "ob", &writer->objects, object_of(identity));
-	put_compressed(out, is_callee ? "cfi" : "fl", &writer->files, file_of(identity));
+	const struct cg_name *name = report_node(writer->report, node)->name;
+	put_compressed(out, is_callee ? "cob" : "ob", &writer->objects, object_of(name));
+	put_compressed(out, is_callee ? "cfi" : "fl", &writer->files, file_of(name));
 	ut_puts(out, is_callee ? "cfn=(" : "fn=(");
 	ut_put_number(out, node + 1, 0);
 	ut_putc(out, ')');

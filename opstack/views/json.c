@@ -78,26 +78,26 @@ static void open_element(struct ut_output *out, size_t *count, const char *key)
 	ut_puts(out, "\": ");
 }
 
-static void put_identity(const struct report *report, const struct cg_node *node)
+static void put_name(const struct report *report, const struct cg_node *node)
 {
-	const struct cg_name *identity = node->name;
+	const struct cg_name *name = node->name;
 	struct ut_output *out = report->out;
-	const struct cg_image *image = identity->image;
-	UT_AUTO char *name = cg_name_text(identity, report->query);
-	put_text(out, "name", name);
-	put_text(out, "symbol", cg_name_symbol(identity));
+	const struct cg_image *image = name->image;
+	UT_AUTO char *text = cg_name_text(name, report->query);
+	put_text(out, "name", text);
+	put_text(out, "symbol", cg_name_symbol(name));
 	put_text(out, "image", image->name);
 	put_text(out, "path", image->path);
 	put_text(out, "layer", image->has_layer ? sym_layer_names[image->layer] : NULL);
 	put_optional(out, "domain", image->domain);
-	if (identity->form == CG_INLINED)
+	if (name->form == CG_INLINED)
 		put_flag(out, "inlined", true);
-	if (identity->file) {
-		put_text(out, "file", identity->file);
-		put_number(out, "line", identity->line);
+	if (name->file) {
+		put_text(out, "file", name->file);
+		put_number(out, "line", name->line);
 	}
-	if (report->options->shows_addresses && cg_name_has_address(identity))
-		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", identity->address);
+	if (report->options->shows_addresses && cg_name_has_address(name))
+		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", name->address);
 	if (cg_separates(report->query, CG_APART_CPU))
 		put_optional(out, "cpu", node->owner->cpu);
 	if (cg_separates(report->query, CG_APART_THREAD))
@@ -121,7 +121,7 @@ static void put_nodes(const struct report *report)
 			continue;
 		open_element(out, &count, "id");
 		ut_put_number(out, id, 0);
-		put_identity(report, node);
+		put_name(report, node);
 		for (unsigned side = 0; side <= report->figures->is_comparison; side++) {
 			put_number(out, keys[side][0], node->self[side].samples);
 			put_number(out, keys[side][1], node->total[side].samples);

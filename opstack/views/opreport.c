@@ -61,9 +61,9 @@ static void put_line(const struct layout *layout, const struct line *line, uint6
 {
 	struct report *report = layout->report;
 	struct ut_output *out = report->out;
-	const struct cg_name *identity = report_node(report, line->node)->name;
+	const struct cg_name *name = report_node(report, line->node)->name;
 	if (report->options->shows_addresses)
-		ut_printf(out, "%0*" PRIx64 " ", layout->address_digits, identity->address);
+		ut_printf(out, "%0*" PRIx64 " ", layout->address_digits, name->address);
 	put_figure(out, line->count, whole, 9, 9);
 	cg_add(running, line->count);
 	if (report->options->accumulates)
@@ -74,7 +74,7 @@ static void put_line(const struct layout *layout, const struct line *line, uint6
 	else if (report->query->wants_locations)
 		put_field(out, "(no location information)", 28);
 	if (layout->has_images)
-		put_word(out, report_image_label(report, identity->image), 25);
+		put_word(out, report_image_label(report, name->image), 25);
 	if (layout->has_apps) {
 		UT_AUTO char *app =
 			ut_printable(report_app(report, line->node) ? report_app(report, line->node) : "");

@@ -124,23 +124,23 @@ static void put_mapping(struct writer *writer, const struct cg_image *image, uin
 static void put_node(struct writer *writer, uint32_t node, uint64_t mapping)
 {
 	struct ut_output *message = &writer->message;
-	const struct cg_name *identity = report_node(writer->report, node)->name;
-	const char *name = report_label(writer->report, node);
+	const struct cg_name *name = report_node(writer->report, node)->name;
+	const char *label = report_label(writer->report, node);
 	put_number(message, PPROF_ID, node + 1);
-	put_string(writer, message, PPROF_FUNCTION_NAME, name);
+	put_string(writer, message, PPROF_FUNCTION_NAME, label);
 	put_string(writer, message, PPROF_FUNCTION_SYMBOL,
-		   identity->form == CG_LINE || identity->form == CG_GROUP ? name : identity->text);
-	put_string(writer, message, PPROF_FUNCTION_FILE, identity->file);
+		   name->form == CG_LINE || name->form == CG_GROUP ? label : name->text);
+	put_string(writer, message, PPROF_FUNCTION_FILE, name->file);
 	put_part(&writer->profile, PPROF_FUNCTION, message);
 
 	put_number(message, PPROF_ID, node + 1);
 	put_number(message, PPROF_LOCATION_MAPPING, mapping);
-	put_number(message, PPROF_LOCATION_ADDRESS, identity->offset);
+	put_number(message, PPROF_LOCATION_ADDRESS, name->offset);
 	put_number(&writer->inner, PPROF_LINE_FUNCTION, node + 1);
-	put_number(&writer->inner, PPROF_LINE_NUMBER, identity->line);
+	put_number(&writer->inner, PPROF_LINE_NUMBER, name->line);
 	put_part(message, PPROF_LOCATION_LINE, &writer->inner);
 	put_part(&writer->profile, PPROF_LOCATION, message);
-	if (identity->form == CG_INLINED) {
+	if (name->form == CG_INLINED) {
 		UT_AUTO char *comment = ut_format(PPROF_INLINED "%u", node + 1);
 		put_comment(writer, comment, NULL, 0);
 	}
