@@ -178,6 +178,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/counters.h \
 	libcg/read/perf/decode.c \
 	libcg/read/perf/decode.h \
+	libcg/read/perf/decoder.h \
 	libcg/read/perf/fields.c \
 	libcg/read/perf/fields.h \
 	libcg/read/perf/format.h \
@@ -186,18 +187,22 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/header.c \
 	libcg/read/perf/header.h \
 	libcg/read/perf/link_register.c \
+	libcg/read/perf/link_register.h \
 	libcg/read/perf/losses.c \
 	libcg/read/perf/losses.h \
 	libcg/read/perf/machine.c \
 	libcg/read/perf/machine.h \
 	libcg/read/perf/perf.c \
 	libcg/read/perf/registers.c \
+	libcg/read/perf/registers.h \
 	libcg/read/perf/rules.c \
+	libcg/read/perf/rules.h \
 	libcg/read/perf/scan.c \
 	libcg/read/perf/scan.h \
 	libcg/read/perf/space.c \
 	libcg/read/perf/space.h \
 	libcg/read/perf/stack.c \
+	libcg/read/perf/stack.h \
 	libcg/read/pprof/locations.c \
 	libcg/read/pprof/locations.h \
 	libcg/read/pprof/message.c \

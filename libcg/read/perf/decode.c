@@ -1,5 +1,6 @@
 #include "libcg/read/perf/decode.h"
 #include "libcg/read/facts.h"
+#include "libcg/read/perf/stack.h"
 #include "libutil/file.h"
 
 void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording, struct cg_shard *shard)

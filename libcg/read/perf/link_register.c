@@ -1,5 +1,5 @@
-/* Whether the link register holds a caller. */
-#include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/link_register.h"
+#include "libcg/read/perf/rules.h"
 
 void pf_add_link_register(struct pf_decoder *decoder, size_t pc, uint32_t link)
 {

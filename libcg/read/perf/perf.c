@@ -8,6 +8,7 @@
 #include "libcg/model/event_names.h"
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/registers.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"

@@ -1,5 +1,4 @@
-/* From perf's numbering of registers to DWARF's. */
-#include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/registers.h"
 #include "libutil/text.h"
 
 enum { NONE = 0xff, PC = SYM_PC, ARM_ON_AARCH64 = SYM_OTHER_MACHINE, LONGEST_LIST = 34 };

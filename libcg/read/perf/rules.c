@@ -1,5 +1,4 @@
-/* The unwind rule at each frame, looked up once. */
-#include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/rules.h"
 
 const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame)
 {

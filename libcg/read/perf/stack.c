@@ -1,6 +1,8 @@
-/* One sample's stack, from its call chain, deferred chain, branch stack or stack dump. */
+#include "libcg/read/perf/stack.h"
 #include "libcg/read/facts.h"
-#include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/link_register.h"
+#include "libcg/read/perf/registers.h"
+#include "libcg/read/perf/rules.h"
 #include "libcg/read/roots.h"
 
 enum { DEFAULT_MAX_STACK = 127, UNWIND_LIMIT = 65536 };

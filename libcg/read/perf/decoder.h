@@ -1,0 +1,65 @@
+/* The state of a thread that decodes samples. */
+#ifndef CG_READ_PERF_DECODER_H
+#define CG_READ_PERF_DECODER_H
+
+#include "libcg/read/perf/frame_cache.h"
+#include "libcg/read/perf/machine.h"
+#include "libsym/unwind/rule.h"
+
+/* The user frames of samples that were taken before the kernel could read them. */
+struct pf_deferred_chain {
+	struct {
+		uint64_t cookie, tid;
+	} key;
+	uint64_t time;
+	struct ut_cursor entries;
+	void *allocation;
+};
+typedef UT_MAP(struct pf_deferred_chain) pf_deferred_chains;
+
+/* What all decoders read, and none changes. */
+struct pf_recording {
+	struct pf_header header;
+	struct pf_machine machine;
+	pf_deferred_chains deferred;
+	uint64_t first_time;
+	bool is_timed;
+	bool is_complete; /* no further deferred chain will come */
+	enum sym_machine native;
+};
+
+struct pf_cached_rule {
+	const struct sym_rule *rule;
+	bool is_known;
+};
+
+/* A sample whose deferred chain has not come yet. */
+struct pf_waiting {
+	struct pf_record record; /* its body is allocated */
+	uint64_t position;
+	ut_u64s increments;
+};
+
+struct pf_decoder {
+	const struct pf_recording *recording;
+	struct cg_shard *shard;
+	bool prefetches; /* since every image that it meets will be reported */
+	uint8_t *buffer;
+	UT_VECTOR(struct pf_waiting) waiting;
+	uint64_t damaged_samples, unread_bytes;
+
+	/* Of the sample in hand; most of it holds for the next one too. */
+	struct pf_view view;
+	uint32_t pid, tid, cpu, missed_scopes, context;
+	const struct pf_attr *attr;
+	ut_u32s frames;
+	struct cg_faults faults;
+	uint32_t longest_chain;
+
+	uint32_t unknown_frame;
+	struct pf_frame_cache cache;
+	struct sym_unwinder *unwinder;
+	UT_VECTOR(struct pf_cached_rule) rules; /* for each frame of the shard */
+} UT_OWN_CACHE_LINES;
+
+#endif
