@@ -98,6 +98,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/unwind/fixed.c \
 	libsym/unwind/rule.c \
 	libsym/unwind/rule.h \
+	libsym/unwind/thread.h \
 	libsym/unwind/unwind.c \
 	libsym/unwind/unwind.h
 
@@ -197,12 +198,16 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/registers.h \
 	libcg/read/perf/rules.c \
 	libcg/read/perf/rules.h \
+	libcg/read/perf/scales.c \
+	libcg/read/perf/scales.h \
 	libcg/read/perf/scan.c \
 	libcg/read/perf/scan.h \
 	libcg/read/perf/space.c \
 	libcg/read/perf/space.h \
 	libcg/read/perf/stack.c \
 	libcg/read/perf/stack.h \
+	libcg/read/pprof/columns.c \
+	libcg/read/pprof/columns.h \
 	libcg/read/pprof/locations.c \
 	libcg/read/pprof/locations.h \
 	libcg/read/pprof/message.c \
@@ -222,6 +227,8 @@ libcg_libcg_a_SOURCES = \
 libcli_libcli_a_SOURCES = \
 	libcli/advice.c \
 	libcli/advice.h \
+	libcli/amount.c \
+	libcli/amount.h \
 	libcli/analysis.c \
 	libcli/analysis.h \
 	libcli/no_samples.c \
@@ -243,6 +250,8 @@ opstack_libopstack_a_SOURCES = \
 	opstack/colour.h \
 	opstack/command.c \
 	opstack/command.h \
+	opstack/details.c \
+	opstack/details.h \
 	opstack/entries.c \
 	opstack/entries.h \
 	opstack/header.c \

@@ -80,8 +80,9 @@ enum cg_pattern { CG_FOCUS, CG_IGNORE, CG_HIDE, CG_PATTERNS };
 struct cg_query {
 	const struct cg_selection *selection;
 	const struct cg_selection *base; /* to compare with, or NULL */
-	const char *event;		 /* NULL for the first that has samples */
-	bool can_compare;		 /* so an input that is a comparison in itself gives both sides */
+	const char *event; /* a name, or a comma-separated list; NULL for the first that has samples */
+	bool shows_several_events; /* or only the first of that list is measured, as in a comparison */
+	bool shows_comparisons, shows_differences; /* so an input that is one in itself gives both sides */
 
 	bool own_code_only;
 	ut_words patterns[CG_PATTERNS];
@@ -90,7 +91,8 @@ struct cg_query {
 
 	enum cg_grouping group_by;
 	const struct cg_classes *classes;
-	unsigned separate; /* a bit for each cg_separation */
+	unsigned separate;	 /* a bit for each cg_separation */
+	enum cg_grouping detail; /* by which to split functions for cg_graph_details(); else CG_BY_FUNCTION */
 	bool expands_inlines, wants_locations;
 	bool wants_census; /* see cg_graph_census() */
 
@@ -103,7 +105,7 @@ static inline bool cg_separates(const struct cg_query *query, enum cg_separation
 	return query->separate >> separation & 1;
 }
 
-/* Fails if a pattern is wrong. cg_ask() does too, but only after the loading. */
+/* Fails if a pattern is wrong, or the events are too many. cg_ask() does too, but only after the loading. */
 bool cg_query_check(const struct cg_query *query, struct ut_error *error);
 
 /* The user's own groups. Each line of the file is `CLASS [symbol:|object:|image:]GLOB...` */
@@ -179,6 +181,12 @@ static inline const char *cg_name_symbol(const struct cg_name *name)
 	return name->form == CG_FUNCTION || name->form == CG_INLINED ? name->text : NULL;
 }
 
+/* Is it a function, named or not, rather than a line or a group? */
+static inline bool cg_name_is_code(const struct cg_name *name)
+{
+	return cg_name_symbol(name) || name->form == CG_SPLIT || name->form == CG_UNNAMED;
+}
+
 static inline bool cg_name_has_address(const struct cg_name *name)
 {
 	return name->form == CG_FUNCTION || name->form == CG_SPLIT;
@@ -216,19 +224,33 @@ struct cg_input {
 	const char *path;
 	char *format; /* its kind, version and byte order, in words */
 	bool has_arcs_only, has_call_chains, has_time;
-	bool has_base; /* it is a comparison in itself */
+	bool has_base;	    /* it is a comparison in itself */
+	bool is_difference; /* and that of amounts that were added and taken away */
+	uint64_t duration;  /* nanoseconds from its first record to its last; 0 if unknown */
+	uint64_t lead;	    /* the part of that before its first sample */
 	bool has_domains, expects_guests;
 	uint32_t longest_chain;
+};
+
+enum cg_unit { CG_IN_EVENTS, CG_IN_NANOSECONDS, CG_IN_BYTES };
+
+/* What an event's weights are. */
+struct cg_scale {
+	enum cg_unit unit;
+	bool is_cpu_time;
+	bool is_unsampled; /* the input has only amounts, so `samples` are its records, or what it counts */
 };
 
 /* One event in one selection. Each array of counts has an element for each measure. */
 struct cg_measure {
 	const char *event; /* NULL if no sample was selected */
 	bool has_named_event;
-	unsigned decimals; /* weights are in units of 10 to the minus this */
-	bool is_weighted;  /* the samples have different weights */
-	bool has_stacks;   /* rather than arcs alone */
-	uint64_t selected; /* samples, before the filters */
+	struct cg_scale scale;
+	unsigned decimals;	  /* weights are in units of 10 to the minus this */
+	bool is_weighted;	  /* the samples have different weights */
+	bool has_stacks;	  /* rather than arcs alone */
+	struct cg_count selected; /* before the filters */
+	uint64_t duration;	  /* of the selected time, summed over the inputs; 0 if unknown */
 	uint64_t lost;
 	UT_VECTOR(const struct cg_input *) inputs;
 };
@@ -251,6 +273,7 @@ struct cg_node {
 	const struct cg_owner *owner; /* NULL if the query keeps none apart */
 	const struct cg_count *self, *total;
 	struct cg_arc_list callers, callees;
+	uint32_t parent;   /* of a detail: its function among the graph's nodes */
 	bool is_estimated; /* its total is a bound or an estimate */
 };
 
@@ -262,17 +285,21 @@ struct cg_figures {
 	UT_VECTOR(struct cg_arc) arcs;	 /* in the order of their callers */
 	size_t image_count;
 	bool is_comparison;
+	bool is_difference;	   /* a comparison in which shares are of both sides together */
 	bool is_estimated;	   /* selfs and arcs too, since filters had to guess the stacks */
 	bool has_estimated_chains; /* from arcs */
 };
 
 const struct cg_figures *cg_graph_figures(const struct cg_graph *graph);
+/* The same samples by the parts of each function; NULL if the query has no `detail`. */
+const struct cg_figures *cg_graph_details(const struct cg_graph *graph);
 
 /* The percentage of MEASURE that COUNTS[MEASURE] is. */
 static inline double cg_share(const struct cg_figures *figures, const struct cg_count *counts,
 			      unsigned measure)
 {
-	uint64_t whole = figures->all[measure].weight;
+	uint64_t whole =
+		figures->all[measure].weight + (figures->is_difference ? figures->all[!measure].weight : 0);
 	return whole ? 100.0 * (double)counts[measure].weight / (double)whole : 0;
 }
 
@@ -304,6 +331,12 @@ static inline void cg_add_all(const struct cg_figures *figures, struct cg_count 
 {
 	for (unsigned measure = 0; measure < figures->measures.count; measure++)
 		cg_add(&sums[measure], counts[measure]);
+}
+
+/* The weight by which chains are ordered and drawn. */
+static inline uint64_t cg_extent(const struct cg_figures *figures, const struct cg_count *counts)
+{
+	return counts[CG_MAIN].weight + (figures->is_difference ? counts[CG_BASE].weight : 0);
 }
 
 /* A sort key that puts the heaviest, or in a comparison the most changed, first. */
@@ -341,6 +374,7 @@ typedef void cg_visitor(void *context, struct cg_visit *visit);
 void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *context);
 
 struct cg_tree_options {
+	bool is_of_details;
 	bool is_inverted;	  /* chains begin at the leaf */
 	bool drops_unknown_roots; /* the junk in which broken stacks end */
 	bool needs_callers;	  /* leave out the chains of one node */
@@ -410,6 +444,7 @@ struct cg_summary {
 	UT_VECTOR(struct cg_recorded_image) images;
 	size_t processes; /* 0 if the inputs do not tell them apart */
 	bool has_call_chains, has_domains;
+	bool omits_events; /* that the query lists, since it shows only one */
 };
 
 const struct cg_summary *cg_graph_summary(const struct cg_graph *graph);

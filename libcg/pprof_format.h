@@ -39,17 +39,29 @@ enum { PPROF_LOCATION_MAPPING = 2, PPROF_LOCATION_ADDRESS, PPROF_LOCATION_LINE }
 enum { PPROF_LINE_FUNCTION = 1, PPROF_LINE_NUMBER };
 enum { PPROF_FUNCTION_NAME = 2, PPROF_FUNCTION_SYMBOL, PPROF_FUNCTION_FILE, PPROF_FUNCTION_START };
 
-/* Comments, whose fields are separated by tabs. The first says that a location is a node: its
- * address is the node's offset, and the function of unnamed code has no symbol. */
+/* Two fields of opstack's own, which other readers skip. */
+enum {
+	PPROF_OWN_NOTE = 20001, /* the number of a string; version 1 has these as comments */
+	PPROF_OWN_ARC, /* a sample of two locations: the exact counts of an arc, where stacks are estimates */
+};
+
+/* Notes, whose fields are separated by tabs. The first says that a location's address is its function's
+ * offset, and that the function of unnamed code has no symbol. */
 #define PPROF_OWN_FILE "opstack\tnodes"
 #define PPROF_ARCS_ONLY "opstack\testimated stacks"
 #define PPROF_DECIMALS "opstack\tdecimals\t" /* of the weights */
 #define PPROF_NO_CHAINS "opstack\tno call chains"
+#define PPROF_OWN_LINES "opstack\tlines"   /* locations have the sampled lines, not their functions' first */
 #define PPROF_IMAGE "opstack\timage\t"	   /* mapping, layer, domain, name */
 #define PPROF_INLINED "opstack\tinlined\t" /* location */
 #define PPROF_PROBLEM "opstack\tproblem\t" /* count, kind, message, path */
 
-/* Labels of a sample of value 0, which pprof ignores: the exact counts of one of OProfile's arcs. */
+/* opstack's columns come in pairs: one of these, which for further events ends in `:EVENT`, and the weight.
+ * Samples of no named event that all weigh the same have only the first. */
+#define PPROF_SAMPLES "samples"
+#define PPROF_RECORDS "records" /* for an event that is not sampled */
+
+/* Version 1 has an arc as a sample of value 0 with these labels. */
 #define PPROF_ARC_SAMPLES "opstack.arc.samples"
 #define PPROF_ARC_WEIGHT "opstack.arc.weight"
 

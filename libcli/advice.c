@@ -100,6 +100,10 @@ cli_lines cli_describe_problems(const struct cg_graph *graph)
 			end++;
 		ut_push(&lines, describe(all + first, end - first, selected));
 	}
+	if (summary->omits_events)
+		ut_push(&lines, ut_format("Only %s is shown; flat, calls, tree, json, callgrind and pprof "
+					  "show several events, unless they compare",
+					  cg_graph_figures(graph)->measures.at->event));
 	return lines;
 }
 

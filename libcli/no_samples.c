@@ -1,6 +1,6 @@
 #include "libcli/no_samples.h"
 #include "libcli/advice.h"
-#include "libutil/text.h"
+#include "libcli/amount.h"
 
 /* Appends "; TITLE: a, b, c" and frees the set. */
 static void append_set(char **text, const char *title, struct ut_pool *set)
@@ -47,6 +47,15 @@ static void append_contents(char **text, const struct cg_graph *graph, unsigned 
 	append_set(text, "domain", &domains);
 }
 
+/* From the first sample on. */
+static uint64_t length_of(const struct cg_measure *measure)
+{
+	uint64_t length = 0;
+	ut_each (input, &measure->inputs)
+		length = UT_MAX(length, (*input)->duration - (*input)->lead);
+	return length;
+}
+
 static bool explain_selection(const struct cg_graph *graph, const struct cli_request *request,
 			      unsigned measure, struct ut_error *error)
 {
@@ -56,6 +65,10 @@ static bool explain_selection(const struct cg_graph *graph, const struct cli_req
 	UT_AUTO char *inputs = cli_describe_inputs(&cg_graph_figures(graph)->measures.at[measure]),
 		     *events = cg_graph_other_events(graph, measure);
 	UT_AUTO char *text = ut_format("%s: no samples", inputs);
+	uint64_t length = length_of(&cg_graph_figures(graph)->measures.at[measure]);
+	if (events && selection->is.has_time && selection->is.from > length)
+		return ut_fail(error, "%s: no samples match %s, for the recording is only %s long", inputs,
+			       selection->typed, cli_amount(CG_IN_NANOSECONDS, length, false).text);
 	if (events) {
 		ut_append(&text, " match%s%s%s%s%s; events: %s", selection->typed ? " " : "",
 			  selection->typed ? selection->typed : "", query->event ? " --event=" : "",
@@ -88,5 +101,5 @@ bool cli_check_samples(const struct cg_graph *graph, const struct cli_request *r
 	return ut_fail(error,
 		       "%s: no samples are left of %s after --focus, --ignore, --layer, -i and -e; the "
 		       "report without them lists the functions and their images",
-		       inputs, ut_grouped(figures->measures.at->selected).text);
+		       inputs, ut_grouped(figures->measures.at->selected.samples).text);
 }

@@ -193,6 +193,9 @@ struct sym_unit {
 
 struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address);
 
+/* For a `start_line`: the function does not start in that file. */
+#define SYM_STARTS_ELSEWHERE UINT32_MAX
+
 /* A function that the profile itself names. */
 struct sym_given {
 	const char *symbol;

@@ -49,7 +49,7 @@ size_t ut_count_characters(const char *text);
 void ut_shorten(char *text, size_t limit);
 
 struct ut_digits {
-	char text[32];
+	char text[40];
 };
 /* 1234567 as "1,234,567". */
 struct ut_digits ut_grouped(uint64_t number);

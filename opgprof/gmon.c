@@ -19,11 +19,11 @@ struct scale {
 
 static bool are_whole_samples(const struct gmon *gmon)
 {
-	uint64_t period = gmon->weight_in_all / gmon->samples_in_all;
+	uint64_t period = gmon->weight_in_all / gmon->count_in_all;
 	bool are_whole = period && gmon->weight_in_all % period == 0;
 	ut_each (sample, &gmon->samples)
 		are_whole = are_whole && sample->count % period == 0;
-	return are_whole && gmon->weight_in_all / period == gmon->samples_in_all;
+	return are_whole && gmon->weight_in_all / period == gmon->count_in_all;
 }
 
 /* gprof shows samples of the mean period; or thousands and so on, if there are too many. */
@@ -31,8 +31,8 @@ static struct scale scale_of(const struct gmon *gmon)
 {
 	enum { FINE_ENOUGH = 10000000 };
 	static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-	struct scale scale = {(long double)gmon->samples_in_all / (long double)gmon->weight_in_all, 1};
-	uint64_t counts = gmon->samples_in_all;
+	struct scale scale = {(long double)gmon->count_in_all / (long double)gmon->weight_in_all, 1};
+	uint64_t counts = gmon->count_in_all;
 	size_t prefix = 0;
 	for (; counts > UINT32_MAX - gmon->samples.count; prefix++, counts /= 1000)
 		scale.counts_a_weight /= 1000;
@@ -40,8 +40,7 @@ static struct scale scale_of(const struct gmon *gmon)
 		scale.counts_a_weight *= 10;
 		scale.rate *= 10;
 	}
-	memcpy(mempcpy(scale.dimension, prefixes[prefix], strlen(prefixes[prefix])), "samples",
-	       sizeof("samples"));
+	stpcpy(stpcpy(scale.dimension, prefixes[prefix]), gmon->dimension);
 	return scale;
 }
 

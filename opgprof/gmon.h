@@ -22,8 +22,9 @@ struct gmon {
 	struct gmon_target target;
 	UT_VECTOR(struct gmon_sample) samples; /* in any order; addresses may repeat */
 	UT_VECTOR(struct gmon_arc) arcs;
-	uint64_t samples_in_all, weight_in_all; /* of the whole profile */
-	uint64_t anchor;			/* an address in the code, for when there are no samples */
+	uint64_t count_in_all, weight_in_all; /* of the whole profile */
+	const char *dimension;		      /* what gprof is to count */
+	uint64_t anchor;		      /* an address in the code, for when there are no samples */
 };
 
 void gmon_write(struct gmon *gmon, struct ut_output *out);

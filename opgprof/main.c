@@ -3,9 +3,9 @@
 #include <bfd.h>
 #include <unistd.h>
 
+#include "libcli/amount.h"
 #include "libcli/analysis.h"
 #include "libcli/process.h"
-#include "libutil/text.h"
 #include "opgprof/plan.h"
 #include "opgprof/symbol_file.h"
 
@@ -87,20 +87,36 @@ static void put_shell_word(struct ut_output *out, const char *path)
 	ut_puts(out, is_plain ? "" : "'");
 }
 
+static char *describe_plan(const struct plan *plan, const struct cg_figures *figures, const char *output,
+			   bool has_threshold)
+{
+	struct cg_scale scale = figures->measures.at->scale;
+	struct cg_count all = figures->all[CG_MAIN];
+	char *line = scale.is_unsampled
+			     ? ut_format("%s holds %s of %s", output,
+					 cli_amount(scale.unit, plan->placed.weight, false).text,
+					 cli_amount(scale.unit, all.weight, false).text)
+			     : ut_format("%s holds %s of %s samples", output,
+					 ut_grouped(plan->placed.samples).text, ut_grouped(all.samples).text);
+	if (!scale.is_unsampled && scale.unit != CG_IN_EVENTS)
+		ut_append(&line, " of %s each", cli_amount(scale.unit, all.weight / all.samples, false).text);
+	if (plan->subject)
+		ut_append(&line, "; %.1f%% lie outside %s%s",
+			  ut_percent(all.weight - plan->inside.weight, all.weight), plan->subject,
+			  all.samples > plan->inside.samples ? " (see --all-images)" : "");
+	if (plan->inside.samples > plan->placed.samples)
+		ut_append(&line, "; %.1f%% are in code that gprof cannot name%s",
+			  ut_percent(plan->inside.weight - plan->placed.weight, all.weight),
+			  has_threshold ? ", or below -t" : " (--all-images names it)");
+	ut_append(&line, "; gprof's \"calls\" are %s, not calls", plan->gmon.dimension);
+	return line;
+}
+
 static bool tell_user(const struct plan *plan, const struct cg_graph *graph,
 		      const struct cli_request *request, const char *output, const char *symbols,
 		      struct ut_error *error)
 {
-	uint64_t all = cg_graph_figures(graph)->all[CG_MAIN].samples, unseen = plan->inside - plan->placed;
-	UT_AUTO char *line = ut_format("%s holds %s of %s samples", output, ut_grouped(plan->placed).text,
-				       ut_grouped(all).text);
-	if (plan->subject)
-		ut_append(&line, "; %.1f%% lie outside %s%s", ut_percent(all - plan->inside, all),
-			  plan->subject, all > plan->inside ? " (see --all-images)" : "");
-	if (unseen)
-		ut_append(&line, "; %.1f%% are in code that gprof cannot name%s", ut_percent(unseen, all),
-			  request->threshold > 0 ? ", or below -t" : " (--all-images names it)");
-	ut_append(&line, "; gprof's \"calls\" are samples, not calls");
+	UT_AUTO char *line = describe_plan(plan, cg_graph_figures(graph), output, request->threshold > 0);
 	cli_say_problems(graph);
 	if (plan->reason)
 		cli_say("%s %s, so its symbols are in %s", plan->subject, plan->reason, symbols);

@@ -1,5 +1,5 @@
 #include "opgprof/plan.h"
-#include "libutil/text.h"
+#include "libcli/amount.h"
 #include "opgprof/binary.h"
 #include "opgprof/symbol_file.h"
 
@@ -70,7 +70,7 @@ static bool is_wanted(const struct planner *planner, const struct cg_node *node)
 static void place(struct plan *plan, uint64_t address, struct cg_count count)
 {
 	ut_push(&plan->gmon.samples, {address, count.weight});
-	plan->placed += count.samples;
+	cg_add(&plan->placed, count);
 }
 
 static uint64_t add_symbol(struct plan *plan, const char *name)
@@ -214,8 +214,12 @@ bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct c
 		place_in_symbol_file(&planner);
 	add_arcs(&planner);
 	ut_each (node, &figures->nodes)
-		plan->inside += is_in_subject(&planner, node) ? node->self[CG_MAIN].samples : 0;
-	plan->gmon.samples_in_all = figures->all[CG_MAIN].samples;
+		if (is_in_subject(&planner, node))
+			cg_add(&plan->inside, node->self[CG_MAIN]);
+	struct cg_scale scale = figures->measures.at->scale;
+	plan->gmon.dimension = scale.is_unsampled ? cli_unit_name(scale.unit) : "samples";
+	plan->gmon.count_in_all =
+		scale.is_unsampled ? figures->all[CG_MAIN].weight : figures->all[CG_MAIN].samples;
 	plan->gmon.weight_in_all = figures->all[CG_MAIN].weight;
 	return true;
 }

@@ -13,7 +13,7 @@ struct plan {
 	bool is_substitute;  /* `binary` is not the file at the recorded path */
 	ut_words names;
 	struct ut_pool strings;
-	uint64_t inside, placed; /* samples in the subject, and those that gprof will show */
+	struct cg_count inside, placed; /* in the subject, and what gprof will show of that */
 };
 
 /* PLAN starts zeroed, and is to be freed on failure too. */

@@ -166,8 +166,10 @@ static bool reconcile(struct options *options, struct ut_error *error)
 	struct cli_request *request = &options->request;
 	if (!options->view)
 		options->view = view_for_file(request->output);
-	request->query.can_compare = options->view->traits & VIEW_COMPARES;
-	if (request->query.base && !request->query.can_compare)
+	request->query.shows_comparisons = options->view->traits & VIEW_COMPARES;
+	request->query.shows_differences = options->view->traits & VIEW_SHOWS_DIFFERENCES;
+	request->query.shows_several_events = options->view->traits & VIEW_SHOWS_EVENTS;
+	if (request->query.base && !request->query.shows_comparisons)
 		return ut_fail_usage(error,
 				     "--format=%s cannot show a comparison; use calls, flat, dot, svg, png, "
 				     "pdf, flame or json",
@@ -184,6 +186,8 @@ static bool reconcile(struct options *options, struct ut_error *error)
 		options->dropped_entries = request->query.dropped_symbols;
 		request->query.kept_symbols = request->query.dropped_symbols = (ut_words){0};
 	}
+	if (request->query.wants_locations && options->view->traits & VIEW_EXPORTS_LINES)
+		request->query.detail = CG_BY_LINE;
 	request->query.wants_census = options->view->traits & VIEW_TAKES_CENSUS;
 	return true;
 }

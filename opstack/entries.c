@@ -19,7 +19,7 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 			ut_push(&entries.shown, {cg_rank(report->figures, counts), node});
 		} else {
 			entries.below_threshold++;
-			entries.self_below_threshold += report_node(report, node)->self[CG_MAIN].samples;
+			cg_add(&entries.self_below_threshold, report_node(report, node)->self[CG_MAIN]);
 		}
 	}
 	ut_sort_keyed(&entries.shown);

@@ -18,7 +18,7 @@ struct entry {
 struct entries {
 	UT_VECTOR(struct entry) shown;
 	size_t below_threshold;
-	uint64_t self_below_threshold;
+	struct cg_count self_below_threshold;
 };
 
 /* Applies the threshold, -i and -e; heaviest first. Free `shown.at`. */

@@ -1,5 +1,5 @@
 #include "opstack/header.h"
-#include "libutil/text.h"
+#include "libcli/amount.h"
 
 static bool is_damaged(const struct cg_summary *summary)
 {
@@ -11,36 +11,91 @@ static bool is_damaged(const struct cg_summary *summary)
 	return false;
 }
 
-static char *describe_side(const struct report *report, unsigned side)
+/* Such as "211 of 400 samples of cycles", or "81.0 MiB of inuse_space". */
+static void append_counted(char **line, const struct report *report, unsigned number)
 {
-	const struct cg_measure *measure = &report->figures->measures.at[side];
-	uint64_t samples = report->figures->all[side].samples;
-	const char *tags = report->request->selections[report->query->base ? side : CG_MAIN].typed;
-	UT_AUTO char *inputs = cli_describe_inputs(measure);
-	char *line = ut_format("%s%s%s%s: %s", side == CG_BASE ? "Base " : "", inputs, tags ? " " : "",
-			       tags ? tags : "", ut_grouped(samples).text);
-	if (side == CG_MAIN && samples != measure->selected)
-		ut_append(&line, " of %s", ut_grouped(measure->selected).text);
-	ut_append(&line, " sample%s", ut_plural(side == CG_MAIN ? measure->selected : samples));
+	const struct cg_measure *measure = &report->figures->measures.at[number];
+	struct cg_count shown = report->figures->all[number], selected = measure->selected;
+	bool is_part =
+		shown.samples != selected.samples && !(report->figures->is_comparison && number == CG_BASE);
+	if (measure->scale.is_unsampled) {
+		ut_append(line, "%s", cli_figure(measure, shown).text);
+		if (is_part)
+			ut_append(line, " of %s", cli_figure(measure, selected).text);
+		ut_append(line, " %s%s", measure->scale.unit == CG_IN_EVENTS ? "" : "of ", measure->event);
+		return;
+	}
+	ut_append(line, "%s", ut_grouped(shown.samples).text);
+	if (is_part)
+		ut_append(line, " of %s", ut_grouped(selected.samples).text);
+	ut_append(line, " sample%s", ut_plural(is_part ? selected.samples : shown.samples));
 	if (measure->has_named_event)
-		ut_append(&line, " of %s", measure->event);
-	if (side == CG_BASE)
-		return line;
+		ut_append(line, " of %s", measure->event);
+}
+
+static void append_difference(char **line, const struct report *report)
+{
+	const struct cg_measure *measure = report_measure(report);
+	const struct cg_count *all = report->figures->all;
+	ut_append(line, "a difference in %s of %s: %s added and %s taken away", measure->event,
+		  cli_net_amount(measure, all, false).text,
+		  cli_amount(measure->scale.unit, all[CG_MAIN].weight, false).text,
+		  cli_amount(measure->scale.unit, all[CG_BASE].weight, false).text);
+}
+
+/* What the samples stand for, and over what time. */
+static void append_amounts(char **line, const struct report *report, unsigned number, bool has_duration)
+{
+	const struct cg_measure *measure = &report->figures->measures.at[number];
+	struct cg_count all = report->figures->all[number];
+	bool has_amount = measure->has_named_event && !measure->scale.is_unsampled &&
+			  !report->figures->is_difference && all.weight != all.samples;
+	const char *noun = measure->scale.unit == CG_IN_EVENTS
+				   ? " events"
+				   : (measure->scale.is_cpu_time ? " of CPU" : "");
+	if (has_amount)
+		ut_append(line, "; %s%s", cli_amount(measure->scale.unit, all.weight, false).text, noun);
+	if (has_duration && measure->duration)
+		ut_append(line, "%s %s elapsed", has_amount ? "," : ";",
+			  cli_amount(CG_IN_NANOSECONDS, measure->duration, false).text);
+}
+
+static char *describe_measure(const struct report *report, unsigned number)
+{
+	const struct cg_measure *measure = &report->figures->measures.at[number];
+	bool is_base = report->figures->is_comparison && number == CG_BASE, is_main = number == CG_MAIN;
+	const char *tags =
+		report->request->selections[is_base && report->query->base ? CG_BASE : CG_MAIN].typed;
+	UT_AUTO char *inputs = cli_describe_inputs(measure);
+	char *line = is_main || is_base ? ut_format("%s%s%s%s: ", is_base ? "Base " : "", inputs,
+						    tags ? " " : "", tags ? tags : "")
+					: ut_strdup("And ");
+	if (report->figures->is_difference)
+		append_difference(&line, report);
+	else
+		append_counted(&line, report, number);
 	size_t processes = report->summary->processes;
-	if (processes)
+	bool has_damage = is_main && is_damaged(report->summary);
+	if (is_main && processes)
 		ut_append(&line, " in %s process%s", ut_grouped(processes).text, processes == 1 ? "" : "es");
-	if (measure->lost || !is_damaged(report->summary))
+	if (!is_base && (measure->lost || (is_main && !has_damage && !measure->scale.is_unsampled)))
 		ut_append(&line, ", %s lost", measure->lost ? ut_grouped(measure->lost).text : "none");
-	if (is_damaged(report->summary))
+	if (has_damage)
 		ut_append(&line, ", from damaged input");
+	append_amounts(&line, report, number, is_main || is_base);
 	return line;
 }
 
 cli_lines header_lines(const struct report *report, size_t *first_problem)
 {
 	cli_lines lines = {0}, problems = cli_describe_problems(report->graph);
-	for (unsigned side = 0; side < report->figures->measures.count; side++)
-		ut_push(&lines, describe_side(report, side));
+	bool weighs_samples = false;
+	for (unsigned i = 0; i < (report->figures->is_difference ? 1 : report->figures->measures.count);
+	     i++) {
+		const struct cg_measure *measure = &report->figures->measures.at[i];
+		ut_push(&lines, describe_measure(report, i));
+		weighs_samples |= measure->is_weighted && cli_shows_samples(measure);
+	}
 	UT_AUTO char *others = cg_graph_other_events(report->graph, CG_MAIN);
 	if (others)
 		ut_push(&lines, ut_format("Other events, for --event: %s", others));
@@ -48,7 +103,7 @@ cli_lines header_lines(const struct report *report, size_t *first_problem)
 		ut_push(&lines, ut_strdup(CLI_NO_CHAINS));
 	if (report->figures->is_estimated)
 		ut_push(&lines, ut_strdup(CLI_NO_STACKS ", so with these filters all figures are estimates"));
-	if (report_measure(report)->is_weighted)
+	if (weighs_samples)
 		ut_push(&lines, ut_strdup("Percentages weigh each sample by its period"));
 	if (first_problem)
 		*first_problem = lines.count;

@@ -1,5 +1,5 @@
 #include "opstack/table.h"
-#include "libutil/text.h"
+#include "libcli/amount.h"
 #include "opstack/header.h"
 
 #include <inttypes.h>
@@ -31,16 +31,37 @@ static void widen_for(struct table *table, uint32_t node)
 					       location ? UT_MAX(ut_count_characters(location), 8) : 8);
 }
 
+static size_t count_width_of(const struct report *report)
+{
+	enum { LEAST = 5, AMOUNT = 7, NAME_COLUMNS = 40, COMPARISON_COLUMNS = 120 };
+	const struct cg_figures *figures = report->figures;
+	size_t width = LEAST;
+	for (unsigned i = 0; i < figures->measures.count; i++) {
+		const struct cg_measure *measure = &figures->measures.at[i];
+		struct cg_count largest = figures->all[i];
+		ut_each (arc, &figures->arcs)
+			largest = arc->count[i].samples > largest.samples ? arc->count[i] : largest;
+		if (cli_shows_samples(measure) && !figures->is_difference)
+			width = UT_MAX(width, digits_of(largest.samples, 10));
+		else
+			width = UT_MAX(
+				width,
+				UT_MAX(strlen(cli_amount(measure->scale.unit, largest.weight, true).text),
+				       measure->scale.unit == CG_IN_EVENTS
+					       ? 0
+					       : AMOUNT - (measure->scale.unit != CG_IN_BYTES)) +
+					figures->is_difference);
+	}
+	size_t needed = figures->is_comparison
+				? COMPARISON_COLUMNS
+				: 2 * figures->measures.count * (width + PERCENT_WIDTH + 2) + NAME_COLUMNS;
+	bool is_one_figure = figures->measures.count == 1 || figures->is_difference;
+	return is_one_figure || !report->columns || report->columns >= needed ? width + 1 : 0;
+}
+
 struct table table_create(struct report *report, const struct entries *entries)
 {
-	const struct cg_figures *figures = report->figures;
-	uint64_t largest = 0;
-	for (unsigned i = 0; i < figures->measures.count; i++) {
-		largest = UT_MAX(largest, figures->all[i].samples);
-		ut_each (arc, &figures->arcs)
-			largest = UT_MAX(largest, arc->count[i].samples);
-	}
-	struct table table = {.report = report, .count_width = UT_MAX(digits_of(largest, 10), 5) + 1};
+	struct table table = {.report = report, .count_width = count_width_of(report)};
 	for (size_t i = 0; entries && i < entries->shown.count; i++)
 		widen_for(&table, entries->shown.at[i].node);
 	if (!cg_groupings[report->query->group_by].is_within_image)
@@ -80,11 +101,14 @@ void table_header(struct report *report)
 
 void table_footer(const struct report *report, const struct entries *entries)
 {
-	if (entries->below_threshold && !report->options->omits_header)
-		ut_printf(report->out, "\nLeft out: %s below %g%%, with %s self sample%s; -t 0 shows all.\n",
-			  ut_grouped(entries->below_threshold).text, report->threshold,
-			  ut_grouped(entries->self_below_threshold).text,
-			  ut_plural(entries->self_below_threshold));
+	if (!entries->below_threshold || report->options->omits_header)
+		return;
+	const struct cg_measure *measure = report_measure(report);
+	struct cg_count self = entries->self_below_threshold;
+	ut_printf(report->out, "\nLeft out: %s below %g%%, with %s %s%s; -t 0 shows all.\n",
+		  ut_grouped(entries->below_threshold).text, report->threshold,
+		  cli_figure(measure, self).text, cli_shows_samples(measure) ? "self sample" : "of their own",
+		  cli_shows_samples(measure) ? ut_plural(self.samples) : "");
 }
 
 void table_rule(struct table *table)
@@ -94,31 +118,51 @@ void table_rule(struct table *table)
 	table_end_line(table);
 }
 
-static size_t figure_width(const struct table *table)
+/* Of one event's columns. */
+static size_t event_width(const struct table *table)
 {
-	if (!table->report->figures->is_comparison)
-		return table->count_width + PERCENT_WIDTH + 1;
-	/* A narrow terminal has room for the shares only. */
-	bool has_counts = !table->report->columns || table->report->columns >= 120;
-	return 3 * PERCENT_WIDTH + 2 + (has_counts ? 2 * table->count_width : 0);
+	return table->count_width + PERCENT_WIDTH + 1;
 }
 
-static bool shows_both_counts(const struct table *table)
+static size_t figure_width(const struct table *table)
 {
-	return figure_width(table) > 3 * PERCENT_WIDTH + 2;
+	const struct cg_figures *figures = table->report->figures;
+	if (figures->is_difference)
+		return event_width(table) + 1;
+	if (figures->is_comparison)
+		return 3 * PERCENT_WIDTH + 2 + 2 * table->count_width;
+	return figures->measures.count * event_width(table);
+}
+
+void table_event_titles(struct table *table, unsigned count)
+{
+	const struct cg_figures *figures = table->report->figures;
+	if (figures->is_comparison || figures->measures.count == 1)
+		return;
+	for (size_t i = 0; i < count * figures->measures.count; i++) {
+		UT_AUTO char *event = ut_printable(figures->measures.at[i % figures->measures.count].event);
+		ut_shorten(event, event_width(table) - 1);
+		table_indent(table, event_width(table) - !i - ut_count_characters(event));
+		ut_puts(table->report->out, event);
+	}
+	table_end_line(table);
 }
 
 void table_figure_title(struct table *table, const char *title)
 {
+	const struct cg_figures *figures = table->report->figures;
 	struct ut_output *out = table->report->out;
 	int count_width = (int)table->count_width;
-	if (!table->report->figures->is_comparison)
-		ut_printf(out, "%*s%*s ", count_width, title, PERCENT_WIDTH, "%");
-	else if (shows_both_counts(table))
-		ut_printf(out, "%6s+-%7s%7s%*s%*s ", title, "base%", "new%", count_width, "base", count_width,
-			  "new");
-	else
-		ut_printf(out, "%6s+-%7s%7s ", title, "base%", "new%");
+	if (figures->is_difference) {
+		ut_printf(out, "%*s%*s ", count_width, title, PERCENT_WIDTH + 1, "%");
+	} else if (figures->is_comparison) {
+		ut_printf(out, "%6s+-%7s%7s%*s%*s ", title, "base%", "new%", count_width,
+			  count_width ? "base" : "", count_width, count_width ? "new" : "");
+	} else {
+		for (size_t i = 0; i < figures->measures.count; i++)
+			ut_printf(out, "%*s%*s ", count_width ? count_width : PERCENT_WIDTH - 1, title,
+				  count_width ? PERCENT_WIDTH : 1, "%");
+	}
 	table->used += figure_width(table);
 }
 
@@ -128,30 +172,62 @@ static void put_coloured(struct report *report, const char *colour)
 		ut_puts(report->out, colour);
 }
 
+static void put_right(struct table *table, const char *text)
+{
+	ut_put_repeated(table->report->out, ' ',
+			table->count_width - UT_MIN(strlen(text), table->count_width));
+	ut_puts(table->report->out, text);
+}
+
+static void put_count(struct table *table, const struct cg_count *counts, unsigned number)
+{
+	const struct cg_measure *measure = &table->report->figures->measures.at[number];
+	if (table->count_width && cli_shows_samples(measure))
+		ut_put_number(table->report->out, counts[number].samples, table->count_width);
+	else if (table->count_width)
+		put_right(table, cli_amount(measure->scale.unit, counts[number].weight, true).text);
+}
+
+static void end_figure(struct report *report, const char *colour, bool is_estimated)
+{
+	put_coloured(report, colour ? reset : NULL);
+	ut_putc(report->out, is_estimated ? '~' : ' ');
+}
+
+static void put_change(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
+		       bool is_estimated)
+{
+	struct report *report = table->report;
+	double change = cg_change(report->figures, shares);
+	const char *colour = change >= 0.5 ? red : (change <= -0.5 ? green : NULL);
+	put_coloured(report, colour);
+	if (report->figures->is_difference)
+		put_right(table, cli_net_amount(report_measure(report), counts, true).text);
+	ut_printf(report->out, "%+*.2f", PERCENT_WIDTH + 1, change);
+	if (!report->figures->is_difference) {
+		ut_put_percent(report->out, cg_share(report->figures, shares, CG_BASE), PERCENT_WIDTH);
+		ut_put_percent(report->out, cg_share(report->figures, shares, CG_MAIN), PERCENT_WIDTH);
+		put_count(table, counts, CG_BASE);
+		put_count(table, counts, CG_MAIN);
+	}
+	end_figure(report, colour, is_estimated);
+}
+
 static void put_figure(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
 		       bool is_estimated)
 {
 	struct report *report = table->report;
 	const struct cg_figures *figures = report->figures;
-	const char *colour;
-	if (figures->is_comparison) {
-		double change = cg_change(figures, shares);
-		colour = change >= 0.5 ? red : (change <= -0.5 ? green : NULL);
+	if (figures->is_comparison)
+		put_change(table, counts, shares, is_estimated);
+	for (unsigned i = 0; !figures->is_comparison && i < figures->measures.count; i++) {
+		double share = cg_share(figures, shares, i);
+		const char *colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
 		put_coloured(report, colour);
-		ut_printf(report->out, "%+*.2f", PERCENT_WIDTH + 1, change);
-		ut_put_percent(report->out, cg_share(figures, shares, CG_BASE), PERCENT_WIDTH);
-		ut_put_percent(report->out, cg_share(figures, shares, CG_MAIN), PERCENT_WIDTH);
-		for (unsigned side = CG_COMPARED; shows_both_counts(table) && side--;)
-			ut_put_number(report->out, counts[side].samples, table->count_width);
-	} else {
-		double share = cg_share(figures, shares, CG_MAIN);
-		colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
-		put_coloured(report, colour);
-		ut_put_number(report->out, counts[CG_MAIN].samples, table->count_width);
+		put_count(table, counts, i);
 		ut_put_percent(report->out, share, PERCENT_WIDTH);
+		end_figure(report, colour, is_estimated);
 	}
-	put_coloured(report, colour ? reset : NULL);
-	ut_putc(report->out, is_estimated ? '~' : ' ');
 	table->used += figure_width(table);
 }
 

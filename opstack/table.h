@@ -6,7 +6,8 @@
 
 struct table {
 	struct report *report;
-	size_t count_width, address_width, location_width, image_width;
+	size_t count_width; /* 0 if a terminal has room only for the shares */
+	size_t address_width, location_width, image_width;
 	size_t used; /* columns of the line so far */
 	struct cg_count running[CG_MOST_MEASURES];
 };
@@ -20,8 +21,11 @@ void table_header(struct report *report);
 void table_footer(const struct report *report, const struct entries *entries);
 void table_rule(struct table *table);
 
+/* With several events: a line that names them above the next COUNT figures. */
+void table_event_titles(struct table *table, unsigned count);
 void table_figure_title(struct table *table, const char *title);
-/* Samples and percent; in a comparison, the change and both sides. NULL leaves the columns blank. */
+/* Each event's amount and percent; in a comparison, the change and both sides. NULL leaves the columns blank.
+ */
 void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated);
 /* The same for an arc, whose share is capped by its caller's. */
 void table_arc_figure(struct table *table, const struct cg_arc *arc);

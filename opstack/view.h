@@ -13,6 +13,9 @@ enum view_trait {
 	VIEW_IS_BINARY = 8,
 	VIEW_EXPORTS_CHAINS = 16,
 	VIEW_TAKES_CENSUS = 32,
+	VIEW_EXPORTS_LINES = 64, /* with -g */
+	VIEW_SHOWS_DIFFERENCES = 128,
+	VIEW_SHOWS_EVENTS = 256, /* several */
 };
 
 typedef bool view_writer(struct report *report, struct ut_error *error);

@@ -55,7 +55,7 @@ class Versions(SessionCase):
     def test_a_damaged_file_is_named_and_skipped(self) -> None:
         self.session.samples("/bin/app", {self.app.key("leaf"): 5})
         self.session.samples("/bin/other", {1: 1}).write_bytes(b"DAE\n\x13" + bytes(3000))
-        self.assertRegex(self.opstack(*self.words), r"5 samples of CYCLES, from damaged input\n(.*\n)*.*/bin/other/.*damaged")
+        self.assertRegex(self.opstack(*self.words), r"5 samples of CYCLES, from damaged input.*\n(.*\n)*.*/bin/other/.*damaged")
 
     def test_thumb_and_function_descriptors(self) -> None:
         thumb = Elf(32, ">", elf.ARM)

@@ -46,7 +46,7 @@ class TextViews(Case):
     def test_calls(self) -> None:
         recording = self.both_inputs(STACKS)[0]
         lines = rows(self.opstack(recording.name))
-        self.assertEqual(lines[0], "perf.data: 100 samples of cycles in 1 process, none lost")
+        self.assertEqual(lines[0], "perf.data: 100 samples of cycles in 1 process, none lost; 101 us elapsed")
         first = lines.index("50 50.00 libx.so lib_write")
         self.assertEqual(lines[first + 1:first + 4], ["100% <- emit <- main", "30 30.00 libx.so lib_read", "100% <- parse <- main"])
         self.assertEqual(rows(self.opstack(recording, "-n", "-i", "emit")),

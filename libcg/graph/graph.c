@@ -1,11 +1,21 @@
 #include "libcg/graph/graph.h"
 #include "libcg/graph/estimate.h"
 #include "libcg/graph/summary.h"
+#include "libcg/model/event_names.h"
+#include "libcg/model/needs.h"
 #include "libcg/query/census.h"
 #include "libcg/query/events.h"
 #include "libcg/query/filter.h"
 #include "libutil/parallel.h"
 #include "libutil/text.h"
+
+static uint64_t selected_duration(const struct cg_selection *selection, const struct cg_input *input)
+{
+	if (!selection->has_time)
+		return input->duration;
+	uint64_t end = UT_MIN(input->duration - input->lead, selection->to);
+	return end - UT_MIN(selection->from, end);
+}
 
 static struct cg_measure describe(const struct cg_measured *measured)
 {
@@ -13,12 +23,19 @@ static struct cg_measure describe(const struct cg_measured *measured)
 	struct cg_measure measure = {.decimals = measured->decimals, .has_stacks = true};
 	measure.event = measured->event == CG_NONE ? NULL : profile->events.at[measured->event];
 	measure.has_named_event = ut_compare_text(measure.event, CG_NAMELESS_EVENT);
+	measure.scale = cg_scale_of_event(measured->set, measured->event);
+	bool has_duration = true;
 	ut_each (number, &measured->set->scope->inputs) {
 		if (!measured->set->input_places[*number])
 			continue;
 		ut_push(&measure.inputs, &profile->inputs.at[*number]);
 		measure.has_stacks &= !profile->inputs.at[*number].has_arcs_only;
+		has_duration &= profile->inputs.at[*number].duration > 0;
+		measure.duration =
+			ut_add_up_to_most(measure.duration, selected_duration(measured->set->selection,
+									      &profile->inputs.at[*number]));
 	}
+	measure.duration = has_duration ? measure.duration : 0;
 	return measure;
 }
 
@@ -47,7 +64,20 @@ static bool is_weighted(const struct cg_figures *figures, unsigned measure)
 	ut_each (arc, &figures->arcs)
 		if (arc->count[measure].weight != arc->count[measure].samples * period)
 			return true;
-	return figures->measures.at[measure].decimals;
+	return figures->measures.at[measure].decimals || figures->measures.at[measure].scale.is_unsampled;
+}
+
+bool cg_query_check(const struct cg_query *query, struct ut_error *error)
+{
+	struct ut_pool pool = {0};
+	ut_words events = {0};
+	cg_split_events(query->event ? query->event : "", &pool, &events);
+	free(events.at);
+	ut_pool_free(&pool);
+	if (events.count > CG_MOST_MEASURES)
+		return ut_fail_usage(error, "--event lists more than the limit of %d events",
+				     CG_MOST_MEASURES);
+	return cg_check_patterns(query, error);
 }
 
 struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query *query,
@@ -64,6 +94,7 @@ struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query 
 	}
 	bool has_samples = true;
 	figures->is_comparison = prepared->measuring.is_comparison;
+	figures->is_difference = prepared->measuring.is_difference;
 	ut_each (measured, &prepared->measuring.measures) {
 		ut_push(&figures->measures, describe(measured));
 		has_samples &= measured->event != CG_NONE;
@@ -75,9 +106,21 @@ struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query 
 	ut_stop_background();
 	cg_summarise(&graph->summary, figures->measures.at, prepared);
 	if (has_samples)
-		cg_network_build(&graph->network, prepared);
-	for (unsigned i = 0; i < figures->measures.count; i++)
-		figures->measures.at[i].is_weighted = is_weighted(figures, i);
+		cg_network_build(&graph->network, prepared, NULL);
+	if (has_samples && cg_has_details(query)) {
+		graph->details.figures =
+			(struct cg_figures){figures->measures, .is_comparison = figures->is_comparison,
+					    .is_difference = figures->is_difference};
+		cg_network_build(&graph->details, prepared, &graph->network);
+	}
+	for (unsigned i = 0; i < figures->measures.count; i++) {
+		struct cg_measure *measure = &figures->measures.at[i];
+		measure->is_weighted = is_weighted(figures, i);
+		/* The input left its periods out. */
+		if (measure->selected.samples && measure->selected.weight == measure->selected.samples &&
+		    !measure->scale.is_unsampled && measure->scale.unit == CG_IN_NANOSECONDS)
+			measure->scale = (struct cg_scale){CG_IN_EVENTS};
+	}
 	return graph;
 }
 
@@ -89,6 +132,7 @@ void cg_graph_destroy(struct cg_graph *graph)
 		free(measure->inputs.at);
 	free(graph->network.figures.measures.at);
 	cg_network_free(&graph->network);
+	cg_network_free(&graph->details);
 	cg_summary_free(&graph->summary);
 	free(graph->prepared.marks);
 	cg_naming_free(&graph->prepared.naming);
@@ -100,6 +144,11 @@ void cg_graph_destroy(struct cg_graph *graph)
 const struct cg_figures *cg_graph_figures(const struct cg_graph *graph)
 {
 	return &graph->network.figures;
+}
+
+const struct cg_figures *cg_graph_details(const struct cg_graph *graph)
+{
+	return cg_has_details(&graph->prepared.query) ? &graph->details.figures : NULL;
 }
 
 const struct cg_summary *cg_graph_summary(const struct cg_graph *graph)

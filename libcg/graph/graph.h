@@ -6,7 +6,7 @@
 
 struct cg_graph {
 	struct cg_prepared prepared;
-	struct cg_network network;
+	struct cg_network network, details;
 	struct cg_summary summary;
 };
 

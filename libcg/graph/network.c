@@ -1,12 +1,17 @@
 #include "libcg/graph/network.h"
 #include "libcg/graph/cycles.h"
 #include "libcg/graph/estimate.h"
+#include "libcg/model/needs.h"
 #include "libutil/sort.h"
 
 uint64_t cg_rank(const struct cg_figures *figures, const struct cg_count *counts)
 {
-	if (!figures->is_comparison)
+	enum { TIE_BITS = 20 };
+	if (figures->measures.count == 1)
 		return ~counts[CG_MAIN].weight;
+	if (!figures->is_comparison)
+		return ~((uint64_t)(UT_MIN(cg_share(figures, counts, CG_MAIN), 1e3) * 1e10) << TIE_BITS |
+			 (uint64_t)(UT_MIN(cg_size(figures, counts), 100) * 1e4));
 	double change = cg_change(figures, counts);
 	return ~(uint64_t)(UT_MIN(change < 0 ? -change : change, 1e9) * 1e9 + 0.5);
 }
@@ -26,8 +31,9 @@ typedef UT_VECTOR(struct ranked) ranking;
 struct builder {
 	struct cg_network *network;
 	const struct cg_prepared *prepared;
-	bool is_by_location;			/* and not by name; then no filter applies */
-	UT_VECTOR(struct cg_owned_key) origins; /* if so, each node's location and owner */
+	bool is_by_location; /* and not by name */
+	bool is_unfiltered;
+	UT_VECTOR(struct cg_owned_key) origins; /* by location: each node's, and its owner */
 };
 
 static struct cg_owned_key origin_of(const struct cg_counts *counts, uint64_t counted)
@@ -146,6 +152,13 @@ static void aim_pass(struct cg_pass *pass, const struct cg_network *network,
 	pass->is_filtered = prepared->marks;
 }
 
+static uint32_t number_of(const struct builder *builder, const struct cg_location *location)
+{
+	if (builder->is_by_location)
+		return location->alone;
+	return cg_has_details(&builder->prepared->query) ? location->key.function : location->key.name;
+}
+
 /* Counts the measures from FIRST to before END. */
 static void build(struct builder *builder, unsigned first, unsigned end)
 {
@@ -154,8 +167,7 @@ static void build(struct builder *builder, unsigned first, unsigned end)
 	struct cg_counts *counts = &network->counts;
 	network->numbers = ut_alloc(table->locations.count, sizeof(uint32_t));
 	for (size_t i = 1; i < table->locations.count; i++)
-		network->numbers[i] = builder->is_by_location ? table->locations.at[i].alone
-							      : table->locations.at[i].key.name;
+		network->numbers[i] = number_of(builder, &table->locations.at[i]);
 	counts->width = network->figures.measures.count;
 	if (!builder->prepared->owners.ranks)
 		cg_counts_cover(counts,
@@ -163,7 +175,7 @@ static void build(struct builder *builder, unsigned first, unsigned end)
 	for (unsigned measure = first; measure < end; measure++) {
 		struct cg_pass pass = {0};
 		aim_pass(&pass, network, builder->prepared, measure);
-		pass.is_filtered &= !builder->is_by_location;
+		pass.is_filtered &= !builder->is_unfiltered;
 		cg_count_stacks(counts, pass);
 		if (!network->figures.measures.at[measure].has_stacks && !pass.estimate) {
 			cg_count_stored_arcs(counts, &pass);
@@ -211,7 +223,7 @@ static void keep_estimate(void *context, struct cg_visit *visit)
 static void estimate_stacks(struct cg_network *network, const struct cg_prepared *prepared, unsigned measure)
 {
 	struct cg_network unfiltered = {.figures.measures = network->figures.measures};
-	struct builder builder = {&unfiltered, prepared, true};
+	struct builder builder = {&unfiltered, prepared, true, true};
 	build(&builder, measure, measure + 1);
 	struct estimate estimate = {builder.origins.at, &network->estimates[measure]};
 	if (!filters_are_exact(&builder))
@@ -225,7 +237,8 @@ static void estimate_stacks(struct cg_network *network, const struct cg_prepared
 	free(builder.origins.at);
 }
 
-void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared)
+void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared,
+		      const struct cg_network *functions)
 {
 	struct cg_figures *figures = &network->figures;
 	bool lacks_stacks = false;
@@ -234,7 +247,16 @@ void cg_network_build(struct cg_network *network, const struct cg_prepared *prep
 		if (!figures->measures.at[measure].has_stacks && prepared->marks)
 			estimate_stacks(network, prepared, measure);
 	}
-	build(&(struct builder){network, prepared}, 0, (unsigned)figures->measures.count);
+	struct builder builder = {network, prepared, functions};
+	build(&builder, 0, (unsigned)figures->measures.count);
+	for (size_t i = 0; functions && i < builder.origins.count; i++) {
+		struct cg_owned_key parent = {functions->numbers[builder.origins.at[i].number],
+					      builder.origins.at[i].owner};
+		figures->nodes.at[i].parent = parent.owner == CG_NONE
+						      ? parent.number
+						      : ut_map_get(&functions->counts.owned, parent)->node;
+	}
+	free(builder.origins.at);
 	figures->has_estimated_chains = lacks_stacks && figures->arcs.count;
 	figures->image_count = prepared->naming.table.images.count;
 }

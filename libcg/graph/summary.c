@@ -79,19 +79,19 @@ static void add_stack_problems(struct summariser *summariser, const struct cg_bu
 			add_problem(summariser, kinds[i].kind, input->path, samples, NULL);
 }
 
-static void count_buckets(struct summariser *summariser, size_t measure, uint64_t *selected)
+static void count_buckets(struct summariser *summariser, size_t measure, struct cg_count *selected)
 {
 	const struct cg_profile *profile = summariser->prepared->profile;
 	const struct cg_measured *measured = &summariser->prepared->measuring.measures.at[measure];
 	cg_each_shard (shard, profile) {
 		ut_each (bucket, &shard->buckets) {
-			uint64_t samples = measured->set->shards.at[shard - profile->shards]
-						   .samples[bucket - shard->buckets.at];
-			if (!samples || !cg_measures_bucket(measured, bucket))
+			struct cg_count left = measured->set->shards.at[shard - profile->shards]
+						       .left[bucket - shard->buckets.at];
+			if (!left.samples || !cg_measures_bucket(measured, bucket))
 				continue;
-			*selected += samples;
+			cg_add(selected, cg_rescale(measured, bucket, left));
 			if (bucket->key.sound && measure < summariser->own_measures)
-				add_stack_problems(summariser, &bucket->key, samples);
+				add_stack_problems(summariser, &bucket->key, left.samples);
 		}
 	}
 }
@@ -263,6 +263,7 @@ void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const
 		list_loaded_images(summary, prepared->profile);
 	}
 	summary->has_domains = prepared->naming.table.has_domains;
+	summary->omits_events = measuring->omits_events;
 	merge_problems(summary);
 }
 

@@ -56,10 +56,11 @@ static void add_chain(void *context, struct cg_visit *visit)
 
 struct cg_tree *cg_tree_create(const struct cg_graph *graph, const struct cg_tree_options *options)
 {
+	const struct cg_network *network = options->is_of_details ? &graph->details : &graph->network;
 	struct cg_tree *tree = ut_alloc(1, sizeof(*tree));
-	*tree = (struct cg_tree){&graph->network.figures, *options, graph->prepared.profile->options.jobs};
+	*tree = (struct cg_tree){&network->figures, *options, graph->prepared.profile->options.jobs};
 	tree->tables = ut_alloc_lines(tree->jobs, sizeof(*tree->tables));
-	cg_network_visit(&graph->network, &graph->prepared,
+	cg_network_visit(network, &graph->prepared,
 			 (struct cg_pass){.wanted_leaves = options->wanted_leaves,
 					  .visit = add_chain,
 					  .context = tree},
@@ -119,7 +120,8 @@ static void push_children(struct walk *walk, struct pending parent)
 			if (chain->depth == depth + 1)
 				cg_add(&total[width + chain->tag], chain->count);
 		}
-		child.rank = total[CG_MAIN].weight;
+		child.rank = walk->figures->is_comparison ? cg_extent(walk->figures, total)
+							  : ~cg_rank(walk->figures, total);
 		ut_push(&walk->stack, child);
 		end = child.begin;
 	}
@@ -213,7 +215,8 @@ static void cut_to_limit(struct top_chains *top)
 
 static bool can_get_in(const struct top_chains *top, const struct cg_count *counts)
 {
-	return counts[CG_MAIN].weight >= top->least_weight && cg_size(top->figures, counts) >= top->threshold;
+	return cg_extent(top->figures, counts) >= top->least_weight &&
+	       cg_size(top->figures, counts) >= top->threshold;
 }
 
 static bool consider_chain(void *context, const struct cg_branch *branch)
@@ -221,7 +224,7 @@ static bool consider_chain(void *context, const struct cg_branch *branch)
 	struct top_chains *top = context;
 	const struct cg_count *counts = chain_counts(branch);
 	if (cg_has_samples(top->figures, counts) && can_get_in(top, counts)) {
-		struct cg_chain chain = {~counts[CG_MAIN].weight, branch->path, chain_depth(branch)};
+		struct cg_chain chain = {~cg_extent(top->figures, counts), branch->path, chain_depth(branch)};
 		memcpy(chain.count, counts, (1 + top->figures->is_comparison) * sizeof(*counts));
 		ut_push(&top->best, chain);
 		if (top->best.count / 2 >= top->limit)

@@ -34,9 +34,42 @@ bool cg_is_whole_event_name(const char *wanted, const char *name)
 	return !strcmp(merged, name);
 }
 
-bool cg_event_is_wanted(const char *wanted, const ut_words *globs, const char *name)
+bool cg_is_event_name(const char *wanted, const char *name)
 {
 	UT_AUTO char *bare = bare_name(name);
-	return (!wanted || cg_is_whole_event_name(wanted, name) || !strcmp(wanted, bare)) &&
-	       (!globs->count || ut_matches_any(globs, name) || ut_matches_any(globs, bare));
+	const char *subsystem_end = strchr(bare, ':');
+	return cg_is_whole_event_name(wanted, name) || !strcmp(wanted, bare) ||
+	       (subsystem_end && !strcmp(wanted, subsystem_end + 1));
+}
+
+void cg_split_events(const char *list, struct ut_pool *pool, ut_words *names)
+{
+	bool is_in_terms = false;
+	for (const char *start = list, *at = list;; at++) {
+		is_in_terms ^= *at == '/';
+		if (*at && (*at != ',' || is_in_terms))
+			continue;
+		ut_push(names, ut_pool_put(pool, start, (size_t)(at - start))->text);
+		if (!*at)
+			return;
+		start = at + 1;
+	}
+}
+
+bool cg_event_is_wanted(const char *list, const ut_words *globs, const char *name)
+{
+	UT_AUTO char *bare = bare_name(name);
+	if (globs->count && !ut_matches_any(globs, name) && !ut_matches_any(globs, bare))
+		return false;
+	if (!list || cg_is_event_name(list, name))
+		return true;
+	struct ut_pool pool = {0};
+	ut_words names = {0};
+	cg_split_events(list, &pool, &names);
+	bool is_listed = false;
+	ut_each (wanted, &names)
+		is_listed |= cg_is_event_name(*wanted, name);
+	free(names.at);
+	ut_pool_free(&pool);
+	return is_listed;
 }

@@ -41,19 +41,19 @@ bool cg_has_filters(const struct cg_query *query)
 bool cg_needs_dwarf(const struct cg_query *query)
 {
 	return query->expands_inlines || query->wants_locations ||
-	       cg_groupings[query->group_by].needs_dwarf ||
+	       cg_groupings[cg_finest_grouping(query)].needs_dwarf ||
 	       (query->classes && cg_classes_use_objects(query->classes));
 }
 
-unsigned cg_details_for(const struct cg_query *query)
+unsigned cg_keeps_for(const struct cg_query *query)
 {
-	unsigned details = (cg_separates(query, CG_APART_CPU) ? CG_KEEP_CPUS : 0) |
-			   (cg_separates(query, CG_APART_THREAD) ? CG_KEEP_THREADS : 0) |
-			   (cg_separates(query, CG_APART_PROCESS) ? CG_KEEP_PROCESSES : 0) |
-			   (cg_separates(query, CG_APART_APP) ? CG_KEEP_APPS : 0);
+	unsigned keeps = (cg_separates(query, CG_APART_CPU) ? CG_KEEP_CPUS : 0) |
+			 (cg_separates(query, CG_APART_THREAD) ? CG_KEEP_THREADS : 0) |
+			 (cg_separates(query, CG_APART_PROCESS) ? CG_KEEP_PROCESSES : 0) |
+			 (cg_separates(query, CG_APART_APP) ? CG_KEEP_APPS : 0);
 	if (cg_tests_images(query, query->selection) || cg_tests_images(query, query->base))
-		details |= CG_KEEP_PROCESSES | CG_KEEP_APPS | (query->wants_census ? CG_KEEP_ALL : 0);
+		keeps |= CG_KEEP_PROCESSES | CG_KEEP_APPS | (query->wants_census ? CG_KEEP_ALL : 0);
 	if (cg_groupings[query->group_by].needs_symbols || cg_has_filters(query))
-		details |= CG_KEEP_CALLS;
-	return details;
+		keeps |= CG_KEEP_CALLS;
+	return keeps;
 }

@@ -14,7 +14,7 @@ struct cg_scope {
 };
 
 /* What buckets keep apart. */
-enum cg_detail {
+enum cg_keep {
 	CG_KEEP_CPUS = 1,
 	CG_KEEP_THREADS = 2,
 	CG_KEEP_PROCESSES = 4,
@@ -28,7 +28,8 @@ struct cg_input_event {
 	struct {
 		uint32_t input, event;
 	} key;
-	uint64_t rank;	  /* the least is the input's default */
+	uint64_t rank; /* the least is the input's default */
+	struct cg_scale scale;
 	const char *note; /* as in the census */
 };
 
@@ -51,7 +52,7 @@ struct cg_rooted_catalog {
 struct cg_profile {
 	struct cg_load_options options;
 	UT_VECTOR(struct cg_scope) scopes;
-	unsigned details;
+	unsigned keeps;
 	struct cg_shard *shards; /* one for each job */
 	UT_VECTOR(struct cg_input) inputs;
 	UT_VECTOR(struct cg_rooted_catalog) catalogs;

@@ -25,9 +25,11 @@ static struct cg_name function_name(struct cg_namer *namer, const struct sym_pla
 	if (is_given || (query->wants_locations && place->has_start)) {
 		sym_image_sources(namer->image, is_given ? place->address : place->start,
 				  SYM_LINES | SYM_INLINES, &namer->sources);
-		name->file = namer->sources.at[0].file;
-		name->line = namer->sources.at[0].start_line ? namer->sources.at[0].start_line
-							     : namer->sources.at[0].line;
+		const struct sym_source *source = namer->sources.at;
+		if (source->start_line != SYM_STARTS_ELSEWHERE) {
+			name->file = source->file;
+			name->line = source->start_line ? source->start_line : source->line;
+		}
 	}
 	return *name;
 }
@@ -58,7 +60,7 @@ static const char *class_of(struct cg_namer *namer, const struct cg_name *functi
 static struct cg_name grouped_name(struct cg_namer *namer, const struct cg_name *function,
 				   const struct sym_source *source, uint64_t address)
 {
-	switch (namer->query->group_by) {
+	switch (cg_finest_grouping(namer->query)) {
 	case CG_BY_FUNCTION: return *function;
 	case CG_BY_LINE:
 		if (!source->file)
@@ -79,14 +81,14 @@ static struct cg_name grouped_name(struct cg_namer *namer, const struct cg_name 
 bool cg_name_address(struct cg_namer *namer, uint64_t address, cg_inline_levels *levels)
 {
 	const struct cg_query *query = namer->query;
-	if (!(cg_details_for(query) & CG_KEEP_CALLS)) {
+	if (!(cg_keeps_for(query) & CG_KEEP_CALLS)) {
 		ut_push(levels, {.name.form = CG_GROUP});
 		namer->same_until = UINT64_MAX;
 		return true;
 	}
 	struct sym_place place = sym_image_lookup(namer->image, address);
 	struct cg_name outermost = function_name(namer, &place);
-	bool by_source = query->group_by == CG_BY_LINE || query->group_by == CG_BY_FILE;
+	bool by_source = cg_finest_grouping(query) == CG_BY_LINE || query->group_by == CG_BY_FILE;
 	unsigned details = (by_source ? SYM_LINES : 0) | (query->expands_inlines ? SYM_INLINES : 0);
 	namer->same_until = address + (details ? 0 : place.reach);
 	sym_image_sources(namer->image, place.address, details, &namer->sources);

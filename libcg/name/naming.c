@@ -74,7 +74,8 @@ static void add_locations(struct cg_naming *naming, const struct job *job)
 {
 	struct cg_name_table *table = &naming->table;
 	struct cg_recorded_image *recorded = &naming->images.at[job->image];
-	bool keeps_functions = cg_has_filters(table->query) && table->query->group_by != CG_BY_FUNCTION;
+	bool keeps_functions = cg_has_details(table->query) ||
+			       (cg_has_filters(table->query) && table->query->group_by != CG_BY_FUNCTION);
 	const char *group;
 	const struct cg_image *image = cg_grouped_image(table, recorded, &group);
 	uint32_t location = 0;

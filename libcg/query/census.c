@@ -6,7 +6,7 @@ static uint64_t *selected_by_bucket(const struct cg_shard *shard, const struct c
 	uint64_t *selected = ut_alloc(shard->buckets.count, sizeof(*selected));
 	for (size_t i = 0; i < shard->buckets.count; i++)
 		selected[shard->buckets.at[i].key.sound ? shard->buckets.at[i].key.sound - 1 : i] +=
-			verdicts->samples[i];
+			verdicts->left[i].samples;
 	return selected;
 }
 
@@ -22,7 +22,10 @@ cg_census cg_take_census(const struct cg_measuring *measuring, unsigned measure)
 			const struct cg_context *context = &known->key;
 			if (!known->samples || !cg_set_spans(measured->set, context))
 				continue;
-			bool is_counted = cg_measures_bucket(measured, &shard->buckets.at[known->bucket]);
+			bool is_counted = false;
+			ut_each (other, &measuring->measures)
+				is_counted |= other->set == measured->set &&
+					      cg_measures_bucket(other, &shard->buckets.at[known->bucket]);
 			struct cg_census_row row = {
 				&profile->inputs.at[context->input],
 				profile->events.at[context->event],

@@ -3,7 +3,18 @@
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
-static void count_contexts(const struct cg_sample_set *set, struct cg_event_list *list)
+struct event_total {
+	uint64_t order;
+	uint64_t samples, selected;
+	uint32_t event, inputs;
+};
+
+struct event_list {
+	UT_VECTOR(struct event_total) events; /* those that have samples, the default first */
+	size_t inputs;			      /* that have any */
+};
+
+static void count_contexts(const struct cg_sample_set *set, struct event_list *list)
 {
 	struct seen {
 		struct {
@@ -15,31 +26,46 @@ static void count_contexts(const struct cg_sample_set *set, struct cg_event_list
 		ut_each (known, &shard->contexts) {
 			if (!known->samples || !cg_set_spans(set, &known->key))
 				continue;
-			struct cg_event_total *total = &list->events.at[known->key.event];
+			struct event_total *total = &list->events.at[known->key.event];
 			size_t before = seen.count;
 			list->inputs += ut_map_id(&seen, {known->key.input, CG_NONE}) == before;
 			before = seen.count;
 			total->inputs += ut_map_id(&seen, {known->key.input, known->key.event}) == before;
 			total->samples += known->samples;
 		}
-		const uint64_t *selected = set->shards.at[shard - set->profile->shards].samples;
+		const struct cg_count *selected = set->shards.at[shard - set->profile->shards].left;
 		for (size_t i = 0; i < shard->buckets.count; i++)
-			list->events.at[shard->buckets.at[i].key.context.event].selected += selected[i];
+			list->events.at[shard->buckets.at[i].key.context.event].selected +=
+				selected[i].samples;
 	}
 	ut_map_free(&seen);
 }
 
-struct cg_event_list cg_list_events(const struct cg_sample_set *set)
+static uint64_t order_of(const struct cg_sample_set *set, const struct cg_input_event *entry)
 {
 	enum { RANK_BITS = 44 };
-	struct cg_event_list list = {0};
+	uint64_t place = set->input_places[entry->key.input];
+	return place ? place << RANK_BITS | entry->rank : UINT64_MAX;
+}
+
+uint32_t cg_earlier_event(const struct cg_sample_set *set, uint32_t first, uint32_t second)
+{
+	const struct cg_input_event *best = NULL;
+	ut_each (entry, &set->profile->input_events)
+		if ((entry->key.event == first || entry->key.event == second) &&
+		    (!best || order_of(set, entry) < order_of(set, best)))
+			best = entry;
+	return best ? best->key.event : CG_NONE;
+}
+
+static struct event_list list_events(const struct cg_sample_set *set)
+{
+	struct event_list list = {0};
 	for (uint32_t event = 0; event < set->profile->events.count; event++)
 		ut_push(&list.events, {.order = UINT64_MAX, .event = event});
 	ut_each (entry, &set->profile->input_events) {
-		uint64_t place = set->input_places[entry->key.input],
-			 *order = &list.events.at[entry->key.event].order;
-		if (place)
-			*order = UT_MIN(*order, place << RANK_BITS | entry->rank);
+		uint64_t *order = &list.events.at[entry->key.event].order;
+		*order = UT_MIN(*order, order_of(set, entry));
 	}
 	count_contexts(set, &list);
 	size_t kept = 0;
@@ -54,16 +80,18 @@ struct cg_event_list cg_list_events(const struct cg_sample_set *set)
 char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except, size_t count)
 {
 	enum { MOST_LISTED = 20 };
-	struct cg_event_list list = cg_list_events(set);
+	struct event_list list = list_events(set);
 	char *text = NULL;
 	for (size_t i = 0; i < UT_MIN(list.events.count, MOST_LISTED); i++) {
-		const struct cg_event_total *total = &list.events.at[i];
+		const struct event_total *total = &list.events.at[i];
 		bool is_left_out = false;
 		for (size_t n = 0; n < count; n++)
 			is_left_out |= except[n] == total->event;
-		if (!is_left_out)
-			ut_append(&text, "%s%s (%s)", text ? ", " : "", set->profile->events.at[total->event],
-				  ut_grouped(total->samples).text);
+		if (is_left_out)
+			continue;
+		ut_append_item(&text, set->profile->events.at[total->event]);
+		if (!cg_scale_of_event(set, total->event).is_unsampled)
+			ut_append(&text, " (%s)", ut_grouped(total->samples).text);
 	}
 	if (list.events.count > MOST_LISTED)
 		ut_append(&text, " and %zu more", list.events.count - MOST_LISTED);
@@ -75,14 +103,14 @@ bool cg_match_events(const struct cg_sample_set *set, const char *wanted, ut_u32
 		     struct ut_error *error)
 {
 	const char *const *names = set->profile->events.at;
-	struct cg_event_list list = cg_list_events(set);
+	struct event_list list = list_events(set);
 	bool has_any = false, has_exact = false;
 	ut_each (total, &list.events)
 		has_exact |= wanted && cg_is_whole_event_name(wanted, names[total->event]);
 	ut_each (total, &list.events) {
 		const char *name = names[total->event];
 		if (!total->selected || !(has_exact ? cg_is_whole_event_name(wanted, name)
-						    : cg_event_is_wanted(wanted, &(ut_words){0}, name)))
+						    : !wanted || cg_is_event_name(wanted, name)))
 			continue;
 		has_any = true;
 		if (total->inputs == list.inputs)
@@ -99,4 +127,34 @@ bool cg_match_events(const struct cg_sample_set *set, const char *wanted, ut_u32
 			       events);
 	return ut_fail(error, "--event=%s fits more than one event; give the whole name of one of %s", wanted,
 		       events);
+}
+
+uint32_t cg_find_idle_event(const struct cg_sample_set *set, const char *wanted)
+{
+	const char *const *names = set->profile->events.at;
+	uint32_t found = CG_NONE;
+	ut_each (entry, &set->profile->input_events) {
+		const char *name = names[entry->key.event];
+		if (!set->input_places[entry->key.input] || !cg_is_event_name(wanted, name))
+			continue;
+		if (cg_is_whole_event_name(wanted, name))
+			return entry->key.event;
+		found = found == CG_NONE || strcmp(name, names[found]) < 0 ? entry->key.event : found;
+	}
+	return found;
+}
+
+struct cg_scale cg_scale_of_event(const struct cg_sample_set *set, uint32_t event)
+{
+	struct cg_scale scale = {CG_IN_EVENTS};
+	bool is_first = true;
+	ut_each (entry, &set->profile->input_events) {
+		if (entry->key.event != event || !set->input_places[entry->key.input])
+			continue;
+		scale.unit = is_first || scale.unit == entry->scale.unit ? entry->scale.unit : CG_IN_EVENTS;
+		scale.is_cpu_time = (is_first || scale.is_cpu_time) && entry->scale.is_cpu_time;
+		scale.is_unsampled |= entry->scale.is_unsampled;
+		is_first = false;
+	}
+	return scale;
 }

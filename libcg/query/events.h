@@ -4,19 +4,9 @@
 
 #include "libcg/query/select.h"
 
-struct cg_event_total {
-	uint64_t order;
-	uint64_t samples, selected;
-	uint32_t event, inputs;
-};
+/* Of two events, either of which may be CG_NONE, the one that is nearer to being the default. */
+uint32_t cg_earlier_event(const struct cg_sample_set *set, uint32_t first, uint32_t second);
 
-struct cg_event_list {
-	UT_VECTOR(struct cg_event_total) events; /* those that have samples, the default first */
-	size_t inputs;				 /* that have any */
-};
-
-/* Free `events.at`. */
-struct cg_event_list cg_list_events(const struct cg_sample_set *set);
 /* An allocated list of the set's events with their samples, less the COUNT at EXCEPT; or NULL. */
 char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except, size_t count);
 
@@ -24,5 +14,10 @@ char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except
  * their samples are selected. */
 bool cg_match_events(const struct cg_sample_set *set, const char *wanted, ut_u32s *choices,
 		     struct ut_error *error);
+/* An event that WANTED means although none of its samples is selected; or CG_NONE. */
+uint32_t cg_find_idle_event(const struct cg_sample_set *set, const char *wanted);
+
+/* Where the set's inputs disagree, the weights are plain counts. */
+struct cg_scale cg_scale_of_event(const struct cg_sample_set *set, uint32_t event);
 
 #endif

@@ -49,7 +49,7 @@ static void free_patterns(pattern_list *patterns)
 	free(patterns->at);
 }
 
-bool cg_query_check(const struct cg_query *query, struct ut_error *error)
+bool cg_check_patterns(const struct cg_query *query, struct ut_error *error)
 {
 	pattern_list patterns = {0};
 	bool ok = compile(&patterns, query, error);

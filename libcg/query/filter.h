@@ -4,6 +4,8 @@
 
 #include "libcg/name/name_table.h"
 
+bool cg_check_patterns(const struct cg_query *query, struct ut_error *error);
+
 /* For each location, what the filters make of it; 0 if nothing. Allocated; NULL if there are no filters. */
 uint8_t *cg_mark_locations(const struct cg_name_table *table);
 

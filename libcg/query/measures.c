@@ -1,4 +1,5 @@
 #include "libcg/query/measures.h"
+#include "libcg/model/event_names.h"
 #include "libcg/query/events.h"
 #include "libutil/parallel.h"
 
@@ -12,21 +13,22 @@ static bool pair_up(struct cg_measured *measures, const struct cg_query *query, 
 		    struct ut_error *error)
 {
 	const struct cg_profile *profile = measures->set->profile;
+	uint32_t main = measures[CG_MAIN].event, base = measures[CG_BASE].event;
+	if (!query->base) { /* one side of an input that is a comparison in itself may be empty */
+		measures[CG_MAIN].event = measures[CG_BASE].event =
+			cg_earlier_event(measures->set, main, base);
+		return true;
+	}
 	ut_each (event, &choices[CG_MAIN]) {
-		ut_each (base, &choices[CG_BASE]) {
-			if (*event == *base) {
+		ut_each (other, &choices[CG_BASE]) {
+			if (*event == *other) {
 				measures[CG_MAIN].event = measures[CG_BASE].event = *event;
 				return true;
 			}
 		}
 	}
-	uint32_t main = measures[CG_MAIN].event, base = measures[CG_BASE].event;
-	if (main == CG_NONE || base == CG_NONE) {
-		/* One side of an input that is a comparison in itself may be empty. */
-		if (!query->base)
-			measures[CG_MAIN].event = measures[CG_BASE].event = UT_MIN(main, base);
+	if (main == CG_NONE || base == CG_NONE)
 		return true;
-	}
 	bool is_asked_for = query->event || measures[CG_MAIN].set->selection->words[CG_EVENTS].count ||
 			    measures[CG_BASE].set->selection->words[CG_EVENTS].count;
 	return is_asked_for || is_nameless(profile, main) || is_nameless(profile, base) ||
@@ -34,19 +36,61 @@ static bool pair_up(struct cg_measured *measures, const struct cg_query *query, 
 		       profile->events.at[base], profile->events.at[main]);
 }
 
-static bool choose_events(struct cg_measuring *measuring, const struct cg_query *query,
-			  struct ut_error *error)
+static bool choose_one_event(struct cg_measuring *measuring, const struct cg_query *query, const char *wanted,
+			     struct ut_error *error)
 {
 	ut_u32s choices[CG_COMPARED] = {0};
 	bool ok = true;
 	for (unsigned side = 0; ok && side <= measuring->is_comparison; side++) {
-		ok = cg_match_events(&measuring->sets[side], query->event, &choices[side], error);
+		ok = cg_match_events(&measuring->sets[side], wanted, &choices[side], error);
 		ut_push(&measuring->measures,
 			{&measuring->sets[side], choices[side].count ? choices[side].at[0] : CG_NONE});
 	}
 	ok = ok && (!measuring->is_comparison || pair_up(measuring->measures.at, query, choices, error));
 	free(choices[CG_MAIN].at);
 	free(choices[CG_BASE].at);
+	return ok;
+}
+
+/* An event that was recorded but never happened gets its column too, as long as another has samples. */
+static bool choose_listed_events(struct cg_measuring *measuring, const struct cg_query *query,
+				 const ut_words *names, struct ut_error *error)
+{
+	__auto_type measures = &measuring->measures;
+	bool has_samples = false, are_known = true;
+	ut_each (name, names) {
+		if (!choose_one_event(measuring, query, *name, error))
+			return false;
+		uint32_t *event = &ut_last(measures).event;
+		has_samples |= *event != CG_NONE;
+		*event = *event == CG_NONE ? cg_find_idle_event(measuring->sets, *name) : *event;
+		are_known &= *event != CG_NONE;
+		bool is_repeated = false;
+		for (size_t i = 0; i + 1 < measures->count; i++)
+			is_repeated |= measures->at[i].event == *event;
+		measures->count -= is_repeated;
+	}
+	if (!has_samples || !are_known) {
+		measures->count = 1;
+		measures->at->event = CG_NONE;
+	}
+	return true;
+}
+
+static bool choose_events(struct cg_measuring *measuring, const struct cg_query *query,
+			  struct ut_error *error)
+{
+	if (!query->event || cg_find_idle_event(measuring->sets, query->event) != CG_NONE)
+		return choose_one_event(measuring, query, query->event, error);
+	struct ut_pool pool = {0};
+	ut_words names = {0};
+	cg_split_events(query->event, &pool, &names);
+	bool shows_all = query->shows_several_events && !measuring->is_comparison;
+	measuring->omits_events = !shows_all && names.count > 1;
+	bool ok = shows_all ? choose_listed_events(measuring, query, &names, error)
+			    : choose_one_event(measuring, query, names.at[0], error);
+	free(names.at);
+	ut_pool_free(&pool);
 	return ok;
 }
 
@@ -85,11 +129,24 @@ static bool choose_decimals(struct cg_measured *measured, struct ut_error *error
 	return true;
 }
 
-static bool has_own_base(const struct cg_sample_set *set)
+static void find_own_base(struct cg_measuring *measuring, const struct cg_query *query)
 {
-	for (size_t i = 0; i < set->profile->inputs.count; i++)
-		if (set->input_places[i] && set->profile->inputs.at[i].has_base)
-			return true;
+	const struct cg_sample_set *set = measuring->sets;
+	ut_each (number, &set->scope->inputs) {
+		const struct cg_input *input = &set->profile->inputs.at[*number];
+		measuring->is_difference |= input->is_difference && query->shows_differences;
+		measuring->is_comparison |=
+			measuring->is_difference || (input->has_base && query->shows_comparisons);
+	}
+}
+
+static bool has_buckets(const struct cg_measured *measured)
+{
+	cg_each_shard (shard, measured->set->profile) {
+		ut_each (bucket, &shard->buckets)
+			if (cg_measures_bucket(measured, bucket))
+				return true;
+	}
 	return false;
 }
 
@@ -99,12 +156,20 @@ bool cg_choose_measures(struct cg_measuring *measuring, const struct cg_profile 
 	struct cg_sample_set *sets = measuring->sets;
 	if (!cg_select(&sets[CG_MAIN], profile, query, query->selection, false, error))
 		return false;
-	measuring->is_comparison = query->base || (query->can_compare && has_own_base(&sets[CG_MAIN]));
+	measuring->is_comparison = query->base;
+	if (!query->base)
+		find_own_base(measuring, query);
 	if (measuring->is_comparison &&
 	    !cg_select(&sets[CG_BASE], profile, query, query->base ? query->base : query->selection,
 		       !query->base, error))
 		return false;
 	bool ok = choose_events(measuring, query, error);
+	if (ok && measuring->is_difference && !has_buckets(&measuring->measures.at[CG_BASE])) {
+		/* Only other events have negative amounts. */
+		measuring->is_comparison = measuring->is_difference = false;
+		measuring->measures.count = 0;
+		ok = choose_events(measuring, query, error);
+	}
 	ut_each (measured, &measuring->measures)
 		ok = ok && choose_decimals(measured, error);
 	return ok;

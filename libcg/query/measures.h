@@ -12,7 +12,8 @@ struct cg_measured {
 
 struct cg_measuring {
 	struct cg_sample_set sets[CG_COMPARED];
-	bool is_comparison;
+	bool is_comparison, is_difference;
+	bool omits_events;
 	UT_VECTOR(struct cg_measured) measures;
 };
 

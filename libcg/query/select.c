@@ -86,7 +86,8 @@ static void test_images(struct selector *selector, const struct cg_shard *shard,
 				continue;
 			drop(verdicts->dropped_stacks,
 			     cg_stack_id(&shard->stacks, block, stack) / CG_IDS_A_BIT);
-			verdicts->samples[stack->tag] -= stack->count.samples;
+			verdicts->left[stack->tag].samples -= stack->count.samples;
+			verdicts->left[stack->tag].weight -= stack->count.weight;
 		}
 	}
 	verdicts->dropped_arcs = ut_alloc(shard->arcs.count / 64 + 1, sizeof(uint64_t));
@@ -111,7 +112,7 @@ bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, cons
 	       const struct cg_selection *selection, bool is_base, struct ut_error *error)
 {
 	const struct cg_scope *scope = find_scope(profile, query, selection);
-	if (!scope || cg_details_for(query) & ~profile->details)
+	if (!scope || cg_keeps_for(query) & ~profile->keeps)
 		return ut_fail(error, "the profile was loaded without what this query needs");
 	*set = (struct cg_sample_set){profile,
 				      selection,
@@ -127,10 +128,10 @@ bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, cons
 	struct selector selector = {set, query->own_code_only};
 	cg_each_shard (shard, profile) {
 		struct cg_shard_verdicts verdicts = {
-			.samples = ut_alloc(shard->buckets.count, sizeof(uint64_t))};
+			.left = ut_alloc(shard->buckets.count, sizeof(struct cg_count))};
 		for (size_t i = 0; i < shard->buckets.count; i++)
 			if (cg_set_has_bucket(set, &shard->buckets.at[i]))
-				verdicts.samples[i] = shard->buckets.at[i].sum.samples;
+				verdicts.left[i] = shard->buckets.at[i].sum;
 		if (cg_tests_images(query, selection))
 			test_images(&selector, shard, &verdicts);
 		ut_push(&set->shards, verdicts);
@@ -144,7 +145,7 @@ void cg_sample_set_free(struct cg_sample_set *set)
 	ut_each (verdicts, &set->shards) {
 		free(verdicts->dropped_stacks);
 		free(verdicts->dropped_arcs);
-		free(verdicts->samples);
+		free(verdicts->left);
 	}
 	free(set->shards.at);
 	free(set->input_places);

@@ -16,7 +16,7 @@ uint32_t cg_loader_event(const struct cg_loader *loader, struct cg_event_facts f
 	struct cg_input_event *entry =
 		ut_map_put(&profile->input_events, {cg_loader_input_number(loader), event});
 	if (profile->input_events.count > known || facts.rank < entry->rank)
-		*entry = (struct cg_input_event){entry->key, facts.rank, facts.note};
+		*entry = (struct cg_input_event){entry->key, facts.rank, facts.scale, facts.note};
 	pthread_mutex_unlock(&profile->lock);
 	return event;
 }
@@ -40,24 +40,24 @@ static bool keeps(const struct cg_loader_scope *scope, const struct cg_context *
 	       cg_event_is_wanted(scope->event, &words[CG_EVENTS], event);
 }
 
-static struct cg_context reduce(const struct cg_context *whole, unsigned details)
+static struct cg_context reduce(const struct cg_context *whole, unsigned keeps)
 {
 	struct cg_context context = *whole;
 	context.missed_scopes = 0;
-	if (details & CG_KEEP_ALL)
+	if (keeps & CG_KEEP_ALL)
 		return context;
 	uint32_t *numbers = context.numbers;
-	bool keeps_thread = details & CG_KEEP_THREADS,
-	     keeps_process = keeps_thread || details & CG_KEEP_PROCESSES;
+	bool keeps_thread = keeps & CG_KEEP_THREADS,
+	     keeps_process = keeps_thread || keeps & CG_KEEP_PROCESSES;
 	numbers[CG_PERIOD] = numbers[CG_UNIT_MASK] = CG_NONE;
-	numbers[CG_CPU] = details & CG_KEEP_CPUS ? numbers[CG_CPU] : CG_NONE;
+	numbers[CG_CPU] = keeps & CG_KEEP_CPUS ? numbers[CG_CPU] : CG_NONE;
 	numbers[CG_TID] = keeps_thread ? numbers[CG_TID] : CG_NONE;
 	numbers[CG_TGID] = keeps_process ? numbers[CG_TGID] : CG_NONE;
 	/* An id means something only within its input, and where there is none, a name stands for it. */
 	context.input = numbers[CG_TID] != CG_NONE || numbers[CG_TGID] != CG_NONE ? context.input : CG_NONE;
 	context.comm = keeps_thread && numbers[CG_TID] == CG_NONE ? context.comm : NULL;
 	context.app =
-		details & CG_KEEP_APPS || (keeps_process && numbers[CG_TGID] == CG_NONE) ? context.app : NULL;
+		keeps & CG_KEEP_APPS || (keeps_process && numbers[CG_TGID] == CG_NONE) ? context.app : NULL;
 	return context;
 }
 
@@ -75,8 +75,7 @@ uint32_t cg_loader_find_context(const struct cg_loader *loader, struct cg_shard 
 	ut_each (scope, &loader->scopes)
 		scopes |= keeps(scope, context, event) ? scope->bit : 0;
 	shard->contexts.at[id].scopes = scopes;
-	shard->contexts.at[id].bucket =
-		ut_map_id(&shard->buckets, {reduce(context, profile->details), scopes});
+	shard->contexts.at[id].bucket = ut_map_id(&shard->buckets, {reduce(context, profile->keeps), scopes});
 	return id;
 }
 
@@ -122,6 +121,6 @@ void cg_loader_loss(const struct cg_loader *loader, uint32_t scopes, uint32_t ev
 void cg_loader_prefetch(const struct cg_loader *loader, struct sym_image *image)
 {
 	const struct cg_profile *profile = loader->profile;
-	if (profile->options.jobs > 1 && profile->details & CG_KEEP_CALLS)
+	if (profile->options.jobs > 1 && profile->keeps & CG_KEEP_CALLS)
 		sym_image_prefetch(image, profile->options.jobs);
 }

@@ -9,6 +9,7 @@
 struct cg_event_facts {
 	const char *name;
 	uint64_t rank; /* the least is the default */
+	struct cg_scale scale;
 	const char *note;
 };
 

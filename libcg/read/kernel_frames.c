@@ -133,6 +133,6 @@ void cg_place_kernel_frames(struct cg_profile *profile)
 	probe_images(profile, SYM_VMLINUX);
 	ut_parallel(jobs, jobs, find_owners, profile);
 	probe_images(profile, SYM_HYPERVISOR);
-	if (profile->details & CG_KEEP_CALLS)
+	if (profile->keeps & CG_KEEP_CALLS)
 		ut_parallel(jobs, jobs, find_interrupted, profile);
 }

@@ -60,7 +60,7 @@ static void add_query(struct plan *plan, const struct cg_query *query)
 	add_scope(plan, query, query->selection);
 	if (query->base)
 		add_scope(plan, query, query->base);
-	plan->profile->details |= cg_details_for(query);
+	plan->profile->keeps |= cg_keeps_for(query);
 	plan->profile->options.symbols.wants_dwarf |= cg_needs_dwarf(query);
 }
 

@@ -3,7 +3,7 @@
 #define SYM_RULE_H
 
 #include "libsym/elf/file.h"
-#include "libsym/unwind/unwind.h"
+#include "libsym/unwind/thread.h"
 
 enum { SYM_CFA = SYM_REGISTER_COUNT };
 

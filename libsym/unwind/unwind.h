@@ -4,21 +4,7 @@
 #define SYM_UNWIND_H
 
 #include "libsym/sym.h"
-#include "libutil/cursor.h"
-
-enum sym_machine { SYM_X86_64, SYM_I386, SYM_AARCH64, SYM_ARM, SYM_S390X, SYM_POWERPC, SYM_OTHER_MACHINE };
-
-/* Registers go by their DWARF numbers, and the pc has a place of its own after them. */
-enum { SYM_PC = 32, SYM_REGISTER_COUNT };
-
-struct sym_thread {
-	enum sym_machine machine;
-	uint64_t registers[SYM_REGISTER_COUNT];
-	uint64_t known;	  /* a bit for each register */
-	bool pc_is_exact; /* rather than a return address */
-	uint64_t stack_start;
-	struct ut_cursor stack;
-};
+#include "libsym/unwind/thread.h"
 
 /* Prepares a thread whose registers are set for its first step. STACK begins at its sp. */
 void sym_thread_start(struct sym_thread *thread, struct ut_cursor stack);
@@ -39,13 +25,6 @@ bool sym_rule_is_signal(const struct sym_rule *rule);
 bool sym_rule_is_frameless(const struct sym_rule *rule);
 /* Is it in no memory, although the function has moved the sp? */
 bool sym_rule_has_bare_frame(const struct sym_rule *rule);
-
-enum sym_step {
-	SYM_STEPPED,
-	SYM_OUTERMOST,
-	SYM_DUMP_ENDED,
-	SYM_STUCK, /* the rule needs something that is not known */
-};
 
 /* Turns THREAD into its caller. */
 enum sym_step sym_rule_step(const struct sym_rule *rule, struct sym_thread *thread);

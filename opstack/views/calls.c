@@ -1,30 +1,57 @@
 /* The calls view: the heaviest selfs with their callers, then an entry for each node with its
  * callers above and its callees below. */
+#include "libutil/sort.h"
 #include "libutil/text.h"
 #include "opstack/table.h"
 
 enum { HOTTEST = 10, CHAIN_LENGTH = 8, CHAIN_COLUMNS = 140, BRIEF_NAME = 60, ARC_INDENT = 4 };
 
-struct hot_spots {
-	const struct entries *entries;
-	struct cg_chain chains[HOTTEST];
+struct hot_spot {
+	uint32_t node;
+	unsigned measure; /* in which it is the hottest */
+	const uint32_t *path;
+	size_t depth;
+	uint64_t weight; /* of that chain */
 };
+typedef UT_VECTOR(struct hot_spot) hot_spots;
 
 static bool find_heaviest_chain(void *context, const struct cg_branch *branch)
 {
-	struct hot_spots *spots = context;
-	size_t spot = 0;
-	while (spots->entries->shown.at[spot].node != branch->path[0])
+	struct hot_spot *spot = ((hot_spots *)context)->at;
+	while (spot->node != branch->path[0])
 		spot++;
-	struct cg_chain *best = &spots->chains[spot];
-	if (branch->own[CG_MAIN].weight > best->count[CG_MAIN].weight)
-		*best = (struct cg_chain){
-			.path = branch->path, .depth = branch->depth, .count = {branch->own[CG_MAIN]}};
-	return branch->total[CG_MAIN].weight > best->count[CG_MAIN].weight;
+	if (branch->own[spot->measure].weight > spot->weight)
+		*spot = (struct hot_spot){spot->node, spot->measure, branch->path, branch->depth,
+					  branch->own[spot->measure].weight};
+	return branch->total[spot->measure].weight > spot->weight;
 }
 
-static void put_hot_spot(struct table *table, uint32_t node, const struct cg_chain *chain)
+static hot_spots choose_hot_spots(const struct report *report, struct entries *entries)
 {
+	const struct cg_figures *figures = report->figures;
+	/* What is hot in any event comes first. */
+	if (!figures->is_comparison && figures->measures.count > 1) {
+		ut_each (entry, &entries->shown)
+			entry->rank =
+				~(uint64_t)(cg_size(figures, report_node(report, entry->node)->self) * 1e9);
+		ut_sort_keyed(&entries->shown);
+	}
+	entries->shown.count = UT_MIN(entries->shown.count, HOTTEST);
+	hot_spots spots = {0};
+	ut_each (entry, &entries->shown) {
+		const struct cg_count *self = report_node(report, entry->node)->self;
+		unsigned measure = CG_MAIN;
+		while ((!figures->is_comparison || figures->is_difference) &&
+		       cg_share(figures, self, measure) < cg_size(figures, self))
+			measure++;
+		ut_push(&spots, {entry->node, measure});
+	}
+	return spots;
+}
+
+static void put_hot_spot(struct table *table, const struct hot_spot *spot)
+{
+	uint32_t node = spot->node;
 	static const char arrow[] = " <- ";
 	struct report *report = table->report;
 	const struct cg_count *self = report_node(report, node)->self;
@@ -33,13 +60,13 @@ static void put_hot_spot(struct table *table, uint32_t node, const struct cg_cha
 	UT_AUTO char *name = report_brief_label(report, node, report->columns ? BRIEF_NAME : SIZE_MAX);
 	table_text(table, name, STRONG, 0);
 	table_end_line(table);
-	if (!chain->depth)
+	if (!spot->depth)
 		return;
 	table_figure(table, NULL, false);
 	UT_AUTO char *text = ut_format(" %s%.0f%%", report->figures->has_estimated_chains ? "~" : "",
-				       ut_percent(chain->count[CG_MAIN].weight, self[CG_MAIN].weight));
-	for (size_t i = 1; i < chain->depth; i++) {
-		UT_AUTO char *caller = report_brief_label(report, chain->path[i], BRIEF_NAME);
+				       ut_percent(spot->weight, self[spot->measure].weight));
+	for (size_t i = 1; i < spot->depth; i++) {
+		UT_AUTO char *caller = report_brief_label(report, spot->path[i], BRIEF_NAME);
 		bool fits = i == 1 ||
 			    strlen(text) + strlen(caller) <
 				    (report->columns ? report->columns - table->used - 12 : CHAIN_COLUMNS);
@@ -54,7 +81,7 @@ static void put_hot_spot(struct table *table, uint32_t node, const struct cg_cha
 static void put_hot_spots(struct report *report)
 {
 	struct entries entries = entries_choose(report, BY_SELF, 0);
-	entries.shown.count = UT_MIN(entries.shown.count, HOTTEST);
+	hot_spots spots = choose_hot_spots(report, &entries);
 	UT_AUTO bool *is_hot = ut_alloc(report->figures->nodes.count, sizeof(*is_hot));
 	ut_each (entry, &entries.shown)
 		is_hot[entry->node] = true;
@@ -63,17 +90,18 @@ static void put_hot_spots(struct report *report)
 									.needs_callers = true,
 									.wanted_leaves = is_hot,
 									.nearest = CHAIN_LENGTH});
-	struct hot_spots spots = {.entries = &entries};
 	cg_tree_walk(tree, find_heaviest_chain, &spots);
 	struct table table = table_create(report, &entries);
+	table_event_titles(&table, 1);
 	table_figure_title(&table, "self");
 	table_text(&table,
 		   report->figures->is_comparison ? " the largest changes, and their callers"
 						  : " the hottest, each with its heaviest chain of callers",
 		   PLAIN, 0);
 	table_end_line(&table);
-	for (size_t i = 0; i < entries.shown.count; i++)
-		put_hot_spot(&table, entries.shown.at[i].node, &spots.chains[i]);
+	ut_each (spot, &spots)
+		put_hot_spot(&table, spot);
+	free(spots.at);
 	table_end_line(&table);
 	cg_tree_destroy(tree);
 	free(entries.shown.at);
@@ -144,6 +172,7 @@ bool write_calls(struct report *report, struct ut_error *error)
 		if (has_bounds || report->figures->has_estimated_chains)
 			ut_puts(report->out,
 				"~ marks an estimate from arcs, or an upper bound in a cycle.\n\n");
+		table_event_titles(&table, 2U + report->options->accumulates);
 		table_figure_title(&table, "total");
 		table_figure_title(&table, "self");
 		if (report->options->accumulates)

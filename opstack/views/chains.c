@@ -1,6 +1,6 @@
 /* The tree and paths views. Both name the image where a chain crosses into another. */
 #include "libcli/advice.h"
-#include "libutil/text.h"
+#include "libcli/amount.h"
 #include "opstack/table.h"
 
 enum { DEFAULT_PATHS = 20, DEEPEST_INDENT = 100 };
@@ -13,6 +13,7 @@ static void put_opening(struct table *table, const char *first, const char *seco
 		return;
 	if (report->figures->has_estimated_chains)
 		ut_puts(report->out, "~ " CLI_NO_STACKS ", so the chains are estimates.\n\n");
+	table_event_titles(table, second ? 2 : 1);
 	table_figure_title(table, first);
 	if (second)
 		table_figure_title(table, second);
@@ -60,7 +61,8 @@ static bool put_branch(void *context, const struct cg_branch *branch)
 	bool is_inverted = report->options->is_inverted;
 	table_figure(table, branch->total, printer->is_estimated);
 	if (!is_inverted)
-		table_figure(table, branch->own[CG_MAIN].samples ? branch->own : NULL, printer->is_estimated);
+		table_figure(table, cg_has_samples(report->figures, branch->own) ? branch->own : NULL,
+			     printer->is_estimated);
 	/* Past some depth the line gives it as a number, or a deep stack would be all blanks. */
 	size_t deepest = report->columns ? UT_MAX(report->columns, 60) / 8 : DEEPEST_INDENT;
 	table_indent(table, 2 * UT_MIN(branch->depth, deepest) - 1);
@@ -131,14 +133,17 @@ bool write_paths(struct report *report, struct ut_error *error)
 		    options->is_inverted ? " chain, from leaf to root" : " chain, from root to leaf");
 	struct cg_tree *tree = create_tree(report);
 	cg_chains chains = cg_tree_heaviest(tree, limit ? limit : SIZE_MAX, report->threshold);
-	uint64_t rest = report->figures->all[CG_MAIN].samples;
+	struct cg_count rest = {0};
+	for (size_t i = 0; i < report->figures->measures.count; i++)
+		cg_add(&rest, report->figures->all[i]);
 	ut_each (chain, &chains) {
 		put_path(&table, chain);
-		rest -= chain->count[CG_MAIN].samples;
+		rest.samples -= chain->count[CG_MAIN].samples + chain->count[CG_BASE].samples;
+		rest.weight -= cg_extent(report->figures, chain->count);
 	}
-	if (rest && !options->omits_header)
-		ut_printf(report->out, "\nLeft out: lighter chains with %s sample%s; -t 0 shows all.\n",
-			  ut_grouped(rest).text, ut_plural(rest));
+	if (rest.samples && !options->omits_header)
+		ut_printf(report->out, "\nLeft out: lighter chains with %s; -t 0 shows all.\n",
+			  cli_named_figure(report_measure(report), rest).text);
 	free(chains.at);
 	cg_tree_destroy(tree);
 	return true;

@@ -1,7 +1,7 @@
 /* The flame view: one SVG file that needs nothing else. flame.js zooms and searches in it. */
 #include <math.h>
 
-#include "libutil/text.h"
+#include "libcli/amount.h"
 #include "opstack/colour.h"
 #include "opstack/header.h"
 
@@ -43,9 +43,10 @@ static bool add_box(void *context, const struct cg_branch *branch)
 	const struct cg_figures *figures = flame->report->figures;
 	ut_cover(&flame->next_start, branch->depth + 2);
 	uint64_t start = flame->next_start.at[branch->depth + 1] = flame->next_start.at[branch->depth];
-	flame->next_start.at[branch->depth] += branch->total[CG_MAIN].weight;
-	if (!branch->total[CG_MAIN].weight ||
-	    cg_share(figures, branch->total, CG_MAIN) < flame->report->threshold ||
+	flame->next_start.at[branch->depth] += cg_extent(figures, branch->total);
+	if (!cg_extent(figures, branch->total) ||
+	    ut_percent(cg_extent(figures, branch->total), cg_extent(figures, figures->all)) <
+		    flame->report->threshold ||
 	    branch->depth > DEPTH_LIMIT) {
 		flame->left_out++;
 		return false;
@@ -95,12 +96,18 @@ static void put_title(const struct flame *flame, const struct box *box)
 	const char *image =
 		box->depth ? report_image_label(report, report_node(report, box->node)->name->image) : "";
 	put_xml(report->out, image);
-	ut_printf(report->out, "%s%s%s samples, %.2f%%", *image ? ": " : "",
-		  figures->has_estimated_chains ? "about " : "", ut_grouped(box->total[CG_MAIN].samples).text,
-		  cg_share(figures, box->total, CG_MAIN));
-	if (figures->is_comparison)
-		ut_printf(report->out, "; base %s samples, %.2f%%; change %+.2f",
-			  ut_grouped(box->total[CG_BASE].samples).text,
+	ut_printf(report->out, "%s%s", *image ? ": " : "", figures->has_estimated_chains ? "about " : "");
+	const struct cg_measure *measures = figures->measures.at;
+	if (figures->is_difference)
+		ut_printf(report->out, "%s, %+.2f%%", cli_net_amount(measures, box->total, false).text,
+			  cg_change(figures, box->total));
+	else
+		ut_printf(report->out, "%s, %.2f%%",
+			  cli_named_figure(&measures[CG_MAIN], box->total[CG_MAIN]).text,
+			  cg_share(figures, box->total, CG_MAIN));
+	if (figures->is_comparison && !figures->is_difference)
+		ut_printf(report->out, "; base %s, %.2f%%; change %+.2f",
+			  cli_named_figure(&measures[CG_BASE], box->total[CG_BASE]).text,
 			  cg_share(figures, box->total, CG_BASE), cg_change(figures, box->total));
 	ut_puts(report->out, "</title>");
 }
@@ -112,9 +119,10 @@ static void put_box(struct flame *flame, const struct box *box)
 	if (box->depth && !flame->briefs[box->node])
 		flame->briefs[box->node] = report_brief_label(report, box->node, NAME_LIMIT);
 	const char *name = box->depth ? flame->briefs[box->node] : "all";
-	double whole = (double)UT_MAX(report->figures->all[CG_MAIN].weight, 1),
+	double whole = (double)UT_MAX(cg_extent(report->figures, report->figures->all), 1),
 	       start = (double)box->start / whole;
-	double part = (double)box->total[CG_MAIN].weight / whole, room = (part * WIDTH - 6) / letter_width;
+	double part = (double)cg_extent(report->figures, box->total) / whole,
+	       room = (part * WIDTH - 6) / letter_width;
 	size_t y =
 		flame->top + ROW * (report->options->is_inverted ? box->depth : flame->rows - 1 - box->depth);
 	ut_printf(out, "<g data-x=\"%.10f\" data-w=\"%.10f\" data-d=\"%u\" data-n=\"", start, part,
@@ -165,7 +173,9 @@ static cli_lines describe(const struct flame *flame)
 	cli_lines lines = header_lines(report, NULL);
 	if (report->figures->has_estimated_chains)
 		ut_push(&lines, ut_strdup(CLI_NO_STACKS ", so the chains are estimates"));
-	if (report->figures->is_comparison)
+	if (report->figures->is_difference)
+		ut_push(&lines, ut_strdup("Widths are what was added plus what was taken away"));
+	else if (report->figures->is_comparison)
 		ut_push(&lines, ut_strdup("Widths are the new profile's; for what vanished, swap the two"));
 	if (flame->left_out)
 		ut_push(&lines, ut_format("Left out: %s branches below %g%% or deeper than %d",

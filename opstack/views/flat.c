@@ -37,6 +37,7 @@ bool write_flat(struct report *report, struct ut_error *error)
 		report_prepare_labels(report);
 	table_header(report);
 	if (!report->options->omits_header) {
+		table_event_titles(&table, 2U + report->options->accumulates);
 		table_figure_title(&table, "self");
 		if (report->options->accumulates)
 			table_figure_title(&table, "sum");

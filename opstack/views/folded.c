@@ -42,8 +42,12 @@ static bool put_chain(void *context, const uint32_t *path, size_t depth, const s
 		ut_write(out, name->text, name->length);
 		ut_putc(out, i + 1 < depth ? ';' : ' ');
 	}
-	ut_put_decimal(out, folder->is_weighted ? counts->weight : counts->samples,
-		       report_measure(folder->report)->decimals);
+	/* A difference has its base's count first, as difffolded.pl writes it. */
+	for (size_t i = folder->report->figures->measures.count; i--;) {
+		ut_put_decimal(out, folder->is_weighted ? counts[i].weight : counts[i].samples,
+			       folder->report->figures->measures.at[i].decimals);
+		ut_puts(out, i ? " " : "");
+	}
 	ut_putc(out, '\n');
 	return !out->failure;
 }
@@ -51,7 +55,9 @@ static bool put_chain(void *context, const uint32_t *path, size_t depth, const s
 bool write_folded(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	struct folder folder = {.report = report, .is_weighted = report_measure(report)->is_weighted};
+	struct folder folder = {.report = report,
+				.is_weighted = report_measure(report)->is_weighted ||
+					       report->figures->is_difference};
 	UT_AUTO uint32_t *numbers = number_names(&folder);
 	struct cg_tree *tree = cg_tree_create(
 		report->graph,

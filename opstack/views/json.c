@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "libcli/advice.h"
-#include "libutil/text.h"
+#include "libcli/amount.h"
 #include "opstack/report.h"
 
 static void put_string(struct ut_output *out, const char *text)
@@ -108,11 +108,31 @@ static void put_name(const struct report *report, const struct cg_node *node)
 		put_text(out, "app", node->owner->app);
 }
 
+static bool has_several_events(const struct report *report)
+{
+	return report->figures->measures.count > 1 && !report->figures->is_comparison;
+}
+
+/* Opens the object of one measure, with its first key. */
+static void open_measure(struct ut_output *out, unsigned measure, const char *key)
+{
+	ut_puts(out, measure ? "}, {\"" : ", \"measures\": [{\"");
+	ut_puts(out, key);
+	ut_puts(out, "\": ");
+}
+
+/* What follows a node's self in samples. */
+static void put_node_figures(const struct report *report, const struct cg_node *node, unsigned measure,
+			     bool is_base)
+{
+	ut_put_number(report->out, node->self[measure].samples, 0);
+	put_number(report->out, is_base ? "base_total" : "total", node->total[measure].samples);
+	put_weight(report, is_base ? "base_self_weight" : "self_weight", node->self, measure);
+	put_weight(report, is_base ? "base_total_weight" : "total_weight", node->total, measure);
+}
+
 static void put_nodes(const struct report *report)
 {
-	static const char *const keys[CG_COMPARED][4] = {
-		{"self", "total", "self_weight", "total_weight"},
-		{"base_self", "base_total", "base_self_weight", "base_total_weight"}};
 	struct ut_output *out = report->out;
 	size_t count = 0;
 	for (uint32_t id = 0; id < report->figures->nodes.count; id++) {
@@ -123,27 +143,47 @@ static void put_nodes(const struct report *report)
 		ut_put_number(out, id, 0);
 		put_name(report, node);
 		for (unsigned side = 0; side <= report->figures->is_comparison; side++) {
-			put_number(out, keys[side][0], node->self[side].samples);
-			put_number(out, keys[side][1], node->total[side].samples);
-			put_weight(report, keys[side][2], node->self, side);
-			put_weight(report, keys[side][3], node->total, side);
+			put_key(out, side == CG_BASE ? "base_self" : "self");
+			put_node_figures(report, node, side, side == CG_BASE);
 		}
 		if (node->is_estimated)
 			put_flag(out, "estimated", true);
-		ut_putc(out, '}');
+		for (unsigned i = 0; has_several_events(report) && i < report->figures->measures.count; i++) {
+			open_measure(out, i, "self");
+			put_node_figures(report, node, i, false);
+		}
+		ut_puts(out, has_several_events(report) ? "}]}" : "}");
 	}
+}
+
+static void put_measure_counts(const struct report *report, const struct cg_count *counts, unsigned measure)
+{
+	put_number(report->out, "samples", counts[measure].samples);
+	put_weight(report, "weight", counts, measure);
 }
 
 static void put_counts(const struct report *report, const struct cg_count *counts)
 {
-	put_number(report->out, "samples", counts[CG_MAIN].samples);
-	put_weight(report, "weight", counts, CG_MAIN);
+	put_measure_counts(report, counts, CG_MAIN);
 	if (report->figures->is_comparison) {
 		put_number(report->out, "base_samples", counts[CG_BASE].samples);
 		put_weight(report, "base_weight", counts, CG_BASE);
 	}
 	if (report->figures->is_estimated)
 		put_flag(report->out, "estimated", true);
+}
+
+static void put_measures(const struct report *report)
+{
+	for (unsigned i = 0; i < report->figures->measures.count; i++) {
+		const struct cg_measure *measure = &report->figures->measures.at[i];
+		open_measure(report->out, i, "event");
+		put_string(report->out, measure->event);
+		put_text(report->out, "unit", cli_unit_name(measure->scale.unit));
+		put_measure_counts(report, report->figures->all, i);
+		put_number(report->out, "lost", measure->lost);
+	}
+	ut_puts(report->out, "}]");
 }
 
 static void put_arcs(const struct report *report)
@@ -156,7 +196,12 @@ static void put_arcs(const struct report *report)
 		ut_put_number(report->out, arc->caller, 0);
 		put_number(report->out, "callee", arc->callee);
 		put_counts(report, arc->count);
-		ut_putc(report->out, '}');
+		for (unsigned i = 0; has_several_events(report) && i < report->figures->measures.count; i++) {
+			open_measure(report->out, i, "samples");
+			ut_put_number(report->out, arc->count[i].samples, 0);
+			put_weight(report, "weight", arc->count, i);
+		}
+		ut_puts(report->out, has_several_events(report) ? "}]}" : "}");
 	}
 }
 
@@ -179,11 +224,20 @@ bool write_json(struct report *report, struct ut_error *error)
 	struct ut_output *out = report->out;
 	ut_puts(out, "{\"version\": 1");
 	put_text(out, "event", report_measure(report)->event);
+	put_text(out, "unit", cli_unit_name(report_measure(report)->scale.unit));
 	put_counts(report, report->figures->all);
 	put_number(out, "lost", report_measure(report)->lost);
+	if (report_measure(report)->duration)
+		put_number(out, "duration", report_measure(report)->duration);
+	else
+		put_text(out, "duration", NULL);
 	put_flag(out, "stacks",
 		 report_measure(report)->has_stacks && ut_last(&report->figures->measures).has_stacks);
 	put_flag(out, "call_chains", report->summary->has_call_chains);
+	if (report->figures->is_difference)
+		put_flag(out, "difference", true);
+	if (has_several_events(report))
+		put_measures(report);
 	ut_puts(out, ",\n \"problems\": [");
 	put_problems(report);
 	ut_puts(out, "],\n \"nodes\": [");

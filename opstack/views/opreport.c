@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "libcli/advice.h"
+#include "libcli/amount.h"
 #include "libutil/sort.h"
-#include "libutil/text.h"
 #include "opstack/entries.h"
 
 struct layout {
@@ -40,11 +40,13 @@ static void put_word(struct ut_output *out, const char *text, size_t width)
 	put_field(out, word, width);
 }
 
-static void put_figure(struct ut_output *out, struct cg_count count, uint64_t whole, size_t count_width,
+static void put_figure(const struct report *report, struct cg_count count, uint64_t whole, size_t count_width,
 		       size_t percent_width)
 {
+	struct ut_output *out = report->out;
 	char text[32];
-	snprintf(text, sizeof(text), "%" PRIu64, count.samples);
+	snprintf(text, sizeof(text), "%" PRIu64,
+		 report_measure(report)->scale.is_unsampled ? count.weight : count.samples);
 	put_field(out, text, count_width);
 	double percent = ut_percent(count.weight, whole);
 	if (!count.weight)
@@ -64,10 +66,10 @@ static void put_line(const struct layout *layout, const struct line *line, uint6
 	const struct cg_name *name = report_node(report, line->node)->name;
 	if (report->options->shows_addresses)
 		ut_printf(out, "%0*" PRIx64 " ", layout->address_digits, name->address);
-	put_figure(out, line->count, whole, 9, 9);
+	put_figure(report, line->count, whole, 9, 9);
 	cg_add(running, line->count);
 	if (report->options->accumulates)
-		put_figure(out, *running, whole, 14, 11);
+		put_figure(report, *running, whole, 14, 11);
 	UT_AUTO char *location = report->query->wants_locations ? report_location(report, line->node) : NULL;
 	if (location)
 		put_word(out, location, 28);
@@ -122,16 +124,17 @@ static void put_titles(const struct layout *layout)
 	struct report *report = layout->report;
 	UT_AUTO char *inputs = cli_describe_inputs(report_measure(report));
 	UT_AUTO char *source = ut_printable(inputs), *event = ut_printable(report_measure(report)->event);
+	struct cg_scale scale = report_measure(report)->scale;
 	struct cg_count all = report->figures->all[CG_MAIN];
 	ut_printf(report->out, "CPU: as recorded in %s\nCounted %s events count %" PRIu64 "\n", source, event,
-		  all.weight / UT_MAX(all.samples, 1));
+		  scale.is_unsampled ? 1 : all.weight / UT_MAX(all.samples, 1));
 	const struct {
 		bool is_shown;
 		const char *title;
 		size_t width;
 	} columns[] = {
 		{report->options->shows_addresses, "vma", (size_t)layout->address_digits + 1},
-		{true, "samples", 9},
+		{true, scale.is_unsampled ? cli_unit_name(scale.unit) : "samples", 9},
 		{true, "%", 9},
 		{report->options->accumulates, "cum. samples", 14},
 		{report->options->accumulates, "cum. %", 11},

@@ -2,7 +2,7 @@
 #include <graphviz/gvc.h>
 #include <math.h>
 
-#include "libutil/text.h"
+#include "libcli/amount.h"
 #include "opstack/colour.h"
 #include "opstack/header.h"
 #include "opstack/subgraph.h"
@@ -126,12 +126,16 @@ static char *describe_figure(const struct cg_figures *figures, const struct cg_c
 			     const struct cg_count *shares, bool is_estimated)
 {
 	const char *mark = is_estimated ? "~" : "";
+	const struct cg_measure *measures = figures->measures.at;
+	struct ut_digits main = cli_figure(&measures[CG_MAIN], counts[CG_MAIN]);
 	if (!figures->is_comparison)
-		return ut_format("%s%.1f%% (%s)", mark, cg_share(figures, shares, CG_MAIN),
-				 ut_grouped(counts[CG_MAIN].samples).text);
+		return ut_format("%s%.1f%% (%s)", mark, cg_share(figures, shares, CG_MAIN), main.text);
+	if (figures->is_difference)
+		return ut_format("%s%+.1f%% (%s)", mark, cg_change(figures, shares),
+				 cli_net_amount(measures, counts, false).text);
 	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(figures, shares),
 			 cg_share(figures, shares, CG_BASE), cg_share(figures, shares, CG_MAIN),
-			 ut_grouped(counts[CG_BASE].samples).text, ut_grouped(counts[CG_MAIN].samples).text);
+			 cli_figure(&measures[CG_BASE], counts[CG_BASE]).text, main.text);
 }
 
 static double heat_of(const struct cg_figures *figures, const struct cg_count *counts)
@@ -211,17 +215,16 @@ static void add_legend(const struct picture *picture)
 		  ut_grouped(figures->arcs.count).text);
 	if (subgraph->node_count < figures->nodes.count || subgraph->direct_arc_count < figures->arcs.count)
 		ut_append(&text, "; --nodes and -t show what is left out");
-	ut_append(
-		&text,
-		"\rLegend: %s; wider arcs carry more samples; dotted arcs skip functions that are left out\r",
-		figures->is_comparison ? "red grew and blue shrank, in percentage points"
-				       : "darker boxes have more self samples");
+	ut_append(&text,
+		  "\rLegend: %s; wider arcs carry more; dotted arcs skip functions that are left out\r",
+		  figures->is_comparison ? "red grew and blue shrank, in percentage points"
+					 : "darker boxes have a larger self");
 	if (subgraph->chain[CG_MAIN].samples)
-		ut_append(&text, "Red is the heaviest whole chain, with %.1f%% of the samples\r",
+		ut_append(&text, "Red is the heaviest whole chain, with %.1f%% of the whole\r",
 			  cg_share(figures, subgraph->chain, CG_MAIN));
 	if (figures->has_estimated_chains)
-		ut_append(&text, "~ marks an estimate or an upper bound; OProfile keeps no stacks, so chains "
-				 "are estimates too\r");
+		ut_append(&text, "~ marks an estimate or an upper bound; " CLI_NO_STACKS
+				 ", so chains are estimates too\r");
 	set_text(picture, picture->graph, "label", text);
 }
 

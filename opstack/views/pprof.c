@@ -1,8 +1,8 @@
-/* The pprof view: a gzipped profile.proto in which each node is one location and one function. */
+/* The pprof view: a gzipped profile.proto with a location for each node, or with -g for each line. */
 #include "libcg/pprof_format.h"
 #include "libcli/advice.h"
+#include "libcli/amount.h"
 #include "libutil/compress.h"
-#include "libutil/text.h"
 #include "opstack/report.h"
 
 #include <inttypes.h>
@@ -10,7 +10,9 @@
 struct writer {
 	struct report *report;
 	struct ut_output profile, message, inner; /* all in memory */
-	struct ut_pool strings;
+	struct ut_pool strings, files;
+	uint64_t mapping_count;
+	const struct cg_figures *located; /* whose nodes are the locations */
 	bool has_weights;
 };
 
@@ -60,14 +62,14 @@ static void put_string(struct writer *writer, struct ut_output *out, unsigned fi
 	put_number(out, field, string_number(writer, printable));
 }
 
-static void put_comment(struct writer *writer, const char *prefix, const char *const *fields, size_t count)
+static void put_note(struct writer *writer, const char *prefix, const char *const *fields, size_t count)
 {
-	UT_AUTO char *comment = ut_strdup(prefix);
+	UT_AUTO char *note = ut_strdup(prefix);
 	for (size_t i = 0; i < count; i++) {
 		UT_AUTO char *field = ut_printable(fields[i]);
-		ut_append(&comment, "%s%s", i ? "\t" : "", field);
+		ut_append(&note, "%s%s", i ? "\t" : "", field);
 	}
-	put_number(&writer->profile, PPROF_COMMENT, string_number(writer, comment));
+	put_number(&writer->profile, PPROF_OWN_NOTE, string_number(writer, note));
 }
 
 static void put_type(struct writer *writer, const char *name, const char *unit)
@@ -77,33 +79,54 @@ static void put_type(struct writer *writer, const char *name, const char *unit)
 	put_part(&writer->profile, PPROF_SAMPLE_TYPE, &writer->message);
 }
 
+static size_t event_count(const struct cg_figures *figures)
+{
+	return figures->is_difference ? 1 : figures->measures.count;
+}
+
+static void put_types(struct writer *writer)
+{
+	const struct cg_figures *figures = writer->report->figures;
+	for (size_t i = 0; i < event_count(figures); i++) {
+		const struct cg_measure *measure = &figures->measures.at[i];
+		UT_AUTO char *counter =
+			ut_format("%s%s%s", measure->scale.is_unsampled ? PPROF_RECORDS : PPROF_SAMPLES,
+				  i ? ":" : "", i ? measure->event : "");
+		put_type(writer, counter, "count");
+		if (writer->has_weights)
+			put_type(writer, measure->event,
+				 measure->scale.unit == CG_IN_EVENTS ? "count"
+								     : cli_unit_name(measure->scale.unit));
+	}
+	const struct cg_measure *first = figures->measures.at;
+	/* Two columns of one name are the samples and the weights of no named event. */
+	if (first->has_named_event || !first->is_weighted)
+		put_string(writer, &writer->profile, PPROF_DEFAULT_TYPE,
+			   first->is_weighted || !cli_shows_samples(first) ? first->event : PPROF_SAMPLES);
+}
+
 static void put_opening(struct writer *writer)
 {
 	const struct report *report = writer->report;
-	const char *event = report_measure(report)->event;
 	string_number(writer, "");
-	put_type(writer, "samples", "count");
-	if (writer->has_weights)
-		put_type(writer, event,
-			 ut_starts_with(event, "cpu-clock") || ut_starts_with(event, "task-clock")
-				 ? "nanoseconds"
-				 : "count");
-	if (!report_measure(report)->is_weighted)
-		put_string(writer, &writer->profile, PPROF_DEFAULT_TYPE, "samples");
-	put_comment(writer, PPROF_OWN_FILE, NULL, 0);
+	put_types(writer);
+	put_number(&writer->profile, PPROF_DURATION, UT_MIN(report_measure(report)->duration, INT64_MAX));
+	put_note(writer, PPROF_OWN_FILE, NULL, 0);
+	if (writer->located != report->figures)
+		put_note(writer, PPROF_OWN_LINES, NULL, 0);
 	UT_AUTO char *decimals = ut_format(PPROF_DECIMALS "%u", report_measure(report)->decimals);
 	if (report_measure(report)->decimals)
-		put_comment(writer, decimals, NULL, 0);
+		put_note(writer, decimals, NULL, 0);
 	if (!report_measure(report)->has_stacks)
-		put_comment(writer, PPROF_ARCS_ONLY, NULL, 0);
+		put_note(writer, PPROF_ARCS_ONLY, NULL, 0);
 	if (!report->summary->has_call_chains)
-		put_comment(writer, PPROF_NO_CHAINS, NULL, 0);
+		put_note(writer, PPROF_NO_CHAINS, NULL, 0);
 	ut_each (problem, &report->summary->problems) {
 		UT_AUTO char *prefix = ut_format(PPROF_PROBLEM "%" PRIu64 "\t", problem->count);
-		put_comment(writer, prefix,
-			    (const char *[]){cg_problem_kinds[problem->kind].name,
-					     cli_problem_message(problem), problem->path},
-			    3);
+		put_note(writer, prefix,
+			 (const char *[]){cg_problem_kinds[problem->kind].name, cli_problem_message(problem),
+					  problem->path},
+			 3);
 	}
 }
 
@@ -118,96 +141,122 @@ static void put_mapping(struct writer *writer, const struct cg_image *image, uin
 	put_part(&writer->profile, PPROF_MAPPING, message);
 	UT_AUTO char *prefix =
 		ut_format(PPROF_IMAGE "%" PRIu64 "\t%u\t%u\t", id, image->layer, image->domain);
-	put_comment(writer, prefix, (const char *[]){image->name ? image->name : ""}, 1);
+	put_note(writer, prefix, (const char *[]){image->name ? image->name : ""}, 1);
 }
 
-static void put_node(struct writer *writer, uint32_t node, uint64_t mapping)
+/* A function has an entry for each file that its lines are in. */
+struct function {
+	struct {
+		const char *file;
+		uintptr_t node;
+	} key;
+};
+typedef UT_MAP(struct function) function_map;
+
+static uint64_t put_function(struct writer *writer, function_map *functions, uint32_t node, const char *file)
 {
+	size_t known = functions->count;
+	file = ut_intern(&writer->files, file);
+	uint64_t id = ut_map_id(functions, {file, node}) + 1;
+	if (id <= known)
+		return id;
 	struct ut_output *message = &writer->message;
 	const struct cg_name *name = report_node(writer->report, node)->name;
 	const char *label = report_label(writer->report, node);
-	put_number(message, PPROF_ID, node + 1);
+	put_number(message, PPROF_ID, id);
 	put_string(writer, message, PPROF_FUNCTION_NAME, label);
-	put_string(writer, message, PPROF_FUNCTION_SYMBOL,
-		   name->form == CG_LINE || name->form == CG_GROUP ? label : name->text);
-	put_string(writer, message, PPROF_FUNCTION_FILE, name->file);
+	put_string(writer, message, PPROF_FUNCTION_SYMBOL, cg_name_is_code(name) ? name->text : label);
+	put_string(writer, message, PPROF_FUNCTION_FILE, file);
+	if (writer->located != writer->report->figures && !ut_compare_text(file, name->file))
+		put_number(message, PPROF_FUNCTION_START, name->line);
 	put_part(&writer->profile, PPROF_FUNCTION, message);
+	return id;
+}
 
-	put_number(message, PPROF_ID, node + 1);
-	put_number(message, PPROF_LOCATION_MAPPING, mapping);
+static void put_location(struct writer *writer, function_map *functions, uint32_t number, uint64_t *mappings)
+{
+	const struct cg_node *located = &writer->located->nodes.at[number];
+	uint32_t node = writer->located == writer->report->figures ? number : located->parent;
+	const struct cg_name *name = report_node(writer->report, node)->name;
+	uint64_t *mapping = &mappings[name->image->number];
+	if (!*mapping)
+		put_mapping(writer, name->image, *mapping = ++writer->mapping_count);
+	uint64_t function = put_function(writer, functions, node, located->name->file);
+	struct ut_output *message = &writer->message;
+	put_number(message, PPROF_ID, number + 1);
+	put_number(message, PPROF_LOCATION_MAPPING, *mapping);
 	put_number(message, PPROF_LOCATION_ADDRESS, name->offset);
-	put_number(&writer->inner, PPROF_LINE_FUNCTION, node + 1);
-	put_number(&writer->inner, PPROF_LINE_NUMBER, name->line);
+	put_number(&writer->inner, PPROF_LINE_FUNCTION, function);
+	put_number(&writer->inner, PPROF_LINE_NUMBER, located->name->line);
 	put_part(message, PPROF_LOCATION_LINE, &writer->inner);
 	put_part(&writer->profile, PPROF_LOCATION, message);
 	if (name->form == CG_INLINED) {
-		UT_AUTO char *comment = ut_format(PPROF_INLINED "%u", node + 1);
-		put_comment(writer, comment, NULL, 0);
+		UT_AUTO char *note = ut_format(PPROF_INLINED "%u", number + 1);
+		put_note(writer, note, NULL, 0);
 	}
 }
 
-static void put_nodes(struct writer *writer)
+static void put_locations(struct writer *writer)
 {
 	UT_AUTO uint64_t *mappings = ut_alloc(writer->report->figures->image_count, sizeof(*mappings));
-	uint64_t count = 0;
+	function_map functions = {0};
 	report_prepare_labels(writer->report);
-	for (uint32_t node = 0; node < writer->report->figures->nodes.count; node++) {
-		const struct cg_image *image = report_node(writer->report, node)->name->image;
-		if (!mappings[image->number])
-			put_mapping(writer, image, mappings[image->number] = ++count);
-		put_node(writer, node, mappings[image->number]);
-	}
+	for (uint32_t number = 0; number < writer->located->nodes.count; number++)
+		put_location(writer, &functions, number, mappings);
+	ut_map_free(&functions);
 }
 
-/* Also closes the sample, to which labels may have been added. */
-static bool put_sample(void *context, const uint32_t *path, size_t depth, const struct cg_count *counts)
+/* SIGN is 1 or -1. */
+static void put_values(struct writer *writer, unsigned field, const uint32_t *path, size_t depth,
+		       const struct cg_count *counts, int64_t sign)
 {
-	struct writer *writer = context;
 	for (size_t i = depth; i--;)
 		put_varint(&writer->inner, path[i] + 1);
 	put_part(&writer->message, PPROF_SAMPLE_LOCATION, &writer->inner);
-	put_varint(&writer->inner, counts->samples);
-	if (writer->has_weights)
-		put_varint(&writer->inner, counts->weight);
-	put_part(&writer->message, PPROF_SAMPLE_VALUE, &writer->inner);
-	put_part(&writer->profile, PPROF_SAMPLE, &writer->message);
-	return true;
-}
-
-static void put_label(struct writer *writer, const char *key, uint64_t number)
-{
-	put_number(&writer->inner, PPROF_LABEL_KEY, string_number(writer, key));
-	put_number(&writer->inner, PPROF_LABEL_NUMBER, number);
-	put_part(&writer->message, PPROF_SAMPLE_LABEL, &writer->inner);
-}
-
-static void put_exact_arcs(struct writer *writer)
-{
-	ut_each (arc, &writer->report->figures->arcs) {
-		put_label(writer, PPROF_ARC_SAMPLES, arc->count[CG_MAIN].samples);
-		put_label(writer, PPROF_ARC_WEIGHT, arc->count[CG_MAIN].weight);
-		put_sample(writer, (uint32_t[]){arc->caller, arc->callee}, 2, &(struct cg_count){0});
+	for (size_t i = 0; i < event_count(writer->located); i++) {
+		put_varint(&writer->inner, counts[i].samples * (uint64_t)sign);
+		if (writer->has_weights)
+			put_varint(&writer->inner, counts[i].weight * (uint64_t)sign);
 	}
+	put_part(&writer->message, PPROF_SAMPLE_VALUE, &writer->inner);
+	put_part(&writer->profile, field, &writer->message);
+}
+
+static bool put_sample(void *context, const uint32_t *path, size_t depth, const struct cg_count *counts)
+{
+	struct writer *writer = context;
+	if (!writer->located->is_difference || counts[CG_MAIN].samples)
+		put_values(writer, PPROF_SAMPLE, path, depth, counts, 1);
+	if (writer->located->is_difference && counts[CG_BASE].samples)
+		put_values(writer, PPROF_SAMPLE, path, depth, counts + CG_BASE, -1);
+	return true;
 }
 
 bool write_pprof(struct report *report, struct ut_error *error)
 {
 	(void)error;
+	const struct cg_figures *lines = cg_graph_details(report->graph);
+	const struct cg_measure *measure = report_measure(report);
 	struct writer writer = {.report = report,
-				.has_weights = report_measure(report)->has_named_event ||
-					       report_measure(report)->is_weighted};
+				.located = lines ? lines : report->figures,
+				.has_weights = measure->has_named_event || measure->is_weighted ||
+					       report->figures->measures.count > 1};
 	put_opening(&writer);
-	put_nodes(&writer);
-	struct cg_tree *tree = cg_tree_create(report->graph, &(struct cg_tree_options){0});
+	put_locations(&writer);
+	struct cg_tree *tree =
+		cg_tree_create(report->graph, &(struct cg_tree_options){.is_of_details = lines});
 	cg_tree_each_chain(tree, report->threshold, put_sample, &writer);
 	cg_tree_destroy(tree);
-	if (!report_measure(report)->has_stacks)
-		put_exact_arcs(&writer);
+	for (size_t i = 0; !measure->has_stacks && i < writer.located->arcs.count; i++) {
+		const struct cg_arc *arc = &writer.located->arcs.at[i];
+		put_values(&writer, PPROF_OWN_ARC, (uint32_t[]){arc->caller, arc->callee}, 2, arc->count, 1);
+	}
 	ut_write_gzip(report->out, writer.profile.buffer.at, writer.profile.buffer.count,
 		      report->request->load.jobs);
 	free(writer.profile.buffer.at);
 	free(writer.message.buffer.at);
 	free(writer.inner.buffer.at);
 	ut_pool_free(&writer.strings);
+	ut_pool_free(&writer.files);
 	return true;
 }

@@ -4,24 +4,41 @@
 
 #include <fnmatch.h>
 
-enum { PICTURE = VIEW_COMPARES | VIEW_HAS_HEADER, TABLE = PICTURE | VIEW_LISTS_ENTRIES };
+enum {
+	PICTURE = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
+	TABLE = PICTURE | VIEW_SHOWS_EVENTS | VIEW_LISTS_ENTRIES,
+	CHAINS = VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
+	EXPORT = VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_EXPORTS_LINES,
+};
 
 static const struct view views[] = {
 	{"calls", write_calls, 0.5, TABLE, {NULL}},
 	{"flat", write_flat, 0.1, TABLE, {NULL}},
-	{"tree", write_tree, 0.5, VIEW_HAS_HEADER, {NULL}},
-	{"paths", write_paths, 0, VIEW_HAS_HEADER, {NULL}},
-	{"info", write_info, 0, VIEW_HAS_HEADER | VIEW_TAKES_CENSUS, {NULL}},
+	{"tree", write_tree, 0.5, CHAINS | VIEW_SHOWS_EVENTS, {NULL}},
+	{"paths", write_paths, 0, CHAINS, {NULL}},
+	{"info",
+	 write_info,
+	 0,
+	 VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER | VIEW_TAKES_CENSUS,
+	 {NULL}},
 	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
 	{"flame", write_flame, 0.05, PICTURE, {"*.flame.svg", "*.flame"}},
 	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
 	{"svg", write_picture, 0.5, PICTURE, {"*.svg"}},
 	{"png", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.png"}},
 	{"pdf", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.pdf"}},
-	{"folded", write_folded, 0, VIEW_EXPORTS_CHAINS, {"*.folded", "*.collapsed"}},
-	{"pprof", write_pprof, 0, VIEW_EXPORTS_CHAINS | VIEW_IS_BINARY, {"*.pprof", "*.pb.gz", "*.pprof.gz"}},
-	{"json", write_json, 0, VIEW_COMPARES, {"*.json"}},
-	{"callgrind", write_callgrind, 0, 0, {"*.callgrind", "callgrind.out*"}},
+	{"folded",
+	 write_folded,
+	 0,
+	 VIEW_SHOWS_DIFFERENCES | VIEW_EXPORTS_CHAINS,
+	 {"*.folded", "*.collapsed"}},
+	{"pprof",
+	 write_pprof,
+	 0,
+	 EXPORT | VIEW_EXPORTS_CHAINS | VIEW_IS_BINARY,
+	 {"*.pprof", "*.pb.gz", "*.pprof.gz"}},
+	{"json", write_json, 0, VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS, {"*.json"}},
+	{"callgrind", write_callgrind, 0, EXPORT, {"*.callgrind", "callgrind.out*"}},
 };
 
 const struct view *view_named(const char *name, struct ut_error *error)

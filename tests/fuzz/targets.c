@@ -9,6 +9,7 @@
 #include "libcg/read/oprofile/oprofile.h"
 #include "libsym/locate/locate.h"
 #include "libsym/unwind/rule.h"
+#include "libsym/unwind/unwind.h"
 #include "libutil/text.h"
 #include "tests/fuzz/targets.h"
 
@@ -39,7 +40,8 @@ static void save(const char *path, const void *data, size_t size)
 static void analyse(const char *path)
 {
 	struct cg_selection selection = {.inputs = {&(struct cg_input_path){path, CG_NONE}, 1}};
-	const struct cg_query *query = &(struct cg_query){&selection, .can_compare = true};
+	const struct cg_query *query =
+		&(struct cg_query){&selection, .shows_comparisons = true, .shows_differences = true};
 	struct ut_error error = {0};
 	struct cg_profile *profile =
 		cg_load(&(struct cg_load_options){.symbols.root = scratch, .jobs = 1}, &query, 1, &error);

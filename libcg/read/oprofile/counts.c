@@ -54,7 +54,7 @@ static uint32_t context_of(struct counter *counter, const struct op_file *file)
 	const char *event = file->name.event ? file->name.event
 					     : (contents->cpu_type == TIMER_INTERRUPT ? "TIMER" : numbered);
 	struct cg_event_facts facts = {event, loader->profile->input_events.count,
-				       strcmp(event, "TIMER") != 0 ? NULL : "timer mode"};
+				       .note = strcmp(event, "TIMER") != 0 ? NULL : "timer mode"};
 	struct cg_context context = cg_loader_context(loader, cg_loader_event(loader, facts));
 	memcpy(context.numbers, file->name.numbers, sizeof(context.numbers));
 	if (!file->name.event) {

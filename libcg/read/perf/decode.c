@@ -1,6 +1,7 @@
 #include "libcg/read/perf/decode.h"
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/stack.h"
+#include "libsym/unwind/unwind.h"
 #include "libutil/file.h"
 
 void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *recording, struct cg_shard *shard)

@@ -71,7 +71,7 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 	sample->time = fields & PF_TIME ? ut_u64(in) : 0;
 	ut_take(in, pf_field_bytes(fields & (PF_ADDR | PF_ID | PF_STREAM_ID)), 1);
 	sample->cpu = fields & PF_CPU ? ut_u32_at(ut_slice(in, 8), 0) : CG_NONE;
-	sample->period = fields & PF_PERIOD ? ut_u64(in) : attr->period;
+	sample->period = fields & PF_PERIOD ? ut_u64(in) : pf_usual_period(attr);
 	if (fields & PF_READ)
 		parse_counters(attr, in, sample);
 	sample->chain = fields & PF_CALLCHAIN ? take_words(in, ut_u64(in), 8) : none;

@@ -48,6 +48,20 @@ static inline bool pf_has_flag(const struct pf_attr *attr, enum pf_flag flag)
 	return attr->flags >> flag & 1;
 }
 
+static inline bool pf_is_clock(const struct pf_attr *attr)
+{
+	enum { SOFTWARE = 1, CPU_CLOCK = 0, TASK_CLOCK = 1 };
+	return attr->type == SOFTWARE && (attr->config == CPU_CLOCK || attr->config == TASK_CLOCK);
+}
+
+/* For samples that do not hold their period. A frequency tells it only for a clock. */
+static inline uint64_t pf_usual_period(const struct pf_attr *attr)
+{
+	if (!pf_has_flag(attr, PF_FREQUENCY))
+		return attr->period;
+	return pf_is_clock(attr) && attr->period ? 1000000000 / attr->period : 1;
+}
+
 struct pf_id {
 	uint64_t key;
 	uint32_t attr;

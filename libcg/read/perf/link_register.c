@@ -1,5 +1,6 @@
 #include "libcg/read/perf/link_register.h"
 #include "libcg/read/perf/rules.h"
+#include "libsym/unwind/unwind.h"
 
 void pf_add_link_register(struct pf_decoder *decoder, size_t pc, uint32_t link)
 {

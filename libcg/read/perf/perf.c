@@ -9,6 +9,7 @@
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/decode.h"
 #include "libcg/read/perf/registers.h"
+#include "libcg/read/perf/scales.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
@@ -93,10 +94,12 @@ static void name_events(struct reader *reader)
 		uint32_t earlier = ut_pool_put(&seen, identity, strlen(identity))->value++;
 		if (earlier)
 			ut_append(&name, "#%u", earlier + 1);
+		struct cg_scale scale = pf_is_clock(attr) ? (struct cg_scale){CG_IN_NANOSECONDS, true}
+							  : pf_scale_of(recorded);
 		if (attr->event == CG_NONE)
 			attr->event = cg_loader_event(
 				reader->loader,
-				(struct cg_event_facts){name, (uint64_t)(attr - header->attrs.at)});
+				(struct cg_event_facts){name, (uint64_t)(attr - header->attrs.at), scale});
 		reader->loader->input->has_call_chains |= attr->fields & (PF_CALLCHAIN | PF_STACK_USER) ||
 							  attr->branch_type & PF_BRANCH_CALL_STACK;
 		reader->loader->input->has_time |= attr->fields & PF_TIME;
@@ -282,6 +285,14 @@ static void report_problems(struct reader *reader)
 					  problems[i].message);
 }
 
+static void note_duration(const struct reader *reader)
+{
+	uint64_t first = reader->findings.first_record_time;
+	reader->loader->input->duration = cg_elapsed(first, reader->findings.last_record_time);
+	reader->loader->input->lead =
+		UT_MIN(cg_elapsed(first, reader->recording.first_time), reader->loader->input->duration);
+}
+
 static char *describe_format(const struct pf_header *header, bool is_directory)
 {
 	const char *form = header->is_stream ? "pipe stream" : "file";
@@ -307,7 +318,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 	struct reader reader = {.loader = loader,
 				.jobs = loader->profile->options.jobs,
 				.is_directory = directory,
-				.findings.first_time = UINT64_MAX};
+				.findings = {.first_time = UINT64_MAX, .first_record_time = UINT64_MAX}};
 	struct pf_recording *recording = &reader.recording;
 	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
 	bool ok = catalog && pf_header_read(&recording->header, loader, error);
@@ -330,6 +341,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 			pf_decode_waiting(&reader.decoders[i]);
 		pf_machine_compare_files(&recording->machine);
 		report_problems(&reader);
+		note_duration(&reader);
 		loader->input->format = describe_format(&recording->header, directory);
 		ut_parallel(reader.jobs, reader.jobs, free_decoder, reader.decoders);
 		pf_machine_free(&recording->machine);

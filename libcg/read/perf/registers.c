@@ -1,4 +1,5 @@
 #include "libcg/read/perf/registers.h"
+#include "libsym/unwind/unwind.h"
 #include "libutil/text.h"
 
 enum { NONE = 0xff, PC = SYM_PC, ARM_ON_AARCH64 = SYM_OTHER_MACHINE, LONGEST_LIST = 34 };

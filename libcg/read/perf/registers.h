@@ -3,7 +3,7 @@
 #define CG_READ_PERF_REGISTERS_H
 
 #include "libcg/read/perf/fields.h"
-#include "libsym/unwind/unwind.h"
+#include "libsym/unwind/thread.h"
 
 enum sym_machine pf_native_machine(const struct pf_header *header);
 /* False if the sample has no registers that can be unwound. */

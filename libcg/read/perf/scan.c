@@ -153,10 +153,19 @@ static void finish_increments(struct pf_scanner *scanner)
 	}
 }
 
+static inline void note_time(struct pf_findings *findings, uint64_t time)
+{
+	if (!time || time == UINT64_MAX) /* perf made the record up */
+		return;
+	findings->first_record_time = UT_MIN(findings->first_record_time, time);
+	findings->last_record_time = UT_MAX(findings->last_record_time, time);
+}
+
 static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
 {
 	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, record->body);
 	uint64_t time = attr ? pf_sample_time(attr, record->body) : 0;
+	note_time(scanner->findings, time);
 	if (time && time < scanner->findings->first_time)
 		scanner->findings->first_time = time;
 	scanner->findings->has_kernel_samples |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
@@ -201,6 +210,8 @@ static void start_expanding(struct pf_scanner *scanner, struct pf_record record)
 static void note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
 {
 	bool is_outer = feed == &scanner->outer;
+	if (record.type && record.type <= PF_LAST_KERNEL_TYPE && scanner->is_timed)
+		note_time(scanner->findings, pf_parse_trailer(scanner->header, record.body).time);
 	if (record.type == PF_FINISHED_ROUND && scanner->header->attrs.count) {
 		finish_round(scanner);
 	} else if (is_outer && (record.type == PF_COMPRESSED || record.type == PF_COMPRESSED2)) {

@@ -27,7 +27,8 @@ struct pf_findings {
 	UT_VECTOR(struct pf_chunk) chunks;
 	UT_VECTOR(struct pf_change) changes; /* deferred call chains too */
 	uint64_t safe_time;
-	uint64_t first_time;
+	uint64_t first_time; /* of a sample */
+	uint64_t first_record_time, last_record_time;
 	bool has_kernel_samples;
 };
 

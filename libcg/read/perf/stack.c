@@ -4,6 +4,7 @@
 #include "libcg/read/perf/registers.h"
 #include "libcg/read/perf/rules.h"
 #include "libcg/read/roots.h"
+#include "libsym/unwind/unwind.h"
 
 enum { DEFAULT_MAX_STACK = 127, UNWIND_LIMIT = 65536 };
 

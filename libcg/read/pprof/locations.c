@@ -51,6 +51,8 @@ static struct sym_given given_of(struct pp_locations *locations, const struct pp
 				  .start_line = (uint32_t)function.of[PPROF_FUNCTION_START]};
 	if (locations->is_own) {
 		given.offset = address;
+		if (locations->has_own_lines && !given.start_line)
+			given.start_line = SYM_STARTS_ELSEWHERE;
 		given.has_start = given.symbol || address;
 		given.is_inlined = location->is_inlined && given.symbol;
 	} else if (name && !(given.symbol &&

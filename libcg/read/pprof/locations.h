@@ -16,7 +16,8 @@ struct pp_locations {
 	const struct pp_message *message;
 	const struct cg_loader *loader;
 	struct sym_catalog *catalog;
-	bool is_own;		       /* opstack wrote the file */
+	bool is_own; /* opstack wrote the file */
+	bool has_own_lines;
 	struct sym_image **own_images; /* and these are its mappings' */
 	struct pp_location *all;       /* as in the message's table */
 	ut_u32s frames;

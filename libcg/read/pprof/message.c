@@ -48,8 +48,8 @@ static void index_field(struct pp_message *message, struct pp_field field)
 		ut_push(&message->strings, ut_pool_put(&message->pool, (const char *)field.bytes.at,
 						       ut_text_length(&field.bytes))
 						   ->text);
-	} else if (field.number == PPROF_COMMENT) {
-		pp_add_repeated(field, &message->comments, SIZE_MAX);
+	} else if (field.number == PPROF_COMMENT || field.number == PPROF_OWN_NOTE) {
+		pp_add_repeated(field, &message->notes, SIZE_MAX);
 	} else if (field.number < UT_COUNT(tables) && tables[field.number]) {
 		struct pp_entry *entry =
 			ut_map_put(tables[field.number], pp_numbers_of(field.bytes).of[PPROF_ID]);
@@ -71,7 +71,7 @@ void pp_message_free(struct pp_message *message)
 {
 	free(message->strings.at);
 	free(message->types.at);
-	free(message->comments.at);
+	free(message->notes.at);
 	ut_map_free(&message->mappings);
 	ut_map_free(&message->locations);
 	ut_map_free(&message->functions);

@@ -53,7 +53,7 @@ struct pp_message {
 	ut_words strings;
 	pp_table mappings, locations, functions;
 	UT_VECTOR(struct pp_numbers) types;
-	ut_u64s comments;
+	ut_u64s notes; /* and comments */
 	bool is_cut, repeats_ids;
 	struct ut_pool pool;
 };

@@ -2,22 +2,17 @@
 #include <errno.h>
 
 #include "libcg/read/facts.h"
+#include "libcg/read/pprof/columns.h"
 #include "libcg/read/pprof/locations.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
-
-struct column {
-	uint32_t event; /* CG_NONE if it only counts the samples of the others */
-	uint64_t scale; /* to nanoseconds or bytes */
-};
 
 struct reader {
 	struct cg_loader *loader;
 	struct cg_shard *shard;
 	struct pp_message message;
 	struct pp_locations locations;
-	UT_VECTOR(struct column) columns;
-	size_t count_column; /* SIZE_MAX if none counts samples */
+	pp_columns columns;
 	uint32_t decimals;
 	ut_u64s ids, values;
 	ut_u32s stack;
@@ -58,79 +53,33 @@ static void describe_image(struct reader *reader, char *fields)
 		sym_catalog_image(reader->locations.catalog, &record);
 }
 
-static void read_comment(struct reader *reader, const char *comment)
+static void read_note(struct reader *reader, const char *note)
 {
 	enum { MOST_DECIMALS = 9 };
-	UT_AUTO char *copy = ut_strdup(comment);
+	UT_AUTO char *copy = ut_strdup(note);
 	struct cg_input *input = reader->loader->input;
-	reader->locations.is_own |= !strcmp(comment, PPROF_OWN_FILE);
-	input->has_arcs_only |= !strcmp(comment, PPROF_ARCS_ONLY);
-	input->has_call_chains &= strcmp(comment, PPROF_NO_CHAINS) != 0;
-	if (ut_starts_with(comment, PPROF_IMAGE)) {
+	reader->locations.is_own |= !strcmp(note, PPROF_OWN_FILE);
+	reader->locations.has_own_lines |= !strcmp(note, PPROF_OWN_LINES);
+	input->has_arcs_only |= !strcmp(note, PPROF_ARCS_ONLY);
+	input->has_call_chains &= strcmp(note, PPROF_NO_CHAINS) != 0;
+	if (ut_starts_with(note, PPROF_IMAGE)) {
 		describe_image(reader, copy + strlen(PPROF_IMAGE));
-	} else if (ut_starts_with(comment, PPROF_DECIMALS)) {
+	} else if (ut_starts_with(note, PPROF_DECIMALS)) {
 		char *fields = copy + strlen(PPROF_DECIMALS);
 		reader->decimals = (uint32_t)(take_number(&fields) % (MOST_DECIMALS + 1));
-	} else if (ut_starts_with(comment, PPROF_INLINED)) {
+	} else if (ut_starts_with(note, PPROF_INLINED)) {
 		char *fields = copy + strlen(PPROF_INLINED);
 		const struct pp_entry *location =
 			ut_map_get(&reader->message.locations, take_number(&fields));
 		if (location)
 			reader->locations.all[location - reader->message.locations.at].is_inlined = true;
-	} else if (ut_starts_with(comment, PPROF_PROBLEM)) {
+	} else if (ut_starts_with(note, PPROF_PROBLEM)) {
 		char *fields = copy + strlen(PPROF_PROBLEM);
 		uint64_t count = take_number(&fields);
 		const char *kind = strsep(&fields, "\t"), *message = strsep(&fields, "\t");
 		for (enum cg_problem_kind known = 0; fields && known < CG_PROBLEM_KINDS; known++)
 			if (!strcmp(kind, cg_problem_kinds[known].name))
 				cg_loader_problem(reader->loader, known, fields, count, "%s", message);
-	}
-}
-
-/* Files of one event may differ in their unit. */
-static uint64_t scale_of(const char *unit)
-{
-	static const struct {
-		const char *names[2];
-		uint64_t scale;
-	} units[] = {
-		{{"microsecond", "us"}, 1000},	 {{"millisecond", "ms"}, 1000000},
-		{{"second", "s"}, 1000000000},	 {{"minute", "min"}, 60000000000},
-		{{"hour", "hr"}, 3600000000000}, {{"kilobyte", "kb"}, 1 << 10},
-		{{"megabyte", "mb"}, 1 << 20},	 {{"gigabyte", "gb"}, 1 << 30},
-	};
-	for (size_t i = 0; unit && i < UT_COUNT(units); i++)
-		if (!strncasecmp(unit, units[i].names[0], strlen(units[i].names[0])) ||
-		    !strcasecmp(unit, units[i].names[1]))
-			return units[i].scale;
-	return 1;
-}
-
-static void read_columns(struct reader *reader)
-{
-	const struct pp_message *message = &reader->message;
-	const char *preferred = pp_string(message, message->numbers.of[PPROF_DEFAULT_TYPE]);
-	size_t count = message->types.count, chosen = count - 1; /* pprof's default is the last */
-	reader->count_column = SIZE_MAX;
-	for (size_t i = count; i--;) {
-		const char *name = pp_string(message, message->types.at[i].of[PPROF_TYPE_NAME]);
-		reader->count_column =
-			count > 1 && !ut_compare_text(name, "samples") ? i : reader->count_column;
-		chosen = preferred && !ut_compare_text(name, preferred) ? i : chosen;
-	}
-	bool wants_samples = chosen == reader->count_column;
-	ut_each (scope, &reader->loader->scopes)
-		wants_samples |= !ut_compare_text(scope->event, "samples");
-	wants_samples &= !reader->locations.is_own;
-	for (size_t i = 0; i < count; i++) {
-		const char *name = pp_string(message, message->types.at[i].of[PPROF_TYPE_NAME]);
-		struct column column = {
-			CG_NONE, scale_of(pp_string(message, message->types.at[i].of[PPROF_TYPE_UNIT]))};
-		if (i != reader->count_column || wants_samples)
-			column.event = cg_loader_event(
-				reader->loader, (struct cg_event_facts){name ? name : CG_NAMELESS_EVENT,
-									i == chosen ? 0 : count - i});
-		ut_push(&reader->columns, column);
 	}
 }
 
@@ -169,30 +118,34 @@ static uint64_t size_of(uint64_t value)
 	return (int64_t)value < 0 ? -value : value;
 }
 
-/* A negative value is the base's side of a difference. */
-static void add_column(struct reader *reader, size_t column, struct cg_context context, struct cg_count arc)
+/* OLD_ARC is from the labels of version 1. A negative value is the base's side of a difference. */
+static void add_column(struct reader *reader, size_t number, struct cg_context context, bool is_arc,
+		       struct cg_count old_arc)
 {
 	struct cg_shard *shard = reader->shard;
 	struct cg_input *input = reader->loader->input;
-	uint64_t value = reader->values.at[column];
+	const struct pp_column *column = &reader->columns.at[number];
+	uint64_t value = reader->values.at[number];
 	context.is_base = (int64_t)value < 0;
-	input->has_base |= context.is_base;
-	context.event = reader->columns.at[column].event;
+	input->is_difference = input->has_base |= context.is_base;
+	context.event = column->event;
 	uint32_t id = cg_loader_find_context(reader->loader, shard, &context);
-	struct cg_count count = {UT_MAX(
-		size_of(reader->values.at[reader->count_column == SIZE_MAX ? column : reader->count_column]),
-		1)};
-	shard->has_overflowed |=
-		__builtin_mul_overflow(size_of(value), reader->columns.at[column].scale, &count.weight);
-	if (input->has_arcs_only && arc.samples && reader->stack.count == 2 && shard->contexts.at[id].scopes)
-		ut_push(&shard->arcs,
-			{{shard->contexts.at[id].bucket, reader->stack.at[1], reader->stack.at[0]}, arc});
-	if (value && cg_shard_admit(shard, id, count.samples))
-		cg_shard_add(shard, (struct cg_sample){id, count}, reader->stack.at,
+	struct cg_count count = {
+		column->counter == SIZE_MAX ? 1 : UT_MAX(size_of(reader->values.at[column->counter]), 1)};
+	shard->has_overflowed |= __builtin_mul_overflow(size_of(value), column->factor, &count.weight);
+	const uint32_t *frames = reader->stack.at;
+	if (is_arc || old_arc.samples) {
+		if (input->has_arcs_only && (value || !is_arc) && reader->stack.count == 2 &&
+		    shard->contexts.at[id].scopes)
+			ut_push(&shard->arcs, {{shard->contexts.at[id].bucket, frames[1], frames[0]},
+					       is_arc ? count : old_arc});
+	} else if (value && cg_shard_admit(shard, id, count.samples)) {
+		cg_shard_add(shard, (struct cg_sample){id, count}, frames,
 			     input->has_arcs_only ? 1 : reader->stack.count);
+	}
 }
 
-static bool read_sample(struct reader *reader, struct ut_cursor message, struct ut_error *error)
+static bool read_sample(struct reader *reader, struct ut_cursor message, bool is_arc, struct ut_error *error)
 {
 	struct cg_context context = cg_loader_context(reader->loader, 0);
 	context.decimals = reader->decimals;
@@ -215,7 +168,7 @@ static bool read_sample(struct reader *reader, struct ut_cursor message, struct 
 		return ut_fail(error, "%s: " CG_TOO_DEEP, reader->loader->path);
 	for (size_t column = 0; column < reader->columns.count; column++)
 		if (reader->columns.at[column].event != CG_NONE)
-			add_column(reader, column, context, arc);
+			add_column(reader, column, context, is_arc, arc);
 	return true;
 }
 
@@ -234,12 +187,16 @@ static bool read_message(struct reader *reader, struct ut_cursor whole, struct u
 			loader, CG_DAMAGED_INPUT, loader->path, 1,
 			"the profile is damaged or cut short; the whole records before that point are used");
 	pp_locations_init(&reader->locations);
-	ut_each (comment, &message->comments)
-		if (pp_string(message, *comment))
-			read_comment(reader, pp_string(message, *comment));
-	read_columns(reader);
+	ut_each (note, &message->notes)
+		if (pp_string(message, *note))
+			read_note(reader, pp_string(message, *note));
+	reader->columns = pp_read_columns(reader->loader, message, reader->locations.is_own);
+	reader->loader->input->duration =
+		message->numbers.of[PPROF_DURATION] >> 63 ? 0 : message->numbers.of[PPROF_DURATION];
 	for (struct pp_field field; pp_next_field(&whole, &field);)
-		if (field.number == PPROF_SAMPLE && !read_sample(reader, field.bytes, error))
+		if ((field.number == PPROF_SAMPLE ||
+		     (field.number == PPROF_OWN_ARC && reader->locations.is_own)) &&
+		    !read_sample(reader, field.bytes, field.number == PPROF_OWN_ARC, error))
 			return false;
 	if (reader->broken_samples)
 		cg_loader_problem(loader, CG_DAMAGED_RECORDS, loader->path, reader->broken_samples,

@@ -4,6 +4,7 @@
 #include "libcg/model/event_names.h"
 #include "libcg/read/facts.h"
 #include "libcg/read/named.h"
+#include "libcg/read/perf/scales.h"
 #include "libcg/read/roots.h"
 #include "libcg/read/text/script_line.h"
 #include "libcg/read/text/text.h"
@@ -157,7 +158,8 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 	    memcmp(heading->event.start, sample->last_event.start, length) != 0) {
 		UT_AUTO char *recorded = ut_copy(heading->event.start, length);
 		UT_AUTO char *name = cg_event_for_all_cores(length ? recorded : CG_NAMELESS_EVENT);
-		sample->event = cg_loader_event(loader, (struct cg_event_facts){name, position});
+		sample->event =
+			cg_loader_event(loader, (struct cg_event_facts){name, position, pf_scale_of(name)});
 		sample->last_event = heading->event;
 	}
 	struct cg_context context = cg_loader_context(loader, sample->event);
@@ -170,6 +172,7 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 		cg_loader_missed_scopes(loader, cg_elapsed(state->layout.first_time, heading->time));
 	sample->context = cg_loader_find_context(loader, worker->shard, &context);
 	sample->is_open = true;
+	worker->last_time = UT_MAX(worker->last_time, heading->time);
 	sample->is_wanted = cg_shard_admit(worker->shard, sample->context, 1);
 	sample->period = heading->period;
 	sample->own_frame = heading->frame;
@@ -313,6 +316,15 @@ static bool recognises(const struct cg_loader *loader)
 	return has_samples && (loader->is_named_as_profile || layout.sound_lines * 2 >= layout.lines);
 }
 
+static void note_duration(struct tx_worker *workers, unsigned count)
+{
+	const struct state *state = workers->reader->state;
+	struct cg_input *input = workers->reader->loader->input;
+	for (unsigned i = 0; input->has_time && i < count; i++)
+		input->duration =
+			UT_MAX(input->duration, cg_elapsed(state->layout.first_time, workers[i].last_time));
+}
+
 static bool read_script(struct cg_loader *loader, struct ut_error *error)
 {
 	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
@@ -325,6 +337,7 @@ static bool read_script(struct cg_loader *loader, struct ut_error *error)
 					      .catalog = catalog,
 					      .starts_sample = starts_sample,
 					      .read_block = read_block,
+					      .finish = note_duration,
 					      .state = &state},
 			  error);
 	loader->input->has_call_chains = state.has_chains;

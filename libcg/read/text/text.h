@@ -21,6 +21,7 @@ struct tx_worker {
 	struct cg_shard *shard;
 	struct ut_pool frames_by_text; /* each value is a frame + 1 */
 	ut_u32s stack;
+	uint64_t last_time;
 } UT_OWN_CACHE_LINES;
 
 struct tx_reader {
