@@ -154,6 +154,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/query/pass.h \
 	libcg/query/select.c \
 	libcg/query/select.h \
+	libcg/query/task_names.c \
+	libcg/query/task_names.h \
 	libcg/read/facts.c \
 	libcg/read/facts.h \
 	libcg/read/foreign.c \
@@ -256,13 +258,19 @@ opstack_libopstack_a_SOURCES = \
 	opstack/entries.h \
 	opstack/header.c \
 	opstack/header.h \
+	opstack/history.c \
+	opstack/history.h \
 	opstack/options.h \
+	opstack/phases.c \
+	opstack/phases.h \
 	opstack/report.c \
 	opstack/report.h \
 	opstack/subgraph.c \
 	opstack/subgraph.h \
 	opstack/table.c \
 	opstack/table.h \
+	opstack/thread_rows.c \
+	opstack/thread_rows.h \
 	opstack/view.h \
 	opstack/views/callgrind.c \
 	opstack/views/calls.c \
@@ -275,6 +283,7 @@ opstack_libopstack_a_SOURCES = \
 	opstack/views/opreport.c \
 	opstack/views/picture.c \
 	opstack/views/pprof.c \
+	opstack/views/timeline.c \
 	opstack/views/views.c \
 	opstack/views/views.h \
 	opstack/write.c \
@@ -314,7 +323,7 @@ dist_demoroot_DATA = examples/demo/root/opt/demo/wordcount \
 	examples/demo/root/opt/demo/libtable.so examples/demo/root/opt/demo/libwords.so
 dist_doc_DATA = README.md NEWS LICENSE
 
-EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz \
+EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz tests/stored \
 	opstack/views/flame.js
 dist-hook:
 	cp -p $(srcdir)/tests/*.py $(distdir)/tests
@@ -340,4 +349,10 @@ fuzz: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 	$(srcdir)/tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-.PHONY: fuzz
+# After configure --enable-coverage: runs the tests, and lists the lines that they do not reach.
+coverage:
+	find . -name '*.gcda' -delete
+	$(MAKE) $(AM_MAKEFLAGS) check
+	gcovr --root $(srcdir) --exclude '.*/tests/' .
+
+.PHONY: coverage fuzz

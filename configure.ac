@@ -51,6 +51,8 @@ AS_IF([test "$enable_werror" = yes], [CHECK_FLAGS=-Werror])
 AC_ARG_WITH([sanitizers],
 	[AS_HELP_STRING([--with-sanitizers=LIST], [build with -fsanitize=LIST, such as address,undefined])],
 	[CHECK_FLAGS="$CHECK_FLAGS -fsanitize=$withval -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_ARG_ENABLE([coverage], [AS_HELP_STRING([--enable-coverage], [count the lines that run, for make coverage])])
+AS_IF([test "$enable_coverage" = yes], [CHECK_FLAGS="$CHECK_FLAGS --coverage -fprofile-update=atomic -DCOUNTS_LINES"])
 AC_SUBST([CHECK_FLAGS])
 AC_SUBST([SANITIZERS], [$with_sanitizers])
 

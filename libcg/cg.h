@@ -60,13 +60,17 @@ enum cg_grouping {
 	CG_BY_DIRECTORY,
 	CG_BY_IMAGE,
 	CG_BY_DOMAIN,
+	CG_BY_LAYER,
 	CG_BY_CLASS,
+	CG_BY_THREAD,
+	CG_BY_PROCESS,
 	CG_GROUPINGS
 };
 
 struct cg_grouping_traits {
 	const char *name;
 	bool needs_symbols, needs_dwarf;
+	bool is_by_owner;     /* whatever the code */
 	bool is_within_image; /* a node is a part of one image */
 	bool can_recur;	      /* a node that follows itself is a recursion, and not merely the same group */
 };
@@ -94,7 +98,9 @@ struct cg_query {
 	unsigned separate;	 /* a bit for each cg_separation */
 	enum cg_grouping detail; /* by which to split functions for cg_graph_details(); else CG_BY_FUNCTION */
 	bool expands_inlines, wants_locations;
-	bool wants_census; /* see cg_graph_census() */
+	bool wants_owner_roots; /* in trees, where it keeps owners apart */
+	bool wants_times;	/* see cg_visit_samples() */
+	bool wants_census;	/* see cg_graph_census() */
 
 	unsigned demangling;
 	bool long_filenames;
@@ -102,7 +108,14 @@ struct cg_query {
 
 static inline bool cg_separates(const struct cg_query *query, enum cg_separation separation)
 {
-	return query->separate >> separation & 1;
+	return query->separate >> separation & 1 ||
+	       (separation == CG_APART_THREAD && query->group_by == CG_BY_THREAD) ||
+	       (separation == CG_APART_PROCESS && query->group_by == CG_BY_PROCESS);
+}
+
+static inline bool cg_has_owner_roots(const struct cg_query *query)
+{
+	return query->wants_owner_roots && query->separate && !cg_groupings[query->group_by].is_by_owner;
 }
 
 /* Fails if a pattern is wrong, or the events are too many. cg_ask() does too, but only after the loading. */
@@ -160,6 +173,7 @@ enum cg_form {
 	CG_UNNAMED, /* all other unnamed code of an image */
 	CG_LINE,
 	CG_GROUP,
+	CG_OWNER, /* its text is the name of the thread or process, if that has one */
 };
 
 /* What code is called under the query's grouping. */
@@ -204,7 +218,8 @@ bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query,
 
 /* Whose samples a node holds, as far as the query keeps them apart. The rest is NULL or CG_NONE. */
 struct cg_owner {
-	const char *app, *comm;
+	const char *app;
+	const char *comm; /* the name under which the thread, or else the process, took most samples */
 	uint32_t cpu, tid, tgid, no_padding;
 };
 
@@ -244,6 +259,7 @@ struct cg_scale {
 /* One event in one selection. Each array of counts has an element for each measure. */
 struct cg_measure {
 	const char *event; /* NULL if no sample was selected */
+	const char *title; /* beside others: as the query spells it */
 	bool has_named_event;
 	struct cg_scale scale;
 	unsigned decimals;	  /* weights are in units of 10 to the minus this */
@@ -281,7 +297,7 @@ struct cg_node {
 struct cg_figures {
 	UT_VECTOR(struct cg_measure) measures;
 	struct cg_count all[CG_MOST_MEASURES];
-	UT_VECTOR(struct cg_node) nodes; /* by cg_rank() of their totals */
+	UT_VECTOR(struct cg_node) nodes; /* by cg_rank() of their totals; then any owners' roots */
 	UT_VECTOR(struct cg_arc) arcs;	 /* in the order of their callers */
 	size_t image_count;
 	bool is_comparison;
@@ -367,11 +383,21 @@ struct cg_visit {
 	size_t depth;
 	struct cg_count count;
 	uint32_t owner;
+	uint64_t time;	 /* of a sample: nanoseconds since the first of its input */
+	uint32_t thread; /* of a sample: below cg_graph_thread_count() */
 };
 typedef void cg_visitor(void *context, struct cg_visit *visit);
 
 /* Visits the chains of each measure in no set order, on several threads. One may come several times. */
 void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *context);
+
+/* Visits each sample likewise, if the query wants times and all its inputs have them. */
+void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *context);
+/* The numbers of threads depend on how the profile was read. */
+size_t cg_graph_thread_count(const struct cg_graph *graph);
+const struct cg_owner *cg_graph_thread(const struct cg_graph *graph, uint32_t thread);
+/* An order that does not. */
+int cg_compare_owners(const struct cg_owner *a, const struct cg_owner *b);
 
 struct cg_tree_options {
 	bool is_of_details;

@@ -57,7 +57,7 @@ const char *cli_problem_message(const struct cg_problem *problem)
 }
 
 /* One line for the COUNT problems of one kind. */
-static char *describe(const struct cg_problem *problems, size_t count, uint64_t selected)
+static char *describe(const struct cg_problem *problems, size_t count, uint64_t selected, const char *noun)
 {
 	enum { MOST_NAMED = 3 };
 	const char *verdict = verdict_of(cg_problem_kinds[problems->kind].effect),
@@ -76,7 +76,7 @@ static char *describe(const struct cg_problem *problems, size_t count, uint64_t 
 	if (verdict && !sum)
 		return ut_format("%s: callers %s: %s", paths, verdict, message);
 	if (verdict)
-		return ut_format("%s: %s sample%s (%.1f%%) %s: %s", paths, ut_grouped(sum).text,
+		return ut_format("%s: %s %s%s (%.1f%%) %s: %s", paths, ut_grouped(sum).text, noun,
 				 ut_plural(sum), UT_MIN(ut_percent(sum, selected), 100), verdict, message);
 	if (problems->kind == CG_LOST_SAMPLES)
 		return ut_format("%s: %s lost sample%s%s: %s", paths, ut_grouped(sum).text, ut_plural(sum),
@@ -92,13 +92,14 @@ cli_lines cli_describe_problems(const struct cg_graph *graph)
 	uint64_t selected = 0;
 	ut_each (image, &summary->images)
 		selected += image->samples;
+	const char *noun = cg_graph_figures(graph)->measures.at->scale.is_unsampled ? "record" : "sample";
 	const struct cg_problem *all = summary->problems.at;
 	cli_lines lines = {0};
 	for (size_t first = 0, end = 0; first < summary->problems.count; first = end) {
 		while (end < summary->problems.count && all[end].kind == all[first].kind &&
 		       all[end].is_of_base == all[first].is_of_base)
 			end++;
-		ut_push(&lines, describe(all + first, end - first, selected));
+		ut_push(&lines, describe(all + first, end - first, selected, noun));
 	}
 	if (summary->omits_events)
 		ut_push(&lines, ut_format("Only %s is shown; flat, calls, tree, json, callgrind and pprof "

@@ -88,6 +88,27 @@ static bool explain_selection(const struct cg_graph *graph, const struct cli_req
 	return ut_fail(error, "%s", text);
 }
 
+/* Such a view would be one line, or one moment, that tells nothing. */
+static bool check_recorded(const struct cg_figures *figures, const struct cg_query *query,
+			   struct ut_error *error)
+{
+	ut_each (input, &figures->measures.at->inputs)
+		if (query->wants_times && !(*input)->has_time)
+			return ut_fail(error,
+				       "%s: %s does not record when each sample was taken, so it has no "
+				       "timeline; perf record and the time field of perf script do",
+				       (*input)->path, (*input)->format);
+	bool has_owners = !cg_groupings[query->group_by].is_by_owner;
+	ut_each (node, &figures->nodes)
+		has_owners = has_owners || node->owner->comm || node->owner->tid != CG_NONE ||
+			     node->owner->tgid != CG_NONE;
+	const struct cg_input *input = figures->measures.at->inputs.at[0];
+	return has_owners || ut_fail(error,
+				     "%s: %s does not record which %s took a sample; perf record, perf "
+				     "script -F +pid and operf --separate-thread do",
+				     input->path, input->format, cg_groupings[query->group_by].name);
+}
+
 bool cli_check_samples(const struct cg_graph *graph, const struct cli_request *request,
 		       struct ut_error *error)
 {
@@ -96,7 +117,7 @@ bool cli_check_samples(const struct cg_graph *graph, const struct cli_request *r
 		if (!figures->measures.at[measure].event)
 			return explain_selection(graph, request, measure, error);
 	if (cg_has_samples(figures, figures->all))
-		return true;
+		return check_recorded(figures, &request->query, error);
 	UT_AUTO char *inputs = cli_describe_inputs(figures->measures.at);
 	return ut_fail(error,
 		       "%s: no samples are left of %s after --focus, --ignore, --layer, -i and -e; the "

@@ -72,13 +72,23 @@ void cli_start(void)
 
 extern void __lsan_do_leak_check(void) __attribute__((weak));
 
+/* Leak checkers and coverage report when main() returns. */
+static bool is_watched(void)
+{
+#ifdef COUNTS_LINES
+	return true;
+#else
+	return __lsan_do_leak_check;
+#endif
+}
+
 int cli_finish(struct ut_error *error)
 {
 	cli_progress_stop();
 	int status = error->message ? (error->usage ? 2 : 1) : 0;
 	if (error->message)
 		cli_say("%s", error->message);
-	if (!__lsan_do_leak_check)
+	if (!is_watched())
 		_exit(status);
 	free(error->message);
 	return status;

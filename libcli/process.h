@@ -7,8 +7,8 @@
 /* Sets up memory, signals and the progress line. */
 void cli_start(void);
 
-/* Prints the error, if any, and ends the process. It returns the exit status instead only under a leak
- * checker: freeing everything would add a tenth to the time of a small report. */
+/* Prints the error, if any, and ends the process. It returns the exit status instead only for a leak
+ * checker or coverage: freeing everything would add a tenth to the time of a small report. */
 int cli_finish(struct ut_error *error);
 
 /* One line on standard error, after the program's name, with unprintable bytes escaped. */

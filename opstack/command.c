@@ -31,11 +31,12 @@ enum {
 
 static const struct cli_option table[] = {
 	{"format", FORMAT, "VIEW",
-	 "calls (default), flat, tree, paths, info, dot,\nsvg, png, pdf, flame, folded, callgrind, "
-	 "pprof,\nopreport, json; or by the ending of -o"},
+	 "calls (default), flat, tree, paths, timeline,\ninfo, dot, svg, png, pdf, flame, "
+	 "folded,\ncallgrind, pprof, opreport, json; or by the\nending of -o"},
 	{"callgraph", 'c', NULL, "--format=calls"},
 	{"symbols", 'l', NULL, "--format=flat"},
-	{"group-by", GROUP_BY, "KIND", "function (default), line, file, object,\ndirectory, image, domain"},
+	{"group-by", GROUP_BY, "KIND",
+	 "function (default), line, file, object,\ndirectory, image, domain, layer, thread,\nprocess"},
 	{"classes", CLASSES, "FILE", "group by your own classes"},
 	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart"},
 	{"merge", 'm', "LIST", "accepted; merging is the default"},
@@ -43,13 +44,14 @@ static const struct cli_option table[] = {
 	{"focus", FOCUS, "RE", "keep the stacks through matching functions"},
 	{"ignore", IGNORE, "RE", "drop the stacks through them"},
 	{"hide", HIDE, "RE", "drop their frames, and join the neighbours"},
-	{"layer", LAYER, "LIST", "keep only xen, kernel, modules or apps"},
+	{"layer", LAYER, "LIST", "keep only xen, kernel, modules or apps (user)"},
 	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel"},
 	{"include-symbols", 'i', "LIST", "only these functions"},
 	{"exclude-symbols", 'e', "LIST", "all but these functions"},
 	{"base", BASE, "PROFILE", "compare with PROFILE; or write { OLD } { NEW }"},
 	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves"},
-	{"nodes", NODES, "N", "nodes in a graph (80), chains in paths (20);\n0 for all"},
+	{"nodes", NODES, "N",
+	 "nodes in a graph (80), chains in paths (20),\nthreads in a timeline (12); 0 for all"},
 	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma"},
 	{"reverse-sort", 'r', NULL, "reverse the order"},
 	{"demangle", 'D', "STYLE", "none, normal (default) or smart"},
@@ -83,8 +85,9 @@ static bool set_sort_keys(struct options *options, const char *list, struct ut_e
 
 static bool set_grouping(struct cg_query *query, const char *word, struct ut_error *error)
 {
-	static const enum cg_grouping offered[] = {CG_BY_FUNCTION,  CG_BY_LINE,	 CG_BY_FILE,  CG_BY_OBJECT,
-						   CG_BY_DIRECTORY, CG_BY_IMAGE, CG_BY_DOMAIN};
+	static const enum cg_grouping offered[] = {CG_BY_FUNCTION,  CG_BY_LINE,	  CG_BY_FILE,	CG_BY_OBJECT,
+						   CG_BY_DIRECTORY, CG_BY_IMAGE,  CG_BY_DOMAIN, CG_BY_LAYER,
+						   CG_BY_THREAD,    CG_BY_PROCESS};
 	const char *names[UT_COUNT(offered) + 1] = {0};
 	for (size_t i = 0; i < UT_COUNT(offered); i++)
 		names[i] = cg_groupings[offered[i]].name;
@@ -92,6 +95,18 @@ static bool set_grouping(struct cg_query *query, const char *word, struct ut_err
 	if (!cli_option_choice("--group-by", word, names, &choice, error))
 		return false;
 	query->group_by = offered[choice];
+	return true;
+}
+
+static bool set_layers(struct cg_query *query, const char *list, struct ut_error *error)
+{
+	enum { USER = SYM_LAYER_COUNT };
+	const char *names[USER + 2] = {[USER] = "user"};
+	memcpy(names, sym_layer_names, SYM_LAYER_COUNT * sizeof(*names));
+	unsigned layers = 0;
+	if (!cli_option_choices("--layer", list, names, &layers, error))
+		return false;
+	query->layers |= (layers & ~(1U << USER)) | (layers >> USER) << SYM_APPS;
 	return true;
 }
 
@@ -132,9 +147,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	case FOCUS: ut_push(&request->query.patterns[CG_FOCUS], argument); return true;
 	case IGNORE: ut_push(&request->query.patterns[CG_IGNORE], argument); return true;
 	case HIDE: ut_push(&request->query.patterns[CG_HIDE], argument); return true;
-	case LAYER:
-		return cli_option_choices("--layer", argument, sym_layer_names, &request->query.layers,
-					  error);
+	case LAYER: return set_layers(&request->query, argument, error);
 	case 'x': request->query.own_code_only = true; return true;
 	case 'i':
 		if (ut_ends_with(argument, "perf.data") || cg_is_profile(argument))
@@ -188,6 +201,8 @@ static bool reconcile(struct options *options, struct ut_error *error)
 	}
 	if (request->query.wants_locations && options->view->traits & VIEW_EXPORTS_LINES)
 		request->query.detail = CG_BY_LINE;
+	request->query.wants_owner_roots = options->view->traits & VIEW_ROOTS_OWNERS;
+	request->query.wants_times = options->view->traits & VIEW_SHOWS_TIMES;
 	request->query.wants_census = options->view->traits & VIEW_TAKES_CENSUS;
 	return true;
 }

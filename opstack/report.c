@@ -38,32 +38,52 @@ void report_free(struct report *report)
 	free(report->image_labels);
 }
 
-static void append_id(char **text, const char *tag, uint32_t number)
+static void append_id(char **text, const char *tag, uint32_t number, const char *comm)
 {
 	UT_AUTO char *item = number == CG_NONE ? ut_format("%s all", tag) : ut_format("%s %u", tag, number);
-	ut_append_item(text, item);
+	if (comm)
+		ut_append(&item, " %s", comm);
+	ut_append_item(text, number == CG_NONE && comm ? comm : item);
+}
+
+/* Allocated; NULL if the query keeps nothing apart. */
+static char *describe_owner(const struct cg_query *query, const struct cg_owner *owner, bool has_comm)
+{
+	bool is_thread = cg_separates(query, CG_APART_THREAD);
+	char *text = NULL;
+	if (cg_separates(query, CG_APART_CPU))
+		append_id(&text, "cpu", owner->cpu, NULL);
+	if (is_thread && (has_comm || owner->tid != CG_NONE || !owner->comm))
+		append_id(&text, "tid", owner->tid, has_comm ? owner->comm : NULL);
+	if (cg_separates(query, CG_APART_PROCESS) && (has_comm || owner->tgid != CG_NONE || !owner->comm))
+		append_id(&text, "tgid", owner->tgid, has_comm && !is_thread ? owner->comm : NULL);
+	if (owner && owner->app)
+		ut_append_item(&text, owner->app);
+	return text;
+}
+
+char *report_owner_label(const struct cg_query *query, const struct cg_owner *owner)
+{
+	UT_AUTO char *ids = describe_owner(query, owner, false);
+	UT_AUTO char *text = owner->comm && ids
+				     ? ut_format("%s (%s)", owner->comm, ids)
+				     : ut_strdup(ids ? ids : (owner->comm ? owner->comm : "[unknown]"));
+	return ut_printable(text);
 }
 
 /* Takes over TEXT, and returns it printable and with the node's owner. */
 static char *finish_label(const struct report *report, const struct cg_node *node, char *text)
 {
-	const struct cg_owner *owner = node->owner;
-	UT_AUTO char *whose = NULL;
-	if (cg_separates(report->query, CG_APART_CPU))
-		append_id(&whose, "cpu", owner->cpu);
-	if (cg_separates(report->query, CG_APART_THREAD))
-		append_id(&whose, "tid", owner->tid);
-	if (cg_separates(report->query, CG_APART_PROCESS))
-		append_id(&whose, "tgid", owner->tgid);
-	if (owner && owner->app)
-		ut_append_item(&whose, owner->app);
+	UT_AUTO char *raw = text;
+	if (node->name->form == CG_OWNER)
+		return report_owner_label(report->query, node->owner);
+	UT_AUTO char *whose =
+		cg_has_owner_roots(report->query) ? NULL : describe_owner(report->query, node->owner, true);
 	if (node->name->form == CG_INLINED && report->options->view->traits & VIEW_HAS_HEADER)
-		ut_append(&text, " (inlined)");
+		ut_append(&raw, " (inlined)");
 	if (whose)
-		ut_append(&text, " {%s}", whose);
-	char *label = ut_printable(text);
-	free(text);
-	return label;
+		ut_append(&raw, " {%s}", whose);
+	return ut_printable(raw);
 }
 
 const char *report_label(struct report *report, uint32_t node)

@@ -34,6 +34,8 @@ static inline const char *report_app(const struct report *report, uint32_t node)
 
 /* A node's printable name, with its owner. Made when first asked for. */
 const char *report_label(struct report *report, uint32_t node);
+/* Allocated, such as `audio (tid 12)`. */
+char *report_owner_label(const struct cg_query *query, const struct cg_owner *owner);
 /* Makes all labels at once, on all threads, for a view that prints them all. */
 void report_prepare_labels(struct report *report);
 /* An allocated label without parameters and template arguments, of at most LIMIT characters. */

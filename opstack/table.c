@@ -33,11 +33,15 @@ static void widen_for(struct table *table, uint32_t node)
 
 static size_t count_width_of(const struct report *report)
 {
-	enum { LEAST = 5, AMOUNT = 7, NAME_COLUMNS = 40, COMPARISON_COLUMNS = 120 };
+	enum { LEAST = 5, AMOUNT = 7, LONGEST_TITLE = 24, NAME_COLUMNS = 40, COMPARISON_COLUMNS = 120 };
 	const struct cg_figures *figures = report->figures;
 	size_t width = LEAST;
 	for (unsigned i = 0; i < figures->measures.count; i++) {
 		const struct cg_measure *measure = &figures->measures.at[i];
+		if (figures->measures.count > 1 && measure->title && !report->columns)
+			width = UT_MAX(width + PERCENT_WIDTH + 1,
+				       UT_MIN(strlen(measure->title), LONGEST_TITLE)) -
+				PERCENT_WIDTH - 1;
 		struct cg_count largest = figures->all[i];
 		ut_each (arc, &figures->arcs)
 			largest = arc->count[i].samples > largest.samples ? arc->count[i] : largest;
@@ -124,7 +128,7 @@ static size_t event_width(const struct table *table)
 	return table->count_width + PERCENT_WIDTH + 1;
 }
 
-static size_t figure_width(const struct table *table)
+size_t table_figure_width(const struct table *table)
 {
 	const struct cg_figures *figures = table->report->figures;
 	if (figures->is_difference)
@@ -140,7 +144,7 @@ void table_event_titles(struct table *table, unsigned count)
 	if (figures->is_comparison || figures->measures.count == 1)
 		return;
 	for (size_t i = 0; i < count * figures->measures.count; i++) {
-		UT_AUTO char *event = ut_printable(figures->measures.at[i % figures->measures.count].event);
+		UT_AUTO char *event = ut_printable(figures->measures.at[i % figures->measures.count].title);
 		ut_shorten(event, event_width(table) - 1);
 		table_indent(table, event_width(table) - !i - ut_count_characters(event));
 		ut_puts(table->report->out, event);
@@ -163,7 +167,7 @@ void table_figure_title(struct table *table, const char *title)
 			ut_printf(out, "%*s%*s ", count_width ? count_width : PERCENT_WIDTH - 1, title,
 				  count_width ? PERCENT_WIDTH : 1, "%");
 	}
-	table->used += figure_width(table);
+	table->used += table_figure_width(table);
 }
 
 static void put_coloured(struct report *report, const char *colour)
@@ -213,22 +217,25 @@ static void put_change(struct table *table, const struct cg_count *counts, const
 	end_figure(report, colour, is_estimated);
 }
 
+static void put_share(struct table *table, const struct cg_count *counts, unsigned measure, double share,
+		      bool is_estimated)
+{
+	const char *colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
+	put_coloured(table->report, colour);
+	put_count(table, counts, measure);
+	ut_put_percent(table->report->out, share, PERCENT_WIDTH);
+	end_figure(table->report, colour, is_estimated);
+}
+
 static void put_figure(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
 		       bool is_estimated)
 {
-	struct report *report = table->report;
-	const struct cg_figures *figures = report->figures;
+	const struct cg_figures *figures = table->report->figures;
 	if (figures->is_comparison)
 		put_change(table, counts, shares, is_estimated);
-	for (unsigned i = 0; !figures->is_comparison && i < figures->measures.count; i++) {
-		double share = cg_share(figures, shares, i);
-		const char *colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
-		put_coloured(report, colour);
-		put_count(table, counts, i);
-		ut_put_percent(report->out, share, PERCENT_WIDTH);
-		end_figure(report, colour, is_estimated);
-	}
-	table->used += figure_width(table);
+	for (unsigned i = 0; !figures->is_comparison && i < figures->measures.count; i++)
+		put_share(table, counts, i, cg_share(figures, shares, i), is_estimated);
+	table->used += table_figure_width(table);
 }
 
 void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated)
@@ -236,7 +243,13 @@ void table_figure(struct table *table, const struct cg_count *counts, bool is_es
 	if (counts)
 		put_figure(table, counts, counts, is_estimated);
 	else
-		table_indent(table, figure_width(table));
+		table_indent(table, table_figure_width(table));
+}
+
+void table_part_figure(struct table *table, struct cg_count part, struct cg_count whole)
+{
+	put_share(table, &part, CG_MAIN, ut_percent(part.weight, whole.weight), false);
+	table->used += table_figure_width(table);
 }
 
 void table_arc_figure(struct table *table, const struct cg_arc *arc)

@@ -16,6 +16,8 @@ enum view_trait {
 	VIEW_EXPORTS_LINES = 64, /* with -g */
 	VIEW_SHOWS_DIFFERENCES = 128,
 	VIEW_SHOWS_EVENTS = 256, /* several */
+	VIEW_ROOTS_OWNERS = 512,
+	VIEW_SHOWS_TIMES = 1024,
 };
 
 typedef bool view_writer(struct report *report, struct ut_error *error);
@@ -28,7 +30,7 @@ struct view {
 	const char *file_names[3]; /* globs for -o */
 };
 
-view_writer write_calls, write_flat, write_tree, write_paths, write_info, write_opreport, write_picture,
-	write_flame, write_folded, write_callgrind, write_pprof, write_json;
+view_writer write_calls, write_flat, write_tree, write_paths, write_timeline, write_info, write_opreport,
+	write_picture, write_flame, write_folded, write_callgrind, write_pprof, write_json;
 
 #endif

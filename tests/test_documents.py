@@ -17,7 +17,7 @@ CONSUMERS = ("callgrind_annotate", "go", "parallel")
 class Examples(Case):
     def test_the_demo(self) -> None:
         text = self.output(SOURCE / "examples/demo/run")
-        own = re.findall(r"(\d+) +[\d.]+ +wordcount +hash_word\n", text)[0]
+        own = round(2 * float(re.findall(r"([\d.]+)ms +[\d.]+ +wordcount +hash_word\n", text)[0]))  # a sample is 0.5 ms
         self.assertRegex(text, rf"Flat profile(.*\n)*.* {own}\.00 .* hash_word\n")
         self.assertIn(">words_split<", (self.dir / "hot.svg").read_text())
 

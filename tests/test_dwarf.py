@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from itertools import product
+from pathlib import Path
 from typing import Callable
 
 from lib.elf import Binary
@@ -22,6 +23,33 @@ SOURCES = {
     "main.c": "volatile int sink;\nvoid work(void);\nint main(void)\n{\n\twork();\n"
               '\t__asm__ volatile(".globl back\\nback: nop");\n\treturn 0;\n}\n',
 }
+
+
+@x86_64_only
+class ExportedLines(Case):
+    def profiles(self) -> list[Path]:
+        binary = self.compile("app", SOURCES, "-O1", "-g")
+        work, spot, back = binary.key("work", 0), binary.key("spot", 0), binary.key("back", 0)
+        session = Session(self.dir / "session")
+        session.stacks([([(str(binary.path), key) for key in keys], count) for keys, count in (([spot, back], 3), ([work, back], 2))])
+        return [self.perf_of(binary.path, ([spot, back], 3), ([work, back], 2)), session.top]
+
+    @needs("go")
+    def test_pprof(self) -> None:
+        for profile in self.profiles():
+            self.opstack(profile, "-g", "-o", "out.pb.gz")
+            self.assertRegex(self.output("go", "tool", "pprof", "-top", "-lines", "-sample_index=0", "out.pb.gz"),
+                             r"\n +3 .* work \S*inner.h:4\n +2 .* work \S*work.c:10\n +0 .* 5 +100% +main \S*main.c:5\n")
+            for words in (["-g"], ["--group-by=line"]):
+                self.assertEqual(self.report("out.pb.gz", *words).by("total", "name", "line"), self.report(profile, *words).by("total", "name", "line"))
+
+    @needs("callgrind_annotate")
+    def test_callgrind(self) -> None:
+        for profile in self.profiles():
+            self.opstack(profile, "-g", "-o", "callgrind.out")
+            text = self.output("callgrind_annotate", "--auto=yes", "--threshold=100", "callgrind.out")
+            for pattern in (r"\n3 .*globl spot", r"\n2 .*sink\+\+;\n.*middle", r"work\(\);\n5 .*=> \S*work.c:work"):
+                self.assertRegex(text, pattern)
 
 
 class Sources(Case):

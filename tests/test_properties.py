@@ -3,7 +3,7 @@ from __future__ import annotations
 
 import random
 
-from lib.harness import OPSTACK, Case
+from lib.harness import BUILD, OPSTACK, Case
 
 NAMES = [f"f{n}" for n in range(12)] + [f"lib_g{n}" for n in range(6)]
 VIEWS = ["calls", "flat", "tree", "paths", "info", "opreport", "dot", "flame", "folded", "callgrind", "pprof", "json"]
@@ -56,6 +56,25 @@ class Properties(Case):
             self.opstack("c.pprof", "b.pprof", "-o", "bc.pprof")
             sums = {self.opstack("--format=json", *(f"{part}.pprof" for part in parts.split())) for parts in ("a b c", "ab c", "bc a")}
             self.assertEqual(len(sums), 1)
+
+    def test_two_queries_on_one_load_equal_two_runs(self) -> None:
+        self.both_inputs(random_stacks(1, 3000))
+        rng = random.Random(2)
+        self.write("a.folded", "".join(f"{stack} {count / 4}\n" for stack, count in random_stacks(3).items()))
+        self.write("b.folded", "".join(f"{stack} {count}\n" for stack, count in random_stacks(4).items()))
+        self.write("script", "".join(f"t{n % 3} 1/{n % 3} [{n % 2}] 1.{n:03}000: {n + 1} {event}:\n" + "".join(f"\t10 {name} (/{name[0]})\n" for name in stack.split(";")) + "\n"
+                                     for n, stack in enumerate(random_stacks(5, 900)) for event in ("cycles", "faults")[:1 + n % 5 // 4]))
+        selections = ["perf.data", "session", "a.folded b.folded", "b.folded", "b.folded b.folded", "perf.data script", "perf.data -x", "session lib-image:libx.so",
+                      "script --event=faults", "script --event=faults,cycles", "script time:0.2-0.5", "script cpu:1 comm:t2", "script lib-image:f"]
+        options = ["", "--separate=tid", "--separate=cpu,app", "--focus=3", "--hide=f1", "--group-by=image", "--group-by=layer", "-t2"]
+        for jobs in (1, 2, 5, 3):
+            lines = [f"{selection} {rng.choice(options)} --format={rng.choice(VIEWS)}" for selection in selections]
+            lines += ["script --format=timeline", "script --group-by=thread", "script { tid:1 } { tid:2 } --format=json"]
+            rng.shuffle(lines)
+            self.call(BUILD / "tests/ask-together", f"-j{jobs}", *" + ".join(f"{line} -o {n}.out" for n, line in enumerate(lines)).split())
+            for n, line in enumerate(lines):
+                self.call(OPSTACK, *line.split(), "-o", "alone.out")
+                self.assertEqual((self.dir / f"{n}.out").read_bytes(), (self.dir / "alone.out").read_bytes(), line)
 
     def test_any_number_of_threads_gives_the_same_bytes(self) -> None:
         stacks = random_stacks(9, 12_000)

@@ -35,9 +35,16 @@ class Terminal(Case):
 
     def test_columns_fit(self) -> None:
         self.both_inputs({";".join(["main", *(f"lib{n}_" + "long" * 40 for n in range(30))]): 1, "main": 2})
-        for words in ("", "-l", "--format=tree", "--format=paths", "-f", "--base=perf.data"):
+        for words in ("", "-l", "--format=tree", "--format=paths", "-f", "--base=perf.data", "--format=timeline"):
             lines = re.sub(r"\x1b\[\d+m", "", self.on_terminal(f"opstack perf.data {words}")).splitlines()
             self.assertLessEqual(max(map(len, lines)), 80, (words, max(lines, key=len)))
+
+    def test_several_events_fit(self) -> None:
+        self.write("in", "".join(f"a 5 1.5: {event}: 10 {'long' * 40} (/a)\n" for event in ("cycles", "L1-dcache-load-misses", "faults")))
+        for view in ("flat", "calls", "tree"):
+            text = self.on_terminal(f"opstack in --event=cycles,L1-dcache-load-misses,faults --format={view}", NO_COLOR="1")
+            self.assertRegex(text, r"\n cycles L1-dc..  faults(.*\n)* 100.00  100.00  100.00 ")
+            self.assertLessEqual(max(map(len, text.splitlines())), 80)
 
     def test_progress_after_a_second(self) -> None:
         self.assertRegex(self.on_terminal("(sleep 1.6; echo a 1) | opstack - -ln"), r"^\ropstack: reading.*\r\x1b\[K.* 1 100.00")

@@ -20,7 +20,8 @@ static uint64_t selected_duration(const struct cg_selection *selection, const st
 static struct cg_measure describe(const struct cg_measured *measured)
 {
 	const struct cg_profile *profile = measured->set->profile;
-	struct cg_measure measure = {.decimals = measured->decimals, .has_stacks = true};
+	struct cg_measure measure = {
+		.title = measured->title, .decimals = measured->decimals, .has_stacks = true};
 	measure.event = measured->event == CG_NONE ? NULL : profile->events.at[measured->event];
 	measure.has_named_event = ut_compare_text(measure.event, CG_NAMELESS_EVENT);
 	measure.scale = cg_scale_of_event(measured->set, measured->event);
@@ -177,6 +178,22 @@ void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *co
 {
 	cg_network_visit(&graph->network, &graph->prepared,
 			 (struct cg_pass){.visit = visitor, .context = context}, CG_ESTIMATE_DEPTH);
+}
+
+void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *context)
+{
+	cg_network_visit(&graph->network, &graph->prepared,
+			 (struct cg_pass){.is_of_log = true, .visit = visitor, .context = context}, 0);
+}
+
+size_t cg_graph_thread_count(const struct cg_graph *graph)
+{
+	return graph->prepared.owners.of_contexts.all.count;
+}
+
+const struct cg_owner *cg_graph_thread(const struct cg_graph *graph, uint32_t thread)
+{
+	return &graph->prepared.owners.of_contexts.all.at[thread].key;
 }
 
 void cg_visit_addresses(const struct cg_graph *graph,

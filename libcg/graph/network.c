@@ -94,12 +94,15 @@ static uint32_t *add_nodes(struct builder *builder)
 		positions[entry->position] = (uint32_t)figures->nodes.count;
 		ut_push(&figures->nodes,
 			{&prepared->naming.table.names.at[names_of(builder, origin.number).name],
-			 origin.owner == CG_NONE ? NULL : &prepared->owners.all.at[origin.owner].key,
+			 origin.owner == CG_NONE ? NULL
+						 : &prepared->owners.of_buckets.all.at[origin.owner].key,
 			 counts->selfs.at + entry->position * counts->width,
 			 counts->totals.at + entry->position * counts->width,
 			 .is_estimated = counts->is_bound.at[entry->position] || figures->is_estimated});
 		if (builder->is_by_location)
 			ut_push(&builder->origins, origin);
+		else if (cg_groupings[prepared->query.group_by].is_by_owner)
+			ut_last(&figures->nodes).name = &builder->network->owner_names[origin.owner];
 	}
 	free(order.at);
 	return positions;
@@ -156,6 +159,8 @@ static uint32_t number_of(const struct builder *builder, const struct cg_locatio
 {
 	if (builder->is_by_location)
 		return location->alone;
+	if (cg_groupings[builder->prepared->query.group_by].is_by_owner) /* any one name will do */
+		return 0;
 	return cg_has_details(&builder->prepared->query) ? location->key.function : location->key.name;
 }
 
@@ -237,6 +242,37 @@ static void estimate_stacks(struct cg_network *network, const struct cg_prepared
 	free(builder.origins.at);
 }
 
+static void name_owners(struct cg_network *network, const struct cg_prepared *prepared)
+{
+	const struct cg_name_table *table = &prepared->naming.table;
+	const struct cg_image *no_image =
+		table->names.at[table->locations.at[CG_HIDDEN_LOCATION].key.name].image;
+	__auto_type owners = &prepared->owners.of_buckets.all;
+	network->owner_names = ut_alloc(owners->count, sizeof(struct cg_name));
+	for (size_t i = 0; i < owners->count; i++)
+		network->owner_names[i] =
+			(struct cg_name){no_image, owners->at[i].key.comm, .form = CG_OWNER};
+}
+
+static void add_roots(struct cg_network *network, const struct cg_owners *owners)
+{
+	struct cg_figures *figures = &network->figures;
+	size_t count = owners->of_buckets.all.count, width = figures->measures.count;
+	network->roots = ut_alloc(count, sizeof(uint32_t));
+	network->root_counts = ut_alloc(count + 1, width * sizeof(struct cg_count));
+	ut_each (node, &figures->nodes)
+		cg_add_all(figures, network->root_counts + cg_owner_number(owners, node->owner) * width,
+			   node->self);
+	size_t first = figures->nodes.count;
+	ut_cover(&figures->nodes, first + count);
+	for (size_t i = 0; i < count; i++) {
+		network->roots[i] = (uint32_t)(first + owners->ranks[i]);
+		figures->nodes.at[network->roots[i]] = (struct cg_node){
+			&network->owner_names[i], &owners->of_buckets.all.at[i].key,
+			network->root_counts + count * width, network->root_counts + i * width};
+	}
+}
+
 void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared,
 		      const struct cg_network *functions)
 {
@@ -247,6 +283,7 @@ void cg_network_build(struct cg_network *network, const struct cg_prepared *prep
 		if (!figures->measures.at[measure].has_stacks && prepared->marks)
 			estimate_stacks(network, prepared, measure);
 	}
+	name_owners(network, prepared);
 	struct builder builder = {network, prepared, functions};
 	build(&builder, 0, (unsigned)figures->measures.count);
 	for (size_t i = 0; functions && i < builder.origins.count; i++) {
@@ -257,6 +294,8 @@ void cg_network_build(struct cg_network *network, const struct cg_prepared *prep
 						      : ut_map_get(&functions->counts.owned, parent)->node;
 	}
 	free(builder.origins.at);
+	if (cg_has_owner_roots(&prepared->query))
+		add_roots(network, &prepared->owners);
 	figures->has_estimated_chains = lacks_stacks && figures->arcs.count;
 	figures->image_count = prepared->naming.table.images.count;
 }
@@ -270,6 +309,9 @@ void cg_network_free(struct cg_network *network)
 	free(network->figures.arcs.at);
 	free(network->numbers);
 	free(network->links);
+	free(network->owner_names);
+	free(network->roots);
+	free(network->root_counts);
 }
 
 void cg_network_visit(const struct cg_network *network, const struct cg_prepared *prepared,

@@ -9,6 +9,9 @@ struct cg_network {
 	struct cg_counts counts; /* to which the figures point */
 	uint32_t *numbers;	 /* for each location, as in a pass */
 	const struct cg_arc **links;
+	struct cg_name *owner_names; /* for each owner */
+	uint32_t *roots;	     /* if the query wants them: the node of each owner, and their counts */
+	struct cg_count *root_counts;
 	struct cg_stacks
 		estimates[CG_MOST_MEASURES]; /* what was counted, if filters had to guess the stacks */
 };

@@ -10,10 +10,13 @@ struct item {
 
 struct table {
 	struct cg_stacks chains;
+	ut_u32s path;
 } UT_OWN_CACHE_LINES;
 
 struct cg_tree {
 	const struct cg_figures *figures;
+	const struct cg_owners *owners;
+	const uint32_t *roots; /* for each owner; or NULL */
 	struct cg_tree_options options;
 	unsigned jobs;
 	struct table *tables; /* one for each thread, so a chain may be in several */
@@ -44,21 +47,24 @@ static void add_chain(void *context, struct cg_visit *visit)
 		depth = keep_nearest(tree, nodes, depth);
 	if (depth == 1 && tree->options.needs_callers)
 		return;
-	for (size_t i = 0; tree->options.renamed && i < depth; i++)
-		nodes[i] = tree->options.renamed[nodes[i]];
-	for (size_t low = 0, high = depth - 1; !tree->options.is_inverted && low < high; low++, high--) {
-		uint32_t swapped = nodes[low];
-		nodes[low] = nodes[high];
-		nodes[high] = swapped;
-	}
-	cg_stacks_add(&tree->tables[visit->worker].chains, visit->measure, nodes, depth, visit->count);
+	struct table *table = &tree->tables[visit->worker];
+	size_t length = depth + (tree->roots != NULL);
+	uint32_t *path = ut_reserve(&table->path, length), *frames = path + length - depth;
+	if (tree->roots)
+		path[0] = tree->roots[cg_owner_number(tree->owners, tree->figures->nodes.at[nodes[0]].owner)];
+	for (size_t i = 0; i < depth; i++)
+		frames[i] = nodes[tree->options.is_inverted ? i : depth - 1 - i];
+	for (size_t i = 0; tree->options.renamed && i < length; i++)
+		path[i] = tree->options.renamed[path[i]];
+	cg_stacks_add(&table->chains, visit->measure, path, length, visit->count);
 }
 
 struct cg_tree *cg_tree_create(const struct cg_graph *graph, const struct cg_tree_options *options)
 {
 	const struct cg_network *network = options->is_of_details ? &graph->details : &graph->network;
 	struct cg_tree *tree = ut_alloc(1, sizeof(*tree));
-	*tree = (struct cg_tree){&network->figures, *options, graph->prepared.profile->options.jobs};
+	*tree = (struct cg_tree){&network->figures, &graph->prepared.owners, network->roots, *options,
+				 graph->prepared.profile->options.jobs};
 	tree->tables = ut_alloc_lines(tree->jobs, sizeof(*tree->tables));
 	cg_network_visit(network, &graph->prepared,
 			 (struct cg_pass){.wanted_leaves = options->wanted_leaves,
@@ -80,8 +86,10 @@ struct cg_tree *cg_tree_create(const struct cg_graph *graph, const struct cg_tre
 
 void cg_tree_destroy(struct cg_tree *tree)
 {
-	for (unsigned i = 0; i < tree->jobs; i++)
+	for (unsigned i = 0; i < tree->jobs; i++) {
 		cg_stacks_free(&tree->tables[i].chains);
+		free(tree->tables[i].path.at);
+	}
 	free(tree->tables);
 	free(tree->items.at);
 	free(tree);

@@ -12,6 +12,9 @@ const struct cg_grouping_traits cg_groupings[CG_GROUPINGS] = {
 			     .is_within_image = true},
 	[CG_BY_IMAGE] = {"image"},
 	[CG_BY_DOMAIN] = {"domain"},
+	[CG_BY_LAYER] = {"layer"},
+	[CG_BY_THREAD] = {"thread", .is_by_owner = true},
+	[CG_BY_PROCESS] = {"process", .is_by_owner = true},
 	[CG_BY_CLASS] = {"class", .needs_symbols = true},
 };
 
@@ -50,7 +53,8 @@ unsigned cg_keeps_for(const struct cg_query *query)
 	unsigned keeps = (cg_separates(query, CG_APART_CPU) ? CG_KEEP_CPUS : 0) |
 			 (cg_separates(query, CG_APART_THREAD) ? CG_KEEP_THREADS : 0) |
 			 (cg_separates(query, CG_APART_PROCESS) ? CG_KEEP_PROCESSES : 0) |
-			 (cg_separates(query, CG_APART_APP) ? CG_KEEP_APPS : 0);
+			 (cg_separates(query, CG_APART_APP) ? CG_KEEP_APPS : 0) |
+			 (query->wants_times ? CG_KEEP_TIMES : 0);
 	if (cg_tests_images(query, query->selection) || cg_tests_images(query, query->base))
 		keeps |= CG_KEEP_PROCESSES | CG_KEEP_APPS | (query->wants_census ? CG_KEEP_ALL : 0);
 	if (cg_groupings[query->group_by].needs_symbols || cg_has_filters(query))

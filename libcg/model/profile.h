@@ -13,7 +13,7 @@ struct cg_scope {
 	ut_u32s inputs;	   /* the selection's, as numbers in the profile */
 };
 
-/* What buckets keep apart. */
+/* What loading keeps apart. */
 enum cg_keep {
 	CG_KEEP_CPUS = 1,
 	CG_KEEP_THREADS = 2,
@@ -21,6 +21,7 @@ enum cg_keep {
 	CG_KEEP_APPS = 8,
 	CG_KEEP_ALL = 16,
 	CG_KEEP_CALLS = 32, /* from interrupts, in the kernel; that takes its symbols */
+	CG_KEEP_TIMES = 64, /* in a log of samples */
 };
 
 /* An event as one input has it. */

@@ -7,6 +7,7 @@ void cg_shard_free(struct cg_shard *shard)
 	ut_map_free(&shard->buckets);
 	cg_stacks_free(&shard->stacks);
 	free(shard->arcs.at);
+	free(shard->log.at);
 	free(shard->frame_roles.at);
 }
 
@@ -18,6 +19,25 @@ uint32_t cg_shard_faulty_bucket(struct cg_shard *shard, uint32_t context, struct
 	faulty.faults = faults;
 	faulty.context.input = known->key.input;
 	return ut_map_id(&shard->buckets, faulty);
+}
+
+/* A stack gets its id only when the next is added. */
+static void complete_log(struct cg_shard *shard)
+{
+	if (shard->log.count)
+		ut_last(&shard->log).stack = shard->stacks.last_id;
+}
+
+void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample)
+{
+	complete_log(shard);
+	ut_push(&shard->log, sample);
+}
+
+void cg_shard_freeze(struct cg_shard *shard)
+{
+	cg_stacks_freeze(&shard->stacks);
+	complete_log(shard);
 }
 
 void cg_shard_merge_arcs(struct cg_shard *shard)

@@ -64,6 +64,11 @@ struct cg_stored_arc {
 	struct cg_count count;
 };
 
+struct cg_logged_sample {
+	uint64_t time, weight;
+	uint32_t context, stack;
+};
+
 struct cg_shard {
 	UT_MAP(struct cg_frame) frames;
 	UT_MAP(struct cg_known_context) contexts;
@@ -71,6 +76,8 @@ struct cg_shard {
 	struct cg_stacks stacks; /* leaf first */
 	UT_VECTOR(struct cg_stored_arc) arcs;
 	size_t merged_arcs;
+	UT_VECTOR(struct cg_logged_sample) log;
+	bool keeps_log;
 	bool has_overflowed;  /* a sum */
 	ut_bytes frame_roles; /* what cg_is_broken() has found out */
 } UT_OWN_CACHE_LINES;
@@ -117,7 +124,10 @@ struct cg_sample {
 	uint32_t context;
 	struct cg_count count;
 	struct cg_faults faults;
+	uint64_t time; /* since the first of its input */
 };
+
+void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample);
 
 static inline void cg_shard_add(struct cg_shard *shard, struct cg_sample sample, const uint32_t *frames,
 				size_t depth)
@@ -127,7 +137,13 @@ static inline void cg_shard_add(struct cg_shard *shard, struct cg_sample sample,
 				  : shard->contexts.at[sample.context].bucket;
 	shard->has_overflowed |= !cg_add_checked(&shard->buckets.at[bucket].sum, sample.count);
 	cg_stacks_add(&shard->stacks, bucket, frames, depth, sample.count);
+	if (shard->keeps_log)
+		cg_shard_log(shard,
+			     (struct cg_logged_sample){sample.time, sample.count.weight, sample.context});
 }
+
+/* Ends the adding. */
+void cg_shard_freeze(struct cg_shard *shard);
 
 /* Adds up equal arcs once there are many, so that memory does not grow with the number of inputs. */
 void cg_shard_merge_arcs(struct cg_shard *shard);

@@ -15,7 +15,8 @@ static void add_waiting(struct cg_stacks *stacks)
 	struct ut_slot *slot =
 		ut_index_find(&stacks->index, hash, id, is_same(cg_stack_at(stacks, id), stack));
 	if (slot->id) {
-		cg_add(&cg_stack_at(stacks, slot->id - 1)->count, stack->count);
+		stacks->last_id = slot->id - 1;
+		cg_add(&cg_stack_at(stacks, stacks->last_id)->count, stack->count);
 		return;
 	}
 	size_t size = cg_stack_size(stack->depth);
@@ -29,7 +30,8 @@ static void add_waiting(struct cg_stacks *stacks)
 		ut_push(&stacks->blocks, {start, start});
 	}
 	struct cg_block *block = &ut_last(&stacks->blocks);
-	ut_index_claim(&stacks->index, slot, hash, cg_stack_id(stacks, block, block->end));
+	stacks->last_id = cg_stack_id(stacks, block, block->end);
+	ut_index_claim(&stacks->index, slot, hash, stacks->last_id);
 	memcpy(block->end, stack, size);
 	block->end += size;
 	stacks->count++;

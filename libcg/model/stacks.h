@@ -35,6 +35,7 @@ struct cg_stacks {
 	struct cg_stack *waiting;
 	size_t waiting_room;
 	uint32_t waiting_hash;
+	uint32_t last_id; /* of the last addition that is not waiting */
 };
 
 void cg_stacks_add(struct cg_stacks *stacks, uint32_t tag, const uint32_t *frames, size_t depth,

@@ -17,7 +17,7 @@ char *cg_name_text(const struct cg_name *name, const struct cg_query *query)
 	case CG_LINE:
 		return ut_format("%s:%" PRIu64, query->long_filenames ? name->text : ut_base_name(name->text),
 				 name->offset);
-	default: return ut_strdup(name->text);
+	default: return ut_strdup(name->text ? name->text : "[unknown]");
 	}
 }
 

@@ -48,17 +48,19 @@ const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struc
 {
 	const struct sym_record *record = sym_image_record(recorded->key);
 	*text = recorded->shown->name;
-	if (table->query->group_by == CG_BY_CLASS)
+	enum cg_grouping grouping = table->query->group_by;
+	if (grouping == CG_BY_CLASS || cg_groupings[grouping].is_by_owner)
 		return no_image(table);
-	if (table->query->group_by != CG_BY_DOMAIN)
+	if (grouping != CG_BY_DOMAIN && grouping != CG_BY_LAYER)
 		return recorded->shown;
+	bool has_domain = table->has_domains && grouping == CG_BY_DOMAIN;
 	const char *layer = sym_layer_names[record->layer];
 	UT_AUTO char *title =
-		table->has_domains ? ut_format("domain %u %s", record->domain, layer) : ut_strdup(layer);
+		has_domain ? ut_format("domain %u %s", record->domain, layer) : ut_strdup(layer);
 	*text = ut_intern(&table->strings, title);
 	return add_image(table, NULL,
 			 (struct cg_image){.layer = record->layer,
-					   .domain = table->has_domains ? record->domain : CG_NONE,
+					   .domain = has_domain ? record->domain : CG_NONE,
 					   .has_layer = true});
 }
 

@@ -61,6 +61,7 @@ static bool choose_listed_events(struct cg_measuring *measuring, const struct cg
 	ut_each (name, names) {
 		if (!choose_one_event(measuring, query, *name, error))
 			return false;
+		ut_last(measures).title = *name;
 		uint32_t *event = &ut_last(measures).event;
 		has_samples |= *event != CG_NONE;
 		*event = *event == CG_NONE ? cg_find_idle_event(measuring->sets, *name) : *event;
@@ -82,15 +83,13 @@ static bool choose_events(struct cg_measuring *measuring, const struct cg_query 
 {
 	if (!query->event || cg_find_idle_event(measuring->sets, query->event) != CG_NONE)
 		return choose_one_event(measuring, query, query->event, error);
-	struct ut_pool pool = {0};
 	ut_words names = {0};
-	cg_split_events(query->event, &pool, &names);
+	cg_split_events(query->event, &measuring->titles, &names);
 	bool shows_all = query->shows_several_events && !measuring->is_comparison;
 	measuring->omits_events = !shows_all && names.count > 1;
 	bool ok = shows_all ? choose_listed_events(measuring, query, &names, error)
 			    : choose_one_event(measuring, query, names.at[0], error);
 	free(names.at);
-	ut_pool_free(&pool);
 	return ok;
 }
 
@@ -180,6 +179,7 @@ void cg_measuring_free(struct cg_measuring *measuring)
 	for (size_t side = 0; side < CG_COMPARED; side++)
 		cg_sample_set_free(&measuring->sets[side]);
 	free(measuring->measures.at);
+	ut_pool_free(&measuring->titles);
 }
 
 static bool leaves_stacks_out(const struct cg_measuring *measuring)

@@ -8,6 +8,7 @@ struct cg_measured {
 	const struct cg_sample_set *set;
 	uint32_t event;	   /* CG_NONE if no sample is selected */
 	uint32_t decimals; /* the most that any of its weights has, as far as the sum allows */
+	const char *title;
 };
 
 struct cg_measuring {
@@ -15,6 +16,7 @@ struct cg_measuring {
 	bool is_comparison, is_difference;
 	bool omits_events;
 	UT_VECTOR(struct cg_measured) measures;
+	struct ut_pool titles;
 };
 
 /* MEASURING starts zeroed, and is to be freed on failure too. */

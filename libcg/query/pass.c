@@ -6,6 +6,7 @@ struct task {
 	const struct cg_block *block;
 	const struct cg_shard *shard; /* NULL for an estimate */
 	const uint32_t *location_of_frame;
+	size_t first_sample; /* in the log, in place of a block */
 };
 
 struct run {
@@ -78,36 +79,81 @@ static bool is_wanted(const struct cg_pass *pass, uint32_t location, uint32_t ow
 	return pass->wanted_leaves[pass->owned ? ut_map_get(pass->owned, {number, owner})->node : number];
 }
 
-static void run_block(void *context, size_t task_number, unsigned worker)
+/* VISIT has its count, and STACK lies in BLOCK. */
+static inline void visit_stack(const struct cg_pass *pass, const struct task *task,
+			       const struct cg_block *block, const struct cg_stack *stack,
+			       struct cg_visit *visit, ut_u32s *locations)
+{
+	const struct cg_prepared *prepared = pass->prepared;
+	visit->owner = stack->tag;
+	if (task->shard) {
+		const struct cg_measured *measured = &prepared->measuring.measures.at[pass->measure];
+		size_t shard = (size_t)(task->shard - prepared->profile->shards);
+		visit->owner = cg_owner_of_bucket(&prepared->owners, shard, stack->tag);
+		if (!cg_measures_stack(measured, shard, block, stack) ||
+		    (!pass->is_filtered &&
+		     !is_wanted(pass, task->location_of_frame[stack->frames[0]], visit->owner)))
+			return;
+		visit->count = cg_rescale(measured, &task->shard->buckets.at[stack->tag], visit->count);
+	}
+	visit->depth = expand(prepared, task, stack, locations);
+	visit->nodes = locations->at;
+	if (pass->is_filtered)
+		visit->depth = cg_filter_stack(&prepared->query, prepared->marks, visit->nodes, visit->depth);
+	if (!visit->depth || !is_wanted(pass, visit->nodes[0], visit->owner))
+		return;
+	to_nodes(pass, visit);
+	pass->visit(pass->context, visit);
+}
+
+enum { SAMPLES_A_TASK = 16384 };
+
+static void visit_log(const struct cg_pass *pass, const struct task *task, unsigned worker,
+		      ut_u32s *locations)
+{
+	enum { AHEAD = 8 };
+	const struct cg_shard *shard = task->shard;
+	const uint32_t *threads =
+		pass->prepared->owners.of_contexts.numbers.at[shard - pass->prepared->profile->shards];
+	const struct cg_logged_sample *end =
+		shard->log.at + UT_MIN(task->first_sample + SAMPLES_A_TASK, shard->log.count);
+	for (const struct cg_logged_sample *sample = shard->log.at + task->first_sample; sample < end;
+	     sample++) {
+		if (end - sample > AHEAD) {
+			__builtin_prefetch(cg_stack_at(&shard->stacks, sample[AHEAD].stack));
+			__builtin_prefetch((char *)cg_stack_at(&shard->stacks, sample[AHEAD].stack) + 64);
+		}
+		struct cg_visit visit = {worker, pass->measure, .count = {1, sample->weight},
+					 .time = sample->time, .thread = threads[sample->context]};
+		visit_stack(pass, task, &shard->stacks.blocks.at[sample->stack >> CG_PLACE_BITS],
+			    cg_stack_at(&shard->stacks, sample->stack), &visit, locations);
+	}
+}
+
+static void run_task(void *context, size_t number, unsigned worker)
 {
 	const struct cg_pass *pass = ((struct run *)context)->pass;
-	const struct task *task = &((struct run *)context)->tasks.at[task_number];
-	const struct cg_prepared *prepared = pass->prepared;
-	const struct cg_measured *measured = &prepared->measuring.measures.at[pass->measure];
-	size_t shard = task->shard ? (size_t)(task->shard - prepared->profile->shards) : 0;
+	const struct task *task = &((struct run *)context)->tasks.at[number];
 	ut_u32s locations = {0};
-	cg_each_in_block (stack, task->block) {
-		struct cg_visit visit = {worker, pass->measure, .count = stack->count, .owner = stack->tag};
-		if (task->shard) {
-			visit.owner = cg_owner_of_bucket(&prepared->owners, shard, stack->tag);
-			if (!cg_measures_stack(measured, shard, task->block, stack) ||
-			    (!pass->is_filtered &&
-			     !is_wanted(pass, task->location_of_frame[stack->frames[0]], visit.owner)))
-				continue;
-			visit.count =
-				cg_rescale(measured, &task->shard->buckets.at[stack->tag], stack->count);
-		}
-		visit.depth = expand(prepared, task, stack, &locations);
-		visit.nodes = locations.at;
-		if (pass->is_filtered)
-			visit.depth =
-				cg_filter_stack(&prepared->query, prepared->marks, visit.nodes, visit.depth);
-		if (!visit.depth || !is_wanted(pass, visit.nodes[0], visit.owner))
-			continue;
-		to_nodes(pass, &visit);
-		pass->visit(pass->context, &visit);
+	if (task->block) {
+		cg_each_in_block (stack, task->block)
+			visit_stack(pass, task, task->block, stack,
+				    &(struct cg_visit){worker, pass->measure, .count = stack->count},
+				    &locations);
+	} else {
+		visit_log(pass, task, worker, &locations);
 	}
 	free(locations.at);
+}
+
+static void add_tasks(struct run *run, const struct cg_shard *shard)
+{
+	const struct cg_prepared *prepared = run->pass->prepared;
+	const uint32_t *locations = prepared->naming.shards.at[shard - prepared->profile->shards].locations;
+	for (size_t first = 0; run->pass->is_of_log && first < shard->log.count; first += SAMPLES_A_TASK)
+		ut_push(&run->tasks, {NULL, shard, locations, first});
+	for (size_t i = 0; !run->pass->is_of_log && i < shard->stacks.blocks.count; i++)
+		ut_push(&run->tasks, {&shard->stacks.blocks.at[i], shard, locations});
 }
 
 void cg_pass_run(const struct cg_pass *pass)
@@ -118,13 +164,9 @@ void cg_pass_run(const struct cg_pass *pass)
 		ut_each (block, &pass->estimate->blocks)
 			ut_push(&run.tasks, {.block = block});
 	} else {
-		cg_each_shard (shard, profile) {
-			ut_each (block, &shard->stacks.blocks)
-				ut_push(&run.tasks, {block, shard,
-						     pass->prepared->naming.shards.at[shard - profile->shards]
-							     .locations});
-		}
+		cg_each_shard (shard, profile)
+			add_tasks(&run, shard);
 	}
-	ut_parallel(profile->options.jobs, run.tasks.count, run_block, &run);
+	ut_parallel(profile->options.jobs, run.tasks.count, run_task, &run);
 	free(run.tasks.at);
 }

@@ -33,6 +33,7 @@ struct cg_pass {
 	const cg_owned_nodes *owned; /* or if not NULL, what each of those is for each owner */
 	const bool *wanted_leaves;   /* by what is handed out; NULL for all */
 	bool is_filtered;
+	bool is_of_log; /* so that each sample is visited, with its time and thread */
 	cg_visitor *visit;
 	void *context;
 };

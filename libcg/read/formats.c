@@ -99,6 +99,7 @@ bool cg_read_input(struct cg_loader *loader, struct ut_error *error)
 		return refuse(loader, error);
 	if (!format) {
 		loader->input->format = ut_strdup("an empty file");
+		loader->input->has_time = true; /* for each of its samples */
 		cg_loader_problem(loader, CG_EMPTY_PROFILE, loader->path, 1, "it is empty");
 		return true;
 	}

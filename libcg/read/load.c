@@ -102,6 +102,8 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 		  ut_fail(error, "one load serves at most %d queries", CG_MOST_QUERIES);
 	for (size_t i = 0; ok && i < count; i++)
 		add_query(&plan, queries[i]);
+	cg_each_shard (shard, plan.profile)
+		shard->keeps_log = plan.profile->keeps & CG_KEEP_TIMES;
 	ut_each (input, &plan.inputs)
 		ok = ok && load_input(plan.profile, input, error);
 	free(plan.inputs.at);
@@ -110,7 +112,7 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 		return NULL;
 	}
 	cg_each_shard (shard, plan.profile)
-		cg_stacks_freeze(&shard->stacks);
+		cg_shard_freeze(shard);
 	cg_place_kernel_frames(plan.profile);
 	return plan.profile;
 }

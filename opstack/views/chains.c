@@ -26,7 +26,8 @@ static const char *image_entered(struct report *report, const uint32_t *path, si
 {
 	const struct cg_image *own = report_node(report, path[position])->name->image;
 	bool crosses = !position || report_node(report, path[position - 1])->name->image != own;
-	return crosses && cg_groupings[report->query->group_by].is_within_image && !own->is_unknown
+	return crosses && cg_groupings[report->query->group_by].is_within_image && own->name &&
+			       !own->is_unknown
 		       ? report_image_label(report, own)
 		       : NULL;
 }

@@ -76,7 +76,8 @@ static void put_xml(struct ut_output *out, const char *text)
 static struct colour colour_of(const struct flame *flame, const struct box *box, const char *name)
 {
 	const struct cg_figures *figures = flame->report->figures;
-	if (!box->depth)
+	if (!box->depth ||
+	    (!figures->is_comparison && report_node(flame->report, box->node)->name->form == CG_OWNER))
 		return colour_between(0xd8d8d8, 0, 0);
 	if (figures->is_comparison)
 		return colour_of_change(0xeeeeee,
@@ -152,7 +153,7 @@ static void put_legend(const struct flame *flame, size_t y)
 	const struct cg_figures *figures = flame->report->figures;
 	bool is_used[SYM_LAYER_COUNT] = {0};
 	ut_each (node, &figures->nodes)
-		is_used[node->name->image->layer] = true;
+		is_used[node->name->image->layer] |= node->name->form != CG_OWNER;
 	for (unsigned i = 0, x = LEFT; i < (figures->is_comparison ? 2 : SYM_LAYER_COUNT); i++) {
 		if (!figures->is_comparison && !is_used[i])
 			continue;

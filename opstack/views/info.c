@@ -57,7 +57,7 @@ static char *describe_event(const struct cg_census_row *row)
 
 static void put_census(struct report *report)
 {
-	struct listing events = {0}, processes = {0}, cpus = {0};
+	struct listing events = {0}, processes = {0}, threads = {0}, cpus = {0};
 	cg_census census = cg_graph_census(report->graph, CG_MAIN);
 	ut_each (row, &census) {
 		count(&events, describe_event(row), row->samples);
@@ -69,12 +69,20 @@ static void put_census(struct report *report)
 			      row->selected);
 		else if (program)
 			count(&processes, ut_strdup(program), row->selected);
+		if (row->numbers[CG_TID] != CG_NONE)
+			count(&threads,
+			      ut_format("%u%s%s", row->numbers[CG_TID], row->comm ? " " : "",
+					row->comm ? row->comm : ""),
+			      row->selected);
+		else if (row->comm)
+			count(&threads, ut_strdup(row->comm), row->selected);
 		if (row->numbers[CG_CPU] != CG_NONE)
 			count(&cpus, ut_format("cpu %u", row->numbers[CG_CPU]), row->selected);
 	}
 	free(census.at);
 	put_listing(report, "Events", &events);
 	put_listing(report, "Processes", &processes);
+	put_listing(report, "Threads", &threads);
 	put_listing(report, "CPUs", &cpus);
 }
 

@@ -100,10 +100,14 @@ static void put_name(const struct report *report, const struct cg_node *node)
 		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", name->address);
 	if (cg_separates(report->query, CG_APART_CPU))
 		put_optional(out, "cpu", node->owner->cpu);
-	if (cg_separates(report->query, CG_APART_THREAD))
+	bool is_task =
+		cg_separates(report->query, CG_APART_THREAD) || cg_separates(report->query, CG_APART_PROCESS);
+	if (cg_separates(report->query, CG_APART_THREAD) || report->query->group_by == CG_BY_PROCESS)
 		put_optional(out, "tid", node->owner->tid);
-	if (cg_separates(report->query, CG_APART_PROCESS))
+	if (is_task) {
 		put_optional(out, "tgid", node->owner->tgid);
+		put_text(out, "comm", node->owner->comm);
+	}
 	if (cg_separates(report->query, CG_APART_APP))
 		put_text(out, "app", node->owner->app);
 }

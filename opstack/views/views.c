@@ -7,7 +7,7 @@
 enum {
 	PICTURE = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
 	TABLE = PICTURE | VIEW_SHOWS_EVENTS | VIEW_LISTS_ENTRIES,
-	CHAINS = VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
+	CHAINS = VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_HAS_HEADER,
 	EXPORT = VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_EXPORTS_LINES,
 };
 
@@ -16,13 +16,14 @@ static const struct view views[] = {
 	{"flat", write_flat, 0.1, TABLE, {NULL}},
 	{"tree", write_tree, 0.5, CHAINS | VIEW_SHOWS_EVENTS, {NULL}},
 	{"paths", write_paths, 0, CHAINS, {NULL}},
+	{"timeline", write_timeline, 1, VIEW_SHOWS_TIMES | VIEW_HAS_HEADER, {NULL}},
 	{"info",
 	 write_info,
 	 0,
 	 VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER | VIEW_TAKES_CENSUS,
 	 {NULL}},
 	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
-	{"flame", write_flame, 0.05, PICTURE, {"*.flame.svg", "*.flame"}},
+	{"flame", write_flame, 0.05, PICTURE | VIEW_ROOTS_OWNERS, {"*.flame.svg", "*.flame"}},
 	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
 	{"svg", write_picture, 0.5, PICTURE, {"*.svg"}},
 	{"png", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.png"}},
@@ -30,7 +31,7 @@ static const struct view views[] = {
 	{"folded",
 	 write_folded,
 	 0,
-	 VIEW_SHOWS_DIFFERENCES | VIEW_EXPORTS_CHAINS,
+	 VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_EXPORTS_CHAINS,
 	 {"*.folded", "*.collapsed"}},
 	{"pprof",
 	 write_pprof,

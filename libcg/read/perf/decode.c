@@ -58,11 +58,11 @@ static inline void enter_thread(struct pf_decoder *decoder, const struct pf_samp
 	decoder->context = context_of(decoder, sample->attr);
 }
 
-static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight)
+static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t elapsed)
 {
 	if (cg_shard_admit(decoder->shard, context, 1))
 		cg_shard_add(decoder->shard,
-			     (struct cg_sample){context, {1, weight ? weight : 1}, decoder->faults},
+			     (struct cg_sample){context, {1, weight ? weight : 1}, decoder->faults, elapsed},
 			     decoder->frames.at, decoder->frames.count);
 }
 
@@ -87,21 +87,20 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	}
 	enter_thread(decoder, &sample, (struct pf_moment){recording->is_timed ? sample.time : 0, position});
 
+	uint64_t elapsed = cg_elapsed(recording->first_time, sample.time);
 	bool is_group = ut_left(&sample.counters);
-	bool is_wanted =
-		decoder->shard->contexts.at[decoder->context].scopes ||
-		(is_group && cg_loader_scopes_at(recording->machine.loader,
-						 cg_elapsed(recording->first_time, sample.time), sample.cpu));
+	bool is_wanted = decoder->shard->contexts.at[decoder->context].scopes ||
+			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample.cpu));
 	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, record->misc & PF_MISC_MODE);
 	if (!is_group && !must_wait)
-		add_stack(decoder, decoder->context, sample.period);
+		add_stack(decoder, decoder->context, sample.period, elapsed);
 	size_t used = 0;
 	for (uint64_t id, value;
 	     used < increments->count && pf_next_counter(attr, &sample.counters, &id, &value); used++) {
 		const struct pf_attr *member =
 			attr->read_format & PF_READ_GROUP ? pf_attr_of_id(&recording->header, id) : attr;
 		if (member && increments->at[used] && !must_wait)
-			add_stack(decoder, context_of(decoder, member), increments->at[used]);
+			add_stack(decoder, context_of(decoder, member), increments->at[used], elapsed);
 	}
 	if (must_wait)
 		postpone(decoder, *record, position, increments->at, used);

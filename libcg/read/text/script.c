@@ -84,7 +84,7 @@ struct sample {
 	bool is_open, is_wanted;
 	bool is_other_record; /* whose further lines mean nothing here */
 	uint32_t context;
-	uint64_t period;
+	uint64_t period, elapsed;
 	const char *own_frame;		    /* on the heading; it counts if no chain follows */
 	UT_VECTOR(struct tx_frame) inlined; /* frames that wait for the line that has their image */
 	struct tx_span last_event;
@@ -140,9 +140,11 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 		flush_inlined(worker, sample, NULL);
 		struct cg_faults faults = {
 			has_chain && cg_is_broken(worker->shard, stack->at, stack->count) ? CG_IS_BROKEN : 0};
-		cg_shard_add(worker->shard,
-			     (struct cg_sample){sample->context, {1, UT_MAX(sample->period, 1)}, faults},
-			     stack->at, stack->count);
+		cg_shard_add(
+			worker->shard,
+			(struct cg_sample){
+				sample->context, {1, UT_MAX(sample->period, 1)}, faults, sample->elapsed},
+			stack->at, stack->count);
 	}
 	sample->is_open = sample->is_other_record = false;
 	stack->count = 0;
@@ -168,8 +170,8 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 	context.numbers[CG_CPU] = heading->cpu;
 	context.numbers[CG_TID] = heading->tid;
 	context.numbers[CG_TGID] = heading->pid;
-	context.missed_scopes =
-		cg_loader_missed_scopes(loader, cg_elapsed(state->layout.first_time, heading->time));
+	sample->elapsed = cg_elapsed(state->layout.first_time, heading->time);
+	context.missed_scopes = cg_loader_missed_scopes(loader, sample->elapsed);
 	sample->context = cg_loader_find_context(loader, worker->shard, &context);
 	sample->is_open = true;
 	worker->last_time = UT_MAX(worker->last_time, heading->time);

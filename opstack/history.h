@@ -1,0 +1,26 @@
+/* A graph's samples over time: by thread, and by phase. */
+#ifndef OPSTACK_HISTORY_H
+#define OPSTACK_HISTORY_H
+
+#include "opstack/thread_rows.h"
+
+struct phase {
+	uint64_t from, to;
+	struct cg_count all;
+	struct cg_count *selfs, *totals; /* for each node */
+};
+
+struct history {
+	uint64_t from, to, cell; /* nanoseconds from the first sample */
+	size_t cells;
+	struct thread_rows threads;
+	uint64_t *weights; /* for each row and cell */
+	UT_VECTOR(struct phase) phases;
+	struct cg_count *counts; /* to which those point */
+};
+
+/* Cells have a round length, and are at most MOST_CELLS. */
+struct history history_create(struct report *report, size_t most_cells);
+void history_free(struct history *history);
+
+#endif
