@@ -1,6 +1,7 @@
+#include "libcli/advice.h"
+
 #include <errno.h>
 
-#include "libcli/advice.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 

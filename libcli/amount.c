@@ -1,7 +1,7 @@
+#include "libcli/amount.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-
-#include "libcli/amount.h"
 
 struct prefix {
 	const char *symbol;

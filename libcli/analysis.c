@@ -1,4 +1,5 @@
 #include "libcli/analysis.h"
+
 #include "libcli/advice.h"
 #include "libcli/no_samples.h"
 #include "libcli/process.h"

@@ -1,4 +1,5 @@
 #include "libcli/no_samples.h"
+
 #include "libcli/advice.h"
 #include "libcli/amount.h"
 

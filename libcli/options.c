@@ -1,8 +1,9 @@
 #include "libcli/options.h"
-#include "libutil/text.h"
 
 #include <errno.h>
 #include <getopt.h>
+
+#include "libutil/text.h"
 
 static bool apply(const struct cli_option_group *groups, size_t count, int id, const char *word,
 		  struct ut_error *error)

@@ -1,3 +1,5 @@
+#include "libcli/process.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
@@ -5,7 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "libcli/process.h"
 #include "libcli/progress.h"
 #include "libutil/text.h"
 

@@ -1,12 +1,12 @@
 #include "libcli/request.h"
-#include "libcli/process.h"
-#include "libcli/progress.h"
-#include "libutil/parallel.h"
-#include "libutil/text.h"
 
 #include <errno.h>
 
 #include "config.h"
+#include "libcli/process.h"
+#include "libcli/progress.h"
+#include "libutil/parallel.h"
+#include "libutil/text.h"
 
 /* Each thread keeps its own table of stacks, so more of them cost memory and gain little. */
 enum { MOST_DEFAULT_JOBS = 16 };

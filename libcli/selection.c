@@ -1,4 +1,5 @@
 #include "libcli/selection.h"
+
 #include "libutil/text.h"
 
 const char *const cli_number_tags[CG_NUMBER_TAGS] = {[CG_CPU] = "cpu",

@@ -1,9 +1,10 @@
 #include "libsym/demangle.h"
-#include "libutil/text.h"
 
 #include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+
+#include "libutil/text.h"
 
 enum {
 	/* libiberty recurses as deep as a name nests, and its stack is ours. */

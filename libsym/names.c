@@ -1,4 +1,5 @@
 #include "libsym/names.h"
+
 #include "libutil/text.h"
 
 char *sym_build_id_text(const void *bytes, size_t size)

@@ -1,4 +1,5 @@
 #include "opgprof/gmon.h"
+
 #include "libutil/sort.h"
 
 enum {

@@ -1,4 +1,5 @@
 #include "opgprof/plan.h"
+
 #include "libcli/amount.h"
 #include "opgprof/binary.h"
 #include "opgprof/symbol_file.h"

@@ -1,7 +1,8 @@
 #include "opstack/colour.h"
-#include "libsym/sym.h"
 
 #include <stdio.h>
+
+#include "libsym/sym.h"
 
 struct colour colour_between(uint32_t from, uint32_t to, double part)
 {

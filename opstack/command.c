@@ -1,4 +1,5 @@
 #include "opstack/command.h"
+
 #include "libutil/text.h"
 #include "opstack/views/views.h"
 

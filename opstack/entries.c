@@ -1,4 +1,5 @@
 #include "opstack/entries.h"
+
 #include "libutil/sort.h"
 #include "libutil/text.h"
 

@@ -1,4 +1,5 @@
 #include "opstack/header.h"
+
 #include "libcli/amount.h"
 
 static bool is_damaged(const struct cg_summary *summary)

@@ -1,4 +1,5 @@
 #include "opstack/history.h"
+
 #include "opstack/entries.h"
 #include "opstack/phases.h"
 

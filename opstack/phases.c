@@ -1,7 +1,8 @@
+#include "opstack/phases.h"
+
 #include <math.h>
 
 #include "libutil/sort.h"
-#include "opstack/phases.h"
 
 /* The last dimension is how busy the slice is. */
 enum { DIMENSIONS = PHASE_FEATURES + 1 };

@@ -1,9 +1,10 @@
 #include "opstack/report.h"
-#include "libutil/parallel.h"
-#include "libutil/text.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "libutil/parallel.h"
+#include "libutil/text.h"
 
 void report_init(struct report *report, const struct options *options, const struct cg_graph *graph,
 		 struct ut_output *out)

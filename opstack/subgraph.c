@@ -1,4 +1,5 @@
 #include "opstack/subgraph.h"
+
 #include "libutil/sort.h"
 #include "opstack/entries.h"
 

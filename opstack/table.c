@@ -1,9 +1,10 @@
 #include "opstack/table.h"
-#include "libcli/amount.h"
-#include "opstack/header.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+#include "libcli/amount.h"
+#include "opstack/header.h"
 
 enum { PERCENT_WIDTH = 7 };
 

@@ -1,8 +1,9 @@
+#include "opstack/thread_rows.h"
+
 #include <ctype.h>
 
 #include "libutil/sort.h"
 #include "libutil/text.h"
-#include "opstack/thread_rows.h"
 
 enum { DEFAULT_THREADS = 12, MOST_POOLS = 5 };
 

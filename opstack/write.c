@@ -1,4 +1,5 @@
 #include "opstack/write.h"
+
 #include "libcli/advice.h"
 #include "libcli/analysis.h"
 #include "libcli/process.h"

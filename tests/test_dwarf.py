@@ -40,6 +40,8 @@ class ExportedLines(Case):
             self.opstack(profile, "-g", "-o", "out.pb.gz")
             self.assertRegex(self.output("go", "tool", "pprof", "-top", "-lines", "-sample_index=0", "out.pb.gz"),
                              r"\n +3 .* work \S*inner.h:4\n +2 .* work \S*work.c:10\n +0 .* 5 +100% +main \S*main.c:5\n")
+            self.opstack(profile, "--inline", "-o", "inlined.pb.gz")
+            self.assertEqual(self.opstack("inlined.pb.gz", "--inline", "-ln"), self.opstack(profile, "--inline", "-ln"))
             for words in (["-g"], ["--group-by=line"]):
                 self.assertEqual(self.report("out.pb.gz", *words).by("total", "name", "line"), self.report(profile, *words).by("total", "name", "line"))
 

@@ -15,6 +15,7 @@ from lib.elf import Elf
 from lib.harness import Case, needs
 from lib.oprofile import Layout, Session
 from lib.perfdata import BASE, Recording
+from lib.pprof import Pprof, field
 
 LINKED, SLIDE, MODULE, XEN = 0xFFFFFFFF81000000, 0x2D200000, 0xFFFFFFFFC0400000, 0xFFFF82D040200000
 KERNEL_NAMES = ["syscall", "vfs_read", "asm_sysvec_timer", "tick"]
@@ -54,6 +55,48 @@ class KernelCase(Case):
 
 
 NAMED = {"after_frame;vfs_read;net_poll;net_poll.cold": 3, "start_kernel;vfs_read;asm_sysvec_timer;tick": 1, "vfs_read;tick": 2}
+
+
+class Rarer(KernelCase):
+    def test_a_kvm_guest(self) -> None:
+        recording = Recording()
+        recording.mmap("[guest.kernel.kallsyms]_text", LINKED + SLIDE, 0x100, LINKED + SLIDE, 77, pd.GUEST_KERNEL)
+        recording.sample(LINKED + SLIDE + 0x44, pid=77, mode=pd.GUEST_KERNEL, count=2)
+        recording.sample(0x400000, pid=77, mode=pd.GUEST_USER)
+        report = self.report(recording.save(self.dir / "perf.data"), "--domain-image=4=root/boot/vmlinux")
+        self.assertEqual(report.by("self", "name", "domain"), {("vfs_read", 4): 2, ("[domain4-apps]", 4): 1})
+
+    def test_kernel_addresses_in_pprof(self) -> None:
+        profile, text = Pprof("samples/count"), LINKED + SLIDE
+        profile.fields += [field(3, field(1, 1), field(2, text), field(3, text + 0x100), field(4, text), field(5, profile.string("[kernel.kallsyms]_text"))),
+                           field(4, field(1, 1), field(2, 1), field(3, text + 0x44)), field(2, field(1, 1), field(2, 4))]
+        self.assertEqual(self.report(self.write("in", profile.data()), "--vmlinux=root/boot/vmlinux").by("self", "name", "layer"), {("vfs_read", "kernel"): 4})
+
+    def test_a_debug_copy_that_is_filed_by_name(self) -> None:
+        kernel = Elf(build_id=b"v" * 20).text(LINKED, KERNEL_NAMES)
+        kernel.symbol("_text", LINKED, kind=elf.NOTYPE)
+        kernel.save(self.dir / "root/usr/lib/debug/boot/vmlinux-6")
+        kernel.stripped = True
+        kernel.save(self.dir / "root/boot/vmlinux-6")
+        session = Session(self.dir / "session", OLD)
+        session.samples("/boot/vmlinux-6", {0x44: 2}, kernel=True)
+        self.assertEqual(self.report("session", "--root=root").selfs, {"vfs_read": 2})
+
+    def test_calls_tell_a_slide_on_each_machine(self) -> None:
+        calls = {(64, "<", elf.AARCH64): b"\1\0\0\x94", (64, ">", elf.PPC64): b"\x48\0\0\5", (64, ">", elf.S390): b"\xc0\xe5\0\0\0\1",
+                 (64, "<", elf.X86_64): b"\xff\x50\x08"}
+        for machine, call in calls.items():
+            dice, image, code, returns = random.Random(1), Elf(*machine), bytearray(b"\x11" * 0x40000), []
+            text = image.section(".text", LINKED, b"")
+            for number in range(0x400):
+                returns.append(number * 0x100 + dice.randrange(4, 60) * 4)
+                code[returns[-1] - len(call):returns[-1]] = call
+                image.symbol(f"f{number}", LINKED + number * 0x100, 0x100)
+            text.data = bytes(code)
+            image.save(self.dir / "vmlinux")
+            for shift, expected in ((0, 0x3FF), (8, 0)):
+                self.write("in", "".join(f"{LINKED + SLIDE + at + shift:#x};{LINKED + SLIDE + 4:#x} 1\n" for at in returns[1:]))
+                self.assertEqual(self.report("in", "--vmlinux=vmlinux").selfs.get("f0", 0), expected, machine)
 
 
 class Kernels(KernelCase):

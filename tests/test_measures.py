@@ -46,6 +46,10 @@ class Units(WithApp):
         recording.sample(*at("spin", "main"), period=4000, count=3)
         self.assertRegex(self.opstack(recording.save(self.dir / "perf.data"), "-l"), r"3 samples of cycles .*; 12,000 events.*\n\n.*\n +3 100.00")
 
+    def test_fractions_give_way_to_large_counts(self) -> None:
+        report = self.report(self.write("in", "a 0.123456789\n" + f"b {2**53}\n"))
+        self.assertEqual(report.by("self_weight", "name")["a"], 0.123)
+
     def test_a_clock_without_periods_is_not_time(self) -> None:
         for period, unit in (("", "events"), ("    250000 ", "nanoseconds")):
             report = self.report(self.write("in", f"a 5 1.5: {period}cpu-clock: 10 f (/a)\na 5 1.75: {period}cpu-clock: 10 f (/a)\n"))

@@ -42,7 +42,7 @@ class Foreign(Case):
     @needs("go")
     def test_frames_are_dropped_as_pprof_drops_them(self) -> None:
         stacks = ["main;new;malloc;brk", "main;load+malloc;brk", "malloc;main;work", "main;malloc_trim", "main;tc_alloc(int);x"]
-        for drop, keep in (("malloc|new", ""), (r"(?:m|tc_)\w*alloc.*", "malloc_trim"), ("ain", ""), ("tc_alloc", "")):
+        for drop, keep in (("malloc|new", ""), (r"(?:m|tc_)\w*alloc.*", "malloc_trim"), ("ain", ""), ("tc_alloc", ""), (r"[m\d\.]a[k-m]+oc", "")):
             profile = Pprof("samples/count").set(DROP, drop).set(KEEP, keep)
             for number, stack in enumerate(stacks):
                 profile.add(stack, 1 << number)

@@ -1,6 +1,7 @@
 """Unwinding stack dumps on each machine, from tables and stacks that are written out here."""
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 
 from lib import elf
@@ -100,6 +101,33 @@ class Unwinding(Case):
         self.assertEqual(self.folded(), {"start;main;work;leaf": 1, "start;main;stub": 2, "start;main;work;trampoline;work": 1,
                                          "no_rules;work": 1, "work": 1, "main;work": 1})
         self.assertRegex(self.opstack(), r"1 sample \(14.3%\).*--call-graph dwarf,65528")
+
+    def test_expressions(self) -> None:
+        def lit(number: int) -> bytes:
+            return bytes([0x30 + number])
+
+        # Each leaves 16, the size of the frame.
+        sizes = [lit(20) + lit(4) + b"\x1c", lit(16) + lit(0) + b"\x21", lit(17) + lit(1) + b"\x27", lit(1) + lit(4) + b"\x24", lit(31) + lit(1) + b"\x25\x23\x01",
+                 lit(16) + b"\x1f\x1f\x20\x20\x96", lit(8) + b"\x12\x22", lit(16) + lit(3) + b"\x14\x13\x13", lit(8) + b"\x15\x00\x22", b"\x08\x10", b"\x77\x00\x06",
+                 *(lit(a) + lit(b) + bytes([test]) + lit(16) + b"\x1e" for a, b, test in ((1, 1, 0x29), (1, 2, 0x2E), (1, 2, 0x2D), (2, 2, 0x2C), (2, 1, 0x2B)))]
+        for size in [*sizes, b"\x13\x13", b"\x80\x00\x06\x06"]:
+            image = Elf().text(TEXT, NAMES)
+            expression = b"\x77\x00" + size + b"\x22"
+            image.section(".eh_frame", 0x20000, eh_frame(image, 16, {"work": bytes([0x0F, len(expression)]) + expression + b"\x90" + leb(8)}), elf.ALLOC)
+            self.record(MACHINES[0], image, [(LOADED_AT + image.addresses["work"] + 4, 0, [16, LOADED_AT + image.addresses["main"] + 8])])
+            self.assertEqual(self.folded(), {"main;work" if size in sizes else "work": 1}, size)
+
+    def test_each_instruction_of_arms_tables(self) -> None:
+        # With the words that lie below the saved link register.
+        programs = {b"\x02\x40\x84\x00": 2, b"\xb1\x05\x84\x00": 2, b"\xb2\x01\x84\x00": 130, b"\xb3\x01\x84\x00": 5, b"\xb9\x84\x00": 5,
+                    b"\xc9\x01\x84\x00": 4, b"\xd1\x84\x00": 4, b"\xaa": 3}
+        for (program, below), has_personality in itertools.product(programs.items(), (False, True)):
+            image = Elf(32, "<", elf.ARM).text(TEXT, NAMES)
+            packed = ((b"\0\0\0\0\x01" if has_personality else b"\x81\x01") + program).ljust(12 if has_personality else 8, b"\xb0")
+            image.section(".ARM.extab", 0x30000, b"".join(packed[at:at + 4][::-1] for at in range(0, len(packed), 4)), elf.ALLOC)
+            image.section(".ARM.exidx", 0x20000, image.pack("II", image.addresses["work"] - 0x20000 & 0x7FFFFFFF, 0x10000 - 4), elf.ALLOC)
+            self.record(MACHINES[4], image, [(LOADED_AT + image.addresses["work"] + 8, 0, [0] * below + [LOADED_AT + image.addresses["main"] + 8])])
+            self.assertEqual(self.folded(), {"main;work": 1}, program)
 
     def test_stubs_need_no_tables(self) -> None:
         # The sizes of the header and of a stub, and the type of its relocation.

@@ -1,4 +1,5 @@
 #include "libcg/graph/estimate.h"
+
 #include "libutil/sort.h"
 
 /* Samples are shared out in whole numbers, and portions of less than this part of the profile are not

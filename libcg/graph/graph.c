@@ -1,4 +1,5 @@
 #include "libcg/graph/graph.h"
+
 #include "libcg/graph/estimate.h"
 #include "libcg/graph/summary.h"
 #include "libcg/model/event_names.h"

@@ -1,4 +1,5 @@
 #include "libcg/graph/network.h"
+
 #include "libcg/graph/cycles.h"
 #include "libcg/graph/estimate.h"
 #include "libcg/model/needs.h"

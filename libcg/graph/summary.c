@@ -1,4 +1,5 @@
 #include "libcg/graph/summary.h"
+
 #include "libcg/model/needs.h"
 #include "libcg/query/census.h"
 #include "libutil/parallel.h"

@@ -1,10 +1,11 @@
 #include "libcg/model/classes.h"
-#include "libcg/cg.h"
-#include "libutil/file.h"
-#include "libutil/text.h"
 
 #include <errno.h>
 #include <fnmatch.h>
+
+#include "libcg/cg.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
 
 /* Cuts the next word out of *LINE in place. Double quotes keep blanks. NULL at the end, at a
  * comment, or if a quote is left open, which sets *IS_OPEN. */

@@ -1,4 +1,5 @@
 #include "libcg/model/event_names.h"
+
 #include "libutil/text.h"
 
 char *cg_event_for_all_cores(const char *name)

@@ -1,4 +1,5 @@
 #include "libcg/model/needs.h"
+
 #include "libcg/model/classes.h"
 #include "libcg/model/profile.h"
 

@@ -1,6 +1,7 @@
+#include "libcg/name/name.h"
+
 #include <inttypes.h>
 
-#include "libcg/name/name.h"
 #include "libutil/text.h"
 
 char *cg_name_text(const struct cg_name *name, const struct cg_query *query)

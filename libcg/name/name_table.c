@@ -1,4 +1,5 @@
 #include "libcg/name/name_table.h"
+
 #include "libcg/name/name.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"

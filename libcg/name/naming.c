@@ -1,4 +1,5 @@
 #include "libcg/name/naming.h"
+
 #include "libcg/model/needs.h"
 #include "libcg/name/address.h"
 #include "libutil/parallel.h"

@@ -1,4 +1,5 @@
 #include "libcg/query/events.h"
+
 #include "libcg/model/event_names.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"

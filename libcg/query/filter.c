@@ -1,7 +1,8 @@
+#include "libcg/query/filter.h"
+
 #include <regex.h>
 
 #include "libcg/model/needs.h"
-#include "libcg/query/filter.h"
 
 enum mark {
 	FOCUSED = 1,

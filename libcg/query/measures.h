@@ -54,8 +54,9 @@ static inline struct cg_count cg_rescale(const struct cg_measured *measured, con
 	uint32_t decimals = bucket->key.context.decimals;
 	for (; decimals < measured->decimals; decimals++)
 		count.weight = count.weight > INT64_MAX / 10 ? UINT64_MAX : count.weight * 10;
+	/* Only the last place that is dropped rounds. */
 	for (; decimals > measured->decimals; decimals--)
-		count.weight = UT_MAX((count.weight + 5) / 10, 1);
+		count.weight = UT_MAX((count.weight + (decimals == measured->decimals + 1 ? 5 : 0)) / 10, 1);
 	return count;
 }
 

@@ -1,4 +1,5 @@
 #include "libcg/query/owners.h"
+
 #include "libcg/query/task_names.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"

@@ -1,4 +1,5 @@
 #include "libcg/query/pass.h"
+
 #include "libcg/query/filter.h"
 #include "libutil/parallel.h"
 

@@ -1,4 +1,5 @@
 #include "libcg/query/select.h"
+
 #include "libcg/model/needs.h"
 #include "libutil/text.h"
 

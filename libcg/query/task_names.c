@@ -1,4 +1,5 @@
 #include "libcg/query/task_names.h"
+
 #include "libutil/text.h"
 
 struct candidate {

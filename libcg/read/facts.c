@@ -1,4 +1,5 @@
 #include "libcg/read/facts.h"
+
 #include "libcg/model/event_names.h"
 #include "libutil/text.h"
 

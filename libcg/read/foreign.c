@@ -1,7 +1,8 @@
 #include "libcg/read/foreign.h"
-#include "libutil/text.h"
 
 #include <fnmatch.h>
+
+#include "libutil/text.h"
 
 #define VIA_PPROF "convert it with `go tool pprof -proto PROGRAM FILE >out.pb.gz`"
 #define UNPACK "unpack it first; give the directory of a `perf archive` bundle with --image-path"

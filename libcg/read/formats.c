@@ -1,8 +1,9 @@
 #include "libcg/read/formats.h"
-#include "libcg/read/facts.h"
-#include "libcg/read/foreign.h"
 
 #include <sys/stat.h>
+
+#include "libcg/read/facts.h"
+#include "libcg/read/foreign.h"
 
 /* OProfile goes first, since an empty file called `data` is all that perf needs to claim a directory. */
 static const struct cg_format *const formats[] = {

@@ -1,8 +1,9 @@
 #include "libcg/read/kernel_frames.h"
-#include "libutil/parallel.h"
-#include "libutil/sort.h"
 
 #include <fnmatch.h>
+
+#include "libutil/parallel.h"
+#include "libutil/sort.h"
 
 /* Kernel code that is entered with the interrupted pc, or a jump's target, in the place of a caller. */
 static bool is_entry(const char *symbol)

@@ -1,11 +1,12 @@
 #include "libcg/read/loader.h"
-#include "libutil/compress.h"
-#include "libutil/file.h"
-#include "libutil/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+#include "libutil/compress.h"
+#include "libutil/file.h"
+#include "libutil/text.h"
 
 enum { HEAD_SIZE = 32 * 1024, WAIT_FOR_WRITER_MS = 2000 };
 

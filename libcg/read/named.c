@@ -1,8 +1,9 @@
 #include "libcg/read/named.h"
-#include "libsym/names.h"
-#include "libutil/text.h"
 
 #include <fnmatch.h>
+
+#include "libsym/names.h"
+#include "libutil/text.h"
 
 struct sym_image *cg_named_image(struct sym_catalog *catalog, const char *path, uint32_t domain)
 {

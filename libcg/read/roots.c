@@ -1,4 +1,5 @@
 #include "libcg/read/roots.h"
+
 #include "libsym/names.h"
 
 enum frame_role { UNSEEN, JUNK, ORDINARY, THREAD_ROOT };

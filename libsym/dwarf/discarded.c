@@ -1,6 +1,7 @@
+#include "libsym/dwarf/discarded.h"
+
 #include <dwarf.h>
 
-#include "libsym/dwarf/discarded.h"
 #include "libsym/elf/frames.h"
 
 static void empty_if_discarded(void *file, struct sym_frame_entry entry)

@@ -1,8 +1,9 @@
+#include "libsym/dwarf/lines.h"
+
 #include <dwarf.h>
 
 #include "libsym/catalog.h"
 #include "libsym/dwarf/discarded.h"
-#include "libsym/dwarf/lines.h"
 #include "libsym/dwarf/split.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"

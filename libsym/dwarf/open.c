@@ -1,10 +1,11 @@
 #include "libsym/dwarf/open.h"
-#include "libutil/file.h"
-#include "libutil/text.h"
 
 #include <dwarf.h>
 #include <libdeflate.h>
 #include <zstd.h>
+
+#include "libutil/file.h"
+#include "libutil/text.h"
 
 enum { COMPRESSED_BY_ZSTD = 2, USUAL_RATIO = 4, BEST_RATIO = 1032 /* of deflate */ };
 

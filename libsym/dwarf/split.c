@@ -1,8 +1,9 @@
+#include "libsym/dwarf/split.h"
+
 #include <dwarf.h>
 #include <libgen.h>
 
 #include "libsym/dwarf/open.h"
-#include "libsym/dwarf/split.h"
 #include "libsym/locate/search.h"
 #include "libutil/file.h"
 

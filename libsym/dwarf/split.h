@@ -3,6 +3,8 @@
 #ifndef SYM_DWARF_SPLIT_H
 #define SYM_DWARF_SPLIT_H
 
+#include <elfutils/libdw.h>
+
 #include "libsym/elf/file.h"
 
 /* If UNIT, of HOLDER, is a skeleton, makes it the entry that holds its functions. False if

@@ -1,4 +1,5 @@
 #include "libsym/elf/extents.h"
+
 #include "libsym/elf/frames.h"
 #include "libutil/sort.h"
 

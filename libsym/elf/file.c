@@ -1,8 +1,9 @@
+#include "libsym/elf/file.h"
+
 #include <elfutils/libdwelf.h>
 #include <sys/mman.h>
 
 #include "libsym/catalog.h"
-#include "libsym/elf/file.h"
 #include "libsym/names.h"
 #include "libutil/file.h"
 #include "libutil/text.h"

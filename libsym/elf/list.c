@@ -1,4 +1,5 @@
 #include "libsym/elf/list.h"
+
 #include "libutil/sort.h"
 #include "libutil/text.h"
 

@@ -1,10 +1,11 @@
+#include "libsym/elf/open.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "libsym/catalog.h"
 #include "libsym/elf/list.h"
-#include "libsym/elf/open.h"
 #include "libutil/compress.h"
 #include "libutil/file.h"
 #include "libutil/text.h"

@@ -1,4 +1,5 @@
 #include "libsym/elf/plt.h"
+
 #include "libutil/sort.h"
 #include "libutil/text.h"
 

@@ -1,4 +1,5 @@
 #include "libsym/elf/table.h"
+
 #include "libutil/sort.h"
 
 static bool is_better_name(const struct sym_symbol *a, const struct sym_symbol *b)

@@ -1,9 +1,10 @@
+#include "libsym/locate/candidates.h"
+
 #include <errno.h>
 #include <inttypes.h>
 
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
-#include "libsym/locate/candidates.h"
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/identity.h"
 #include "libsym/locate/search.h"

@@ -1,3 +1,5 @@
+#include "libsym/locate/debug_file.h"
+
 #include <elfutils/libdwelf.h>
 #include <libgen.h>
 #include <zlib.h>
@@ -5,7 +7,6 @@
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
 #include "libsym/elf/symtab.h"
-#include "libsym/locate/debug_file.h"
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/search.h"
 #include "libsym/names.h"

@@ -1,9 +1,10 @@
+#include "libsym/locate/debuginfod.h"
+
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
-#include "libsym/locate/debuginfod.h"
 #include "libutil/file.h"
 
 typedef int finder(void *client, const unsigned char *id, int id_size, char **path);

@@ -1,3 +1,5 @@
+#include "libsym/locate/host.h"
+
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -5,7 +7,6 @@
 
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
-#include "libsym/locate/host.h"
 #include "libsym/names.h"
 #include "libutil/file.h"
 

@@ -1,3 +1,5 @@
+#include "libsym/locate/identity.h"
+
 #include <fcntl.h>
 #include <libgen.h>
 #include <linux/fs.h>
@@ -5,7 +7,6 @@
 
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
-#include "libsym/locate/identity.h"
 #include "libsym/locate/search.h"
 #include "libutil/file.h"
 

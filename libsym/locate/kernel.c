@@ -1,4 +1,5 @@
 #include "libsym/locate/kernel.h"
+
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
 #include "libsym/locate/candidates.h"

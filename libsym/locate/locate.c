@@ -1,4 +1,5 @@
 #include "libsym/locate/locate.h"
+
 #include "libsym/catalog.h"
 #include "libsym/locate/candidates.h"
 #include "libsym/locate/host.h"

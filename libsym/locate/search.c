@@ -1,4 +1,5 @@
 #include "libsym/locate/search.h"
+
 #include "libsym/catalog.h"
 #include "libsym/names.h"
 #include "libutil/file.h"

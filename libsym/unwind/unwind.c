@@ -1,4 +1,5 @@
 #include "libsym/unwind/unwind.h"
+
 #include "libsym/catalog.h"
 #include "libsym/locate/locate.h"
 #include "libsym/unwind/rule.h"

@@ -1,11 +1,11 @@
 /* The pprof view: a gzipped profile.proto with a location for each node, or with -g for each line. */
+#include <inttypes.h>
+
 #include "libcg/pprof_format.h"
 #include "libcli/advice.h"
 #include "libcli/amount.h"
 #include "libutil/compress.h"
 #include "opstack/report.h"
-
-#include <inttypes.h>
 
 struct writer {
 	struct report *report;

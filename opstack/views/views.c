@@ -1,8 +1,9 @@
 #include "opstack/views/views.h"
-#include "libcli/options.h"
-#include "libutil/text.h"
 
 #include <fnmatch.h>
+
+#include "libcli/options.h"
+#include "libutil/text.h"
 
 enum {
 	PICTURE = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,

@@ -11,7 +11,6 @@
 #include "libsym/unwind/rule.h"
 #include "libsym/unwind/unwind.h"
 #include "libutil/text.h"
-#include "tests/fuzz/targets.h"
 
 static char *scratch, *input_path;
 

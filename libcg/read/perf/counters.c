@@ -1,4 +1,5 @@
 #include "libcg/read/perf/counters.h"
+
 #include "libutil/sort.h"
 
 struct pf_counter {

@@ -1,4 +1,5 @@
 #include "libcg/read/perf/decode.h"
+
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/stack.h"
 #include "libsym/unwind/unwind.h"

@@ -1,4 +1,5 @@
 #include "libcg/read/perf/header.h"
+
 #include "libsym/names.h"
 #include "libutil/file.h"
 #include "libutil/text.h"

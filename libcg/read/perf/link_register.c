@@ -1,4 +1,5 @@
 #include "libcg/read/perf/link_register.h"
+
 #include "libcg/read/perf/rules.h"
 #include "libsym/unwind/unwind.h"
 

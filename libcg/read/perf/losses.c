@@ -1,4 +1,5 @@
 #include "libcg/read/perf/losses.h"
+
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/fields.h"
 #include "libutil/text.h"

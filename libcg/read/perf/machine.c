@@ -1,10 +1,11 @@
 #include "libcg/read/perf/machine.h"
-#include "libsym/names.h"
-#include "libutil/parallel.h"
-#include "libutil/text.h"
 
 #include <fnmatch.h>
 #include <sys/sysmacros.h>
+
+#include "libsym/names.h"
+#include "libutil/parallel.h"
+#include "libutil/text.h"
 
 void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_loader *loader,
 		     struct sym_catalog *catalog)

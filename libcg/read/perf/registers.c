@@ -1,4 +1,5 @@
 #include "libcg/read/perf/registers.h"
+
 #include "libsym/unwind/unwind.h"
 #include "libutil/text.h"
 

@@ -1,4 +1,5 @@
 #include "libcg/read/perf/rules.h"
+
 #include "libsym/unwind/unwind.h"
 
 const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame)

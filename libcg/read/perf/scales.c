@@ -1,4 +1,5 @@
 #include "libcg/read/perf/scales.h"
+
 #include "libcg/model/event_names.h"
 
 struct cg_scale pf_scale_of(const char *event)

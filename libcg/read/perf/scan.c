@@ -1,12 +1,13 @@
 #include "libcg/read/perf/scan.h"
+
+#include <errno.h>
+#include <zstd.h>
+
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/counters.h"
 #include "libcg/read/perf/machine.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
-
-#include <errno.h>
-#include <zstd.h>
 
 /* A buffer of records: the stream's own, or those that were compressed inside them. */
 struct feed {

@@ -1,4 +1,5 @@
 #include "libcg/read/perf/space.h"
+
 #include "libutil/hash.h"
 
 /* A node of a treap: from this address up to the next node's, one mapping holds. */

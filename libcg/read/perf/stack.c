@@ -1,4 +1,5 @@
 #include "libcg/read/perf/stack.h"
+
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/link_register.h"
 #include "libcg/read/perf/registers.h"

@@ -1,4 +1,5 @@
 #include "libcg/read/pprof/columns.h"
+
 #include "libcg/model/event_names.h"
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/scales.h"

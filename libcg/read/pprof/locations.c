@@ -1,4 +1,5 @@
 #include "libcg/read/pprof/locations.h"
+
 #include "libcg/read/facts.h"
 #include "libcg/read/named.h"
 #include "libutil/text.h"

@@ -1,9 +1,10 @@
 #include "libcg/read/pprof/prune.h"
+
+#include <ctype.h>
+
 #include "libsym/demangle.h"
 #include "libutil/output.h"
 #include "libutil/text.h"
-
-#include <ctype.h>
 
 /* glibc copies what is repeated with + or braces, so nesting those would take all memory. */
 enum { LONGEST_PATTERN = 16384, DEEPEST_NESTING = 8, MOST_COPIED_GROUPS = 4 };

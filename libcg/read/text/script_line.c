@@ -1,7 +1,8 @@
 #include "libcg/read/text/script_line.h"
-#include "libcg/read/text/text.h"
 
 #include <ctype.h>
+
+#include "libcg/read/text/text.h"
 
 /* The columns that perf gives to its fields, with the blank before each. */
 enum { ADDRESS_WIDTH = 17, PERIOD_WIDTH = 11, OLD_TASK_WIDTH = 6, TASK_WIDTH = 8, LONGEST_COMMAND = 16 };

@@ -1,8 +1,9 @@
 #include "libcg/read/text/text.h"
-#include "libcg/read/facts.h"
-#include "libutil/parallel.h"
 
 #include <inttypes.h>
+
+#include "libcg/read/facts.h"
+#include "libutil/parallel.h"
 
 enum { BLOCK_SIZE = 512 * 1024, BLOCKS_A_JOB = 8 };
 
