@@ -43,7 +43,8 @@ class ExportedLines(Case):
             self.opstack(profile, "--inline", "-o", "inlined.pb.gz")
             self.assertEqual(self.opstack("inlined.pb.gz", "--inline", "-ln"), self.opstack(profile, "--inline", "-ln"))
             for words in (["-g"], ["--group-by=line"]):
-                self.assertEqual(self.report("out.pb.gz", *words).by("total", "name", "line"), self.report(profile, *words).by("total", "name", "line"))
+                self.assertEqual(self.report("out.pb.gz", *words).by("total", "name", "line"),
+                                 self.report(profile, *words).by("total", "name", "line"))
 
     @needs("callgrind_annotate")
     def test_callgrind(self) -> None:

@@ -68,9 +68,11 @@ class Rarer(KernelCase):
 
     def test_kernel_addresses_in_pprof(self) -> None:
         profile, text = Pprof("samples/count"), LINKED + SLIDE
-        profile.fields += [field(3, field(1, 1), field(2, text), field(3, text + 0x100), field(4, text), field(5, profile.string("[kernel.kallsyms]_text"))),
+        profile.fields += [field(3, field(1, 1), field(2, text), field(3, text + 0x100), field(4, text),
+                                 field(5, profile.string("[kernel.kallsyms]_text"))),
                            field(4, field(1, 1), field(2, 1), field(3, text + 0x44)), field(2, field(1, 1), field(2, 4))]
-        self.assertEqual(self.report(self.write("in", profile.data()), "--vmlinux=root/boot/vmlinux").by("self", "name", "layer"), {("vfs_read", "kernel"): 4})
+        self.assertEqual(self.report(self.write("in", profile.data()), "--vmlinux=root/boot/vmlinux").by("self", "name", "layer"),
+                         {("vfs_read", "kernel"): 4})
 
     def test_a_debug_copy_that_is_filed_by_name(self) -> None:
         kernel = Elf(build_id=b"v" * 20).text(LINKED, KERNEL_NAMES)
@@ -244,7 +246,8 @@ class WhichKernel(Case):
 
     def test_nothing_is_named_if_no_slide_fits_or_several_do(self) -> None:
         self.build("other", seed=2)
-        for slide, step, option in ((0, 4, "--vmlinux=other"), (0, 4, "--kallsyms=other.map"), (SLIDE + 4096, 4, "--vmlinux=vmlinux"), (SLIDE, 2990, "--kallsyms=vmlinux.map")):
+        for slide, step, option in ((0, 4, "--vmlinux=other"), (0, 4, "--kallsyms=other.map"), (SLIDE + 4096, 4, "--vmlinux=vmlinux"),
+                                    (SLIDE, 2990, "--kallsyms=vmlinux.map")):
             report = self.report(self.raw(self.stacks(slide, step)[0]), option)
             self.assertEqual((set(list(report.totals)[:3]), report.kinds), ({"[vmlinux]"}, {"wrong-kernel"}), option)
 
@@ -252,7 +255,8 @@ class WhichKernel(Case):
         self.build("other", seed=2)
         stacks, named = self.stacks(SLIDE)
         for size, version, name, is_right in ((6 << 20, "6.1", "vmlinux", True), (6 << 20, "6.1", "other", False), (5 << 20, "6.1", "vmlinux", False),
-                                              (7 << 20, "6.1", "vmlinux", False), (7 << 20, "6.12", "vmlinux", True), (1 << 29, "3.4", "vmlinux", True)):
+                                              (7 << 20, "6.1", "vmlinux", False), (7 << 20, "6.12", "vmlinux", True),
+                                              (1 << 29, "3.4", "vmlinux", True)):
             recording = Recording()
             recording.strings[5] = version
             recording.map_kernel(LINKED + SLIDE, size)

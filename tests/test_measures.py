@@ -35,10 +35,12 @@ class Units(WithApp):
         recording.save(self.dir / "perf.data")
         data = self.report().data
         self.assertEqual((data["unit"], data["weight"], data["duration"]), ("nanoseconds", 1500 * MS, 3000 * MS))
-        self.assertRegex(self.opstack("-l"), r"1,500 samples of cpu-clock:u .*; 1.50 s of CPU, 3.00 s elapsed\n(.*\n)* +1.00s +66.67 .* spin\n +500ms +33.33")
+        self.assertRegex(self.opstack("-l"),
+                         r"1,500 samples of cpu-clock:u .*; 1.50 s of CPU, 3.00 s elapsed\n(.*\n)* +1.00s +66.67 .* spin\n +500ms +33.33")
         self.assertEqual(self.report("time:1-9").data["duration"], 1998 * MS)
         self.assertIn("only 3.00 s long", self.refusal("time:4-5"))
-        for view, text in (("dot", "(500 ms)"), ("flame", "500 ms, 33.33%"), ("tree", " 500ms "), ("paths", " 500ms "), ("callgrind", " 500 500000000\n")):
+        for view, text in (("dot", "(500 ms)"), ("flame", "500 ms, 33.33%"), ("tree", " 500ms "), ("paths", " 500ms "),
+                           ("callgrind", " 500 500000000\n")):
             self.assertIn(text, self.opstack(f"--format={view}"), view)
 
     def test_other_events_are_counted_beside_their_samples(self) -> None:
@@ -170,7 +172,8 @@ class Threads(WithApp):
 
     def test_a_renamed_thread_is_one(self) -> None:
         self.save()
-        self.assertEqual(self.report("--group-by=thread").by("self", "comm", "tid", "tgid"), {("server", 1, 1): 1, ("audio", 2, 1): 6, ("video", 3, 1): 4})
+        self.assertEqual(self.report("--group-by=thread").by("self", "comm", "tid", "tgid"),
+                         {("server", 1, 1): 1, ("audio", 2, 1): 6, ("video", 3, 1): 4})
         self.assertEqual(self.report("--group-by=process").by("self", "name", "tid", "tgid"), {("server", None, 1): 11})
         self.assertRegex(self.opstack("--group-by=thread", "-ln", "-i", "video"), r"^ +4 .* video \(tid 3\)\n$")
         self.assertEqual(self.report("--group-by=thread", "--focus=touch", "--hide=.").selfs, {"audio": 1, "video": 1})

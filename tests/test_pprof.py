@@ -47,7 +47,8 @@ class Foreign(Case):
             for number, stack in enumerate(stacks):
                 profile.add(stack, 1 << number)
             self.write("in.pb", profile.data())
-            table = re.findall(r"(?m)^ *(\d+) +\S+% +\S+% +(\d+) +\S+% +(\w+)", self.output("go", "tool", "pprof", "-top", "-nodefraction=0", "in.pb"))
+            table = re.findall(r"(?m)^ *(\d+) +\S+% +\S+% +(\d+) +\S+% +(\w+)",
+                               self.output("go", "tool", "pprof", "-top", "-nodefraction=0", "in.pb"))
             self.assertEqual({name.split("(")[0]: n for name, n in self.report("in.pb").totals.items()}, {name: int(n) for _, n, name in table}, drop)
 
     def test_an_intricate_pattern_is_not_followed_and_says_so(self) -> None:
@@ -56,7 +57,8 @@ class Foreign(Case):
 
     def test_negative_values_are_the_base_of_a_comparison(self) -> None:
         report = self.report(self.write("in", Pprof("inuse_space/bytes").add("main;grow", 300).add("main;shrink", -100).data()))
-        self.assertEqual((report.by("self_weight", "name"), report.by("base_self_weight", "name"), report.kinds), ({"grow": 300}, {"shrink": 100}, set()))
+        self.assertEqual((report.by("self_weight", "name"), report.by("base_self_weight", "name"), report.kinds),
+                         ({"grow": 300}, {"shrink": 100}, set()))
 
     def test_labels_select(self) -> None:
         profile = Pprof("samples/count").add("a", 1, labels={"tid": 5, "thread name": "io"}).add("b", 2, labels={"thread_id": "6"})

@@ -62,9 +62,11 @@ class Properties(Case):
         rng = random.Random(2)
         self.write("a.folded", "".join(f"{stack} {count / 4}\n" for stack, count in random_stacks(3).items()))
         self.write("b.folded", "".join(f"{stack} {count}\n" for stack, count in random_stacks(4).items()))
-        self.write("script", "".join(f"t{n % 3} 1/{n % 3} [{n % 2}] 1.{n:03}000: {n + 1} {event}:\n" + "".join(f"\t10 {name} (/{name[0]})\n" for name in stack.split(";")) + "\n"
+        self.write("script", "".join(f"t{n % 3} 1/{n % 3} [{n % 2}] 1.{n:03}000: {n + 1} {event}:\n"
+                                     + "".join(f"\t10 {name} (/{name[0]})\n" for name in stack.split(";")) + "\n"
                                      for n, stack in enumerate(random_stacks(5, 900)) for event in ("cycles", "faults")[:1 + n % 5 // 4]))
-        selections = ["perf.data", "session", "a.folded b.folded", "b.folded", "b.folded b.folded", "perf.data script", "perf.data -x", "session lib-image:libx.so",
+        selections = ["perf.data", "session", "a.folded b.folded", "b.folded", "b.folded b.folded", "perf.data script", "perf.data -x",
+                      "session lib-image:libx.so",
                       "script --event=faults", "script --event=faults,cycles", "script time:0.2-0.5", "script cpu:1 comm:t2", "script lib-image:f"]
         options = ["", "--separate=tid", "--separate=cpu,app", "--focus=3", "--hide=f1", "--group-by=image", "--group-by=layer", "-t2"]
         for jobs in (1, 2, 5, 3):

@@ -24,7 +24,8 @@ class Timeline(Case):
         return re.findall(r"(?m)^[A-L]  (time:\S+) .*(?:\n +\S+ +\S+ +app +(\S+))?", text)
 
     def test_phases_and_the_words_that_select_them(self) -> None:
-        self.script(3000, 1, lambda t: [] if 1700 <= t < 2200 else [("app", 1, "main;" + ("read" if t < 600 else "compute" if t < 1700 else "write"))])
+        self.script(3000, 1, lambda t: [] if 1700 <= t < 2200
+                    else [("app", 1, "main;" + ("read" if t < 600 else "compute" if t < 1700 else "write"))])
         self.assertEqual(self.phases(), [("time:0-0.6", "read"), ("time:0.6-1.704", "compute"), ("time:1.704-2.196", ""), ("time:2.196-", "write")])
         self.assertEqual([self.report("in", word).selfs for word, name in self.phases() if name], [{"read": 600}, {"compute": 1100}, {"write": 800}])
         self.assertEqual(self.phases("time:0.5-1"), [("time:0.5-0.6", "read"), ("time:0.6-1", "compute")])
@@ -46,7 +47,8 @@ class Timeline(Case):
         self.assertEqual(rows[:2], [("ui", "█" * 50), ("io", " " * 25 + "█" * 25)])
 
     def test_a_thousand_threads_for_an_hour_fit_a_page(self) -> None:
-        self.script(3600, 1000, lambda t: [("main", 1, "main;poll")] + [(f"worker-{n}", n, f"run;job{t // 200}") for n in (2 + t % 999, 2 + (t * 7 + 1) % 999)])
+        self.script(3600, 1000, lambda t: [("main", 1, "main;poll")]
+                    + [(f"worker-{n}", n, f"run;job{t // 200}") for n in (2 + t % 999, 2 + (t * 7 + 1) % 999)])
         text = self.opstack("in", "--format=timeline")
         self.assertRegex(text, r"main \(tid 1\) .*\n.* worker-\* \(999 threads\) ")
         self.assertLessEqual((text.count("\n"), max(map(len, text.splitlines()))), (60, 100))

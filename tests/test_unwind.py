@@ -107,13 +107,17 @@ class Unwinding(Case):
             return bytes([0x30 + number])
 
         # Each leaves 16, the size of the frame.
-        sizes = [lit(20) + lit(4) + b"\x1c", lit(16) + lit(0) + b"\x21", lit(17) + lit(1) + b"\x27", lit(1) + lit(4) + b"\x24", lit(31) + lit(1) + b"\x25\x23\x01",
-                 lit(16) + b"\x1f\x1f\x20\x20\x96", lit(8) + b"\x12\x22", lit(16) + lit(3) + b"\x14\x13\x13", lit(8) + b"\x15\x00\x22", b"\x08\x10", b"\x77\x00\x06",
-                 *(lit(a) + lit(b) + bytes([test]) + lit(16) + b"\x1e" for a, b, test in ((1, 1, 0x29), (1, 2, 0x2E), (1, 2, 0x2D), (2, 2, 0x2C), (2, 1, 0x2B)))]
+        sizes = [lit(20) + lit(4) + b"\x1c", lit(16) + lit(0) + b"\x21", lit(17) + lit(1) + b"\x27", lit(1) + lit(4) + b"\x24", lit(31) + lit(1)
+                 + b"\x25\x23\x01",
+                 lit(16) + b"\x1f\x1f\x20\x20\x96", lit(8) + b"\x12\x22", lit(16) + lit(3) + b"\x14\x13\x13", lit(8) + b"\x15\x00\x22", b"\x08\x10",
+                 b"\x77\x00\x06",
+                 *(lit(a) + lit(b) + bytes([test]) + lit(16) + b"\x1e" for a, b,
+                   test in ((1, 1, 0x29), (1, 2, 0x2E), (1, 2, 0x2D), (2, 2, 0x2C), (2, 1, 0x2B)))]
         for size in [*sizes, b"\x13\x13", b"\x80\x00\x06\x06"]:
             image = Elf().text(TEXT, NAMES)
             expression = b"\x77\x00" + size + b"\x22"
-            image.section(".eh_frame", 0x20000, eh_frame(image, 16, {"work": bytes([0x0F, len(expression)]) + expression + b"\x90" + leb(8)}), elf.ALLOC)
+            image.section(".eh_frame", 0x20000, eh_frame(image, 16, {"work": bytes([0x0F, len(expression)]) + expression + b"\x90" + leb(8)}),
+                          elf.ALLOC)
             self.record(MACHINES[0], image, [(LOADED_AT + image.addresses["work"] + 4, 0, [16, LOADED_AT + image.addresses["main"] + 8])])
             self.assertEqual(self.folded(), {"main;work" if size in sizes else "work": 1}, size)
 
