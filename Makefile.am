@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) \
-	$(ELFUTILS_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(GRAPHVIZ_CFLAGS)
+	$(ELFUTILS_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(GRAPHVIZ_CFLAGS) $(CAPSTONE_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers $(CHECK_FLAGS)
 ARFLAGS = cr
@@ -7,7 +7,7 @@ ARFLAGS = cr
 bin_PROGRAMS = opstack/opstack opgprof/opgprof
 own_libs = libcli/libcli.a libcg/libcg.a libsym/libsym.a libutil/libutil.a
 noinst_LIBRARIES = opstack/libopstack.a $(own_libs)
-common_libs = $(ELFUTILS_LIBS) -liberty -ldeflate $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
+common_libs = $(ELFUTILS_LIBS) -liberty -lZydis -ldeflate $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
 
 # The licences of Graphviz and libbfd forbid linking both into one program.
 opstack_opstack_LDADD = $(noinst_LIBRARIES) $(GRAPHVIZ_LIBS) $(common_libs) -lm
@@ -38,19 +38,30 @@ libutil_libutil_a_SOURCES = \
 libsym_libsym_a_SOURCES = \
 	libsym/catalog.c \
 	libsym/catalog.h \
+	libsym/code.h \
+	libsym/code/boundaries.c \
 	libsym/code/calls.c \
 	libsym/code/calls.h \
+	libsym/code/capstone.c \
+	libsym/code/capstone.h \
+	libsym/code/disassemble.c \
 	libsym/code/slide.c \
+	libsym/code/x86.c \
+	libsym/code/x86.h \
 	libsym/demangle.c \
 	libsym/demangle.h \
 	libsym/dwarf/discarded.c \
 	libsym/dwarf/discarded.h \
+	libsym/dwarf/line_header.c \
+	libsym/dwarf/line_header.h \
 	libsym/dwarf/lines.c \
 	libsym/dwarf/lines.h \
 	libsym/dwarf/open.c \
 	libsym/dwarf/open.h \
 	libsym/dwarf/split.c \
 	libsym/dwarf/split.h \
+	libsym/elf/core.c \
+	libsym/elf/core.h \
 	libsym/elf/extents.c \
 	libsym/elf/extents.h \
 	libsym/elf/file.c \
@@ -83,6 +94,8 @@ libsym_libsym_a_SOURCES = \
 	libsym/locate/locate.h \
 	libsym/locate/search.c \
 	libsym/locate/search.h \
+	libsym/locate/source_paths.c \
+	libsym/locate/source_paths.h \
 	libsym/lookup.c \
 	libsym/match.c \
 	libsym/names.c \
@@ -90,6 +103,8 @@ libsym_libsym_a_SOURCES = \
 	libsym/owner.c \
 	libsym/prefetch.c \
 	libsym/setup.c \
+	libsym/source_text.c \
+	libsym/source_text.h \
 	libsym/status.c \
 	libsym/sym.h \
 	libsym/unwind/cfi.c \
@@ -108,6 +123,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/graph/count.h \
 	libcg/graph/cycles.c \
 	libcg/graph/cycles.h \
+	libcg/graph/details.c \
 	libcg/graph/estimate.c \
 	libcg/graph/estimate.h \
 	libcg/graph/graph.c \
@@ -244,7 +260,9 @@ libcli_libcli_a_SOURCES = \
 	libcli/request.c \
 	libcli/request.h \
 	libcli/selection.c \
-	libcli/selection.h
+	libcli/selection.h \
+	libcli/shell.c \
+	libcli/shell.h
 
 opstack_opstack_SOURCES = opstack/main.c
 opstack_libopstack_a_SOURCES = \
@@ -260,6 +278,14 @@ opstack_libopstack_a_SOURCES = \
 	opstack/header.h \
 	opstack/history.c \
 	opstack/history.h \
+	opstack/listing/choice.c \
+	opstack/listing/choice.h \
+	opstack/listing/lead.c \
+	opstack/listing/lead.h \
+	opstack/listing/listing.c \
+	opstack/listing/listing.h \
+	opstack/listing/loops.c \
+	opstack/listing/loops.h \
 	opstack/options.h \
 	opstack/phases.c \
 	opstack/phases.h \
@@ -272,6 +298,7 @@ opstack_libopstack_a_SOURCES = \
 	opstack/thread_rows.c \
 	opstack/thread_rows.h \
 	opstack/view.h \
+	opstack/views/asm.c \
 	opstack/views/callgrind.c \
 	opstack/views/calls.c \
 	opstack/views/chains.c \
@@ -283,6 +310,7 @@ opstack_libopstack_a_SOURCES = \
 	opstack/views/opreport.c \
 	opstack/views/picture.c \
 	opstack/views/pprof.c \
+	opstack/views/source.c \
 	opstack/views/timeline.c \
 	opstack/views/views.c \
 	opstack/views/views.h \

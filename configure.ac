@@ -24,7 +24,11 @@ REQUIRE_MODULE([ZLIB], [zlib], [zlib1g-dev])
 REQUIRE_MODULE([LZMA], [liblzma], [liblzma-dev])
 REQUIRE_MODULE([ZSTD], [libzstd], [libzstd-dev])
 REQUIRE_MODULE([GRAPHVIZ], [libgvc libcgraph], [libgraphviz-dev])
+REQUIRE_MODULE([CAPSTONE], [capstone >= 4], [libcapstone-dev])
 
+dnl Zydis has no .pc file.
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [:],
+	[AC_MSG_ERROR([Zydis 4 was not found; install the package libzydis-dev])])
 AC_SEARCH_LIBS([dlopen], [dl])
 dnl Older releases of libdeflate have no .pc file.
 AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [:],

@@ -4,7 +4,9 @@
 #define CG_CG_H
 
 #include "libcg/problem_kinds.h"
+#include "libsym/code.h"
 #include "libsym/demangle.h"
+#include "libsym/source_text.h"
 #include "libsym/sym.h"
 #include "libutil/hash.h"
 
@@ -54,6 +56,7 @@ static inline bool cg_is_session_path(const char *name)
 
 enum cg_grouping {
 	CG_BY_FUNCTION,
+	CG_BY_INSTRUCTION,
 	CG_BY_LINE,
 	CG_BY_FILE,
 	CG_BY_OBJECT,
@@ -70,6 +73,7 @@ enum cg_grouping {
 struct cg_grouping_traits {
 	const char *name;
 	bool needs_symbols, needs_dwarf;
+	bool is_within_function;
 	bool is_by_owner;     /* whatever the code */
 	bool is_within_image; /* a node is a part of one image */
 	bool can_recur;	      /* a node that follows itself is a recursion, and not merely the same group */
@@ -95,9 +99,9 @@ struct cg_query {
 
 	enum cg_grouping group_by;
 	const struct cg_classes *classes;
-	unsigned separate;	 /* a bit for each cg_separation */
-	enum cg_grouping detail; /* by which to split functions for cg_graph_details(); else CG_BY_FUNCTION */
+	unsigned separate; /* a bit for each cg_separation */
 	bool expands_inlines, wants_locations;
+	bool wants_code;	/* for the details of some functions */
 	bool wants_owner_roots; /* in trees, where it keeps owners apart */
 	bool wants_times;	/* see cg_visit_samples() */
 	bool wants_census;	/* see cg_graph_census() */
@@ -172,6 +176,7 @@ enum cg_form {
 	CG_SPLIT,   /* unnamed code that unwind tables delimit */
 	CG_UNNAMED, /* all other unnamed code of an image */
 	CG_LINE,
+	CG_INSTRUCTION,
 	CG_GROUP,
 	CG_OWNER, /* its text is the name of the thread or process, if that has one */
 };
@@ -181,10 +186,17 @@ struct cg_name {
 	const struct cg_image *image;
 	const char *text; /* a symbol, a source file or a group's name; NULL for unnamed code */
 	uint64_t offset;  /* tells names with one text apart */
-	uint64_t address; /* of a function, in its symbol file */
+	uint64_t address; /* of a function in its symbol file; of an instruction as objdump has it */
 	const char *file; /* where a function starts, if that was asked for and is known */
 	uint32_t line;
 	enum cg_form form;
+	const struct cg_name *function; /* that a line or an instruction is in; else NULL */
+
+	/* Only in a listing: see cg_graph_details(). */
+	const struct cg_name *outer; /* the line that it is inlined at, or else the function */
+	struct sym_image *recorded;  /* the image to ask for its code and its text */
+	const char *symbol_file;     /* which tells builds apart */
+	uint64_t symbol_address;     /* in that file, of a line or an instruction */
 };
 
 /* Allocated, and demangled. It may hold any bytes. */
@@ -203,7 +215,7 @@ static inline bool cg_name_is_code(const struct cg_name *name)
 
 static inline bool cg_name_has_address(const struct cg_name *name)
 {
-	return name->form == CG_FUNCTION || name->form == CG_SPLIT;
+	return name->form == CG_FUNCTION || name->form == CG_SPLIT || name->form == CG_INSTRUCTION;
 }
 
 /* Is this the name of addresses that no mapping covers? */
@@ -212,7 +224,8 @@ static inline bool cg_name_is_unknown(const struct cg_name *name)
 	return name->form == CG_UNNAMED && name->image->is_unknown;
 }
 
-/* Do the lists of symbols to keep and to drop let the name through? */
+/* Do the lists of symbols to keep and to drop let the name through? They may have its text, with or without
+ * parameters, or its symbol; or those of its function. */
 bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
 		       const ut_words *dropped);
 
@@ -244,6 +257,7 @@ struct cg_input {
 	uint64_t duration;  /* nanoseconds from its first record to its last; 0 if unknown */
 	uint64_t lead;	    /* the part of that before its first sample */
 	bool has_domains, expects_guests;
+	uint64_t made_by; /* nanoseconds since 1970; 0 if unknown */
 	uint32_t longest_chain;
 };
 
@@ -307,8 +321,18 @@ struct cg_figures {
 };
 
 const struct cg_figures *cg_graph_figures(const struct cg_graph *graph);
-/* The same samples by the parts of each function; NULL if the query has no `detail`. */
-const struct cg_figures *cg_graph_details(const struct cg_graph *graph);
+
+struct cg_detail_options {
+	enum cg_grouping by; /* line or instruction */
+	const bool *wanted;  /* for each node; NULL for all */
+	/* Then a frame is a chain: its function, its line or instruction, and the lines inlined at that line.
+	 * So an arc to a node without an `outer` is a call, and leads to a function. */
+	bool is_listing;
+};
+
+/* The samples of a graph by function, with the wanted functions in more detail. Each node has a `parent`.
+ * The result has no summary, and is to be destroyed before GRAPH. */
+struct cg_graph *cg_graph_details(const struct cg_graph *graph, const struct cg_detail_options *options);
 
 /* The percentage of MEASURE that COUNTS[MEASURE] is. */
 static inline double cg_share(const struct cg_figures *figures, const struct cg_count *counts,
@@ -400,7 +424,6 @@ const struct cg_owner *cg_graph_thread(const struct cg_graph *graph, uint32_t th
 int cg_compare_owners(const struct cg_owner *a, const struct cg_owner *b);
 
 struct cg_tree_options {
-	bool is_of_details;
 	bool is_inverted;	  /* chains begin at the leaf */
 	bool drops_unknown_roots; /* the junk in which broken stacks end */
 	bool needs_callers;	  /* leave out the chains of one node */

@@ -6,16 +6,20 @@
 #include "libutil/text.h"
 
 static bool apply(const struct cli_option_group *groups, size_t count, int id, const char *word,
-		  struct ut_error *error)
+		  cli_arguments *all, struct ut_error *error)
 {
 	if (id == ':')
 		return ut_fail_usage(error, "option %s needs a value", word);
 	/* getopt answers '?' both to -? and to what it does not know. */
 	bool known = id != '?' || !strcmp(word, "-?") || !strcmp(word, "--help") || !strcmp(word, "--usage");
-	for (size_t i = 0; known && i < count; i++)
-		for (const struct cli_option *option = groups[i].options; option->name; option++)
-			if (option->id == id)
-				return groups[i].apply(groups[i].target, id, optarg, error);
+	for (size_t i = 0; known && i < count; i++) {
+		for (const struct cli_option *option = groups[i].options; option->name; option++) {
+			if (option->id != id)
+				continue;
+			ut_push(all, {option, option->argument ? optarg : NULL});
+			return groups[i].apply(groups[i].target, id, optarg, error);
+		}
+	}
 	char letter[] = {'-', (char)optopt, 0};
 	return ut_fail_usage(error, "unknown or ambiguous option %s; see %s --help",
 			     optopt && !ut_starts_with(word, "--") ? letter : word,
@@ -23,7 +27,7 @@ static bool apply(const struct cli_option_group *groups, size_t count, int id, c
 }
 
 bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
-		       ut_words *words, struct ut_error *error)
+		       ut_words *words, cli_arguments *all, struct ut_error *error)
 {
 	UT_VECTOR(struct option) names = {0};
 	UT_AUTO char *letters = ut_strdup("-:");
@@ -41,10 +45,12 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 		if (id == 1)
 			ut_push(words, optarg);
 		else
-			ok = apply(groups, count, id, argv[optind - 1], error);
+			ok = apply(groups, count, id, argv[optind - 1], all, error);
 	}
 	while (optind < argc)
 		ut_push(words, argv[optind++]);
+	ut_each (word, words)
+		ut_push(all, {NULL, *word});
 	free(names.at);
 	return ok;
 }

@@ -20,9 +20,16 @@ struct cli_option_group {
 	void *target;
 };
 
-/* Applies the options and adds all other words to WORDS. */
+/* An option as it was given, or another word. */
+struct cli_argument {
+	const struct cli_option *option; /* NULL for a word */
+	const char *value;		 /* NULL if it takes none */
+};
+typedef UT_VECTOR(struct cli_argument) cli_arguments;
+
+/* Applies the options and adds all other words to WORDS. ALL gets both. */
 bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
-		       ut_words *words, struct ut_error *error);
+		       ut_words *words, cli_arguments *all, struct ut_error *error);
 void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count);
 
 /* Finds WORD in the NULL-terminated CHOICES; the error lists them. */

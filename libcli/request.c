@@ -216,8 +216,9 @@ bool cli_request_parse(struct cli_request *request, const struct cli_tool *tool,
 	};
 	ut_words words = {0}, common = {0}, own[CG_COMPARED] = {0};
 	unsigned braces = 0;
-	bool ok = cli_options_parse(argc, argv, groups, UT_COUNT(groups), &words, error) &&
-		  split_braces(&words, &common, own, &braces, error);
+	bool ok =
+		cli_options_parse(argc, argv, groups, UT_COUNT(groups), &words, &request->arguments, error) &&
+		split_braces(&words, &common, own, &braces, error);
 	request->query.selection = &request->selections[CG_MAIN].is;
 	request->query.base = braces || request->bases.count ? &request->selections[CG_BASE].is : NULL;
 	*is_done = request->wants_help || request->wants_version;
@@ -238,6 +239,8 @@ void cli_request_free(struct cli_request *request)
 	for (size_t i = 0; i < CG_PATTERNS; i++)
 		free(request->query.patterns[i].at);
 	free(request->load.symbols.image_paths.at);
+	free(request->load.symbols.source_paths.at);
+	free(request->arguments.at);
 	free(request->load.symbols.domain_images.at);
 	free(request->bases.at);
 	free(request->query.kept_symbols.at);

@@ -11,6 +11,7 @@ struct cli_request {
 	struct cg_query query;
 	struct cli_selection selections[CG_COMPARED];
 	ut_words bases; /* a tool may add to these from options of its own */
+	cli_arguments arguments;
 	const char *output;
 	double threshold; /* percent; negative if none was given */
 	bool wants_help, wants_version, is_verbose;

@@ -11,6 +11,7 @@
 
 struct sym_file;
 struct sym_directory;
+struct sym_text;
 
 struct sym_given_entry {
 	struct sym_given key;
@@ -60,6 +61,14 @@ struct sym_file_entry {
 	struct sym_file *file;
 };
 
+struct sym_text_entry {
+	struct {
+		const struct sym_image *image;
+		const char *file, *directory;
+	} key;
+	struct sym_text *text;
+};
+
 struct sym_catalog {
 	struct sym_options options;
 	const char *root; /* without links, or NULL */
@@ -76,6 +85,8 @@ struct sym_catalog {
 	UT_VECTOR(struct sym_directory *) directories;
 	ut_words containers; /* the roots of running ones */
 	bool knows_containers;
+
+	UT_MAP(struct sym_text_entry) texts;
 };
 
 static inline void sym_unlock(pthread_mutex_t **lock)

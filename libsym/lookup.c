@@ -10,8 +10,8 @@ static struct sym_place given_place(struct sym_image *image, uint64_t number)
 {
 	SYM_HOLD(image);
 	const struct sym_given *given = &image->given.at[number].key;
-	return (struct sym_place){
-		image->given.at[number].symbol, given->has_start, number, given->offset, given->offset, 0};
+	return (struct sym_place){image->given.at[number].symbol, given->has_start, number, given->offset,
+				  given->offset};
 }
 
 static bool to_file_address(const struct sym_image *image, uint64_t *address)
@@ -65,14 +65,20 @@ struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
 		return (struct sym_place){.symbol = image->record.detail, .has_start = true};
 	struct sym_file *file = sym_image_file(image);
 	if (!file || !to_file_address(image, &address))
-		return (struct sym_place){.reach = file ? 0 : UINT64_MAX - address};
+		return (struct sym_place){.address = address, .reach = file ? 0 : UINT64_MAX - address};
+	return sym_image_place(image, address);
+}
+
+struct sym_place sym_image_place(struct sym_image *image, uint64_t address)
+{
+	struct sym_file *file = image->file;
 	SYM_HOLD(file);
 	sym_file_load_symbols(file);
 	uint64_t limit = UINT64_MAX;
 	struct sym_symbol *symbol = sym_table_find(&file->symbols, address, &limit);
 	if (!symbol)
 		symbol = sym_stub_at(file, address, &limit);
-	struct sym_place place = {.address = address};
+	struct sym_place place = {.address = address, .base = image->base};
 	if (symbol && symbol->module == image->module)
 		place.symbol = plain_name(file, symbol);
 	place.start = place.symbol ? symbol->start : unnamed_start(file, address, &limit);

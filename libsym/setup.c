@@ -6,6 +6,8 @@
 #include "libsym/elf/open.h"
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/search.h"
+#include "libsym/locate/source_paths.h"
+#include "libsym/source_text.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 
@@ -36,7 +38,8 @@ static bool check_options(struct sym_catalog *catalog, struct ut_error *error)
 			return false;
 	if (options->debuginfod && !sym_fetch_is_possible())
 		return ut_fail(error, "--debuginfod needs libdebuginfod.so.1; install libdebuginfod1");
-	return check_kernel_file(catalog, "--vmlinux", options->vmlinux, error) &&
+	return sym_check_source_paths(options, error) &&
+	       check_kernel_file(catalog, "--vmlinux", options->vmlinux, error) &&
 	       check_kernel_file(catalog, "--kallsyms", options->kallsyms, error) &&
 	       check_kernel_file(catalog, "--xen", options->xen, error);
 }
@@ -95,6 +98,13 @@ void sym_catalog_destroy(struct sym_catalog *catalog)
 		sym_dwarf_destroy(entry->file->dwarf);
 		sym_file_destroy(entry->file);
 	}
+	ut_each (entry, &catalog->texts) {
+		free(entry->text->lines.at);
+		free(entry->text->remark);
+		free(entry->text->bytes);
+		free(entry->text);
+	}
+	ut_map_free(&catalog->texts);
 	sym_search_destroy(catalog);
 	ut_map_free(&catalog->images);
 	ut_map_free(&catalog->files);

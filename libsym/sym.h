@@ -82,7 +82,9 @@ struct sym_options {
 	const char *vmlinux, *kallsyms, *xen;
 	UT_VECTOR(struct sym_domain_file) domain_images;
 	bool ignore_mtime, debuginfod;
-	bool wants_dwarf; /* prefer files that have it to symbol lists */
+	bool wants_dwarf;      /* of every image, so it is loaded ahead */
+	bool wants_code;       /* or DWARF, of some: prefer ELF files to symbol lists */
+	ut_words source_paths; /* each a directory, or OLD=NEW */
 };
 
 /* Fails if a file that an option names cannot be used. */
@@ -159,10 +161,13 @@ struct sym_place {
 	uint64_t address;   /* the one that was asked about */
 	uint64_t start;
 	uint64_t offset; /* of `start` from the image's base: the same on every machine */
+	uint64_t base;	 /* of the image */
 	uint64_t reach;	 /* this many bytes from `address` on are sure to have the same answer */
 };
 
 struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address);
+/* The same for an address of the symbol file, which the image must have. */
+struct sym_place sym_image_place(struct sym_image *image, uint64_t address);
 /* Says that the lookups are over for now, which gives back memory. */
 void sym_image_rest(struct sym_image *image);
 /* How many functions of the same name precede this one: it tells statics apart across builds. */
@@ -229,13 +234,14 @@ enum sym_fault {
 
 /* How an image came by its names, or why not. */
 struct sym_status {
-	const char *file;	 /* the file that names it, or NULL */
-	const char *debug_file;	 /* or NULL */
-	const char *tried;	 /* the places where nothing usable was, or NULL */
-	enum sym_fault fault;	 /* the cause of missing names */
-	const char *advice;	 /* the cause and the cure */
-	const char *dwarf_fault; /* why the DWARF that was asked for is missing, or NULL */
-	bool is_substitute;	 /* the file at the recorded path is another build */
+	const char *file;	  /* the file that names it, or NULL */
+	const char *debug_file;	  /* or NULL */
+	const char *tried;	  /* the places where nothing usable was, or NULL */
+	enum sym_fault fault;	  /* the cause of missing names */
+	const char *advice;	  /* the cause and the cure */
+	const char *dwarf_fault;  /* why the DWARF that was asked for is missing, or NULL */
+	bool has_dwarf, has_code; /* as far as can be told without reading them */
+	bool is_substitute;	  /* the file at the recorded path is another build */
 	bool is_linked, is_32_bit, is_big_endian, is_arm;
 };
 

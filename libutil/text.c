@@ -192,3 +192,16 @@ struct ut_digits ut_grouped(uint64_t number)
 	}
 	return result;
 }
+
+char *ut_expand_tabs(const char *text)
+{
+	enum { TAB = 4 };
+	ut_bytes out = {0};
+	for (size_t column = 0; *text; text++) {
+		size_t width = *text == '\t' ? TAB - column % TAB : 1;
+		ut_extend(&out, *text == '\t' ? "    " : text, width);
+		column += (*text & 0xc0) == 0x80 ? 0 : width;
+	}
+	ut_push(&out, 0);
+	return (char *)out.at;
+}

@@ -44,6 +44,8 @@ char *ut_next_line(char **at, char *end);
 size_t ut_printable_length(const char *text);
 /* An allocated copy in which every other byte is written as \xNN. */
 char *ut_printable(const char *text);
+/* An allocated copy with blanks up to every fourth column for each tab. */
+char *ut_expand_tabs(const char *text);
 size_t ut_count_characters(const char *text);
 /* Cuts valid UTF-8 in place to at most LIMIT characters, of which the last two are then dots. */
 void ut_shorten(char *text, size_t limit);

@@ -6,6 +6,7 @@
 #include "libcli/amount.h"
 #include "libcli/analysis.h"
 #include "libcli/process.h"
+#include "libcli/shell.h"
 #include "opgprof/plan.h"
 #include "opgprof/symbol_file.h"
 
@@ -69,22 +70,13 @@ static bool write_files(struct plan *plan, const char *output, const char *symbo
 	return ut_output_close(&gmon, ok, error);
 }
 
-static void put_shell_word(struct ut_output *out, const char *path)
+static void put_path(struct ut_output *out, const char *path)
 {
 	UT_AUTO char *directory = get_current_dir_name();
 	if (directory && ut_starts_with(path, directory) && path[strlen(directory)] == '/')
 		path += strlen(directory) + 1;
-	UT_AUTO char *word = ut_printable(path);
-	bool is_plain = !word[strspn(
-		word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-,:=@")];
-	ut_printf(out, " %s%s", is_plain ? "" : "'", word[0] == '-' ? "./" : "");
-	for (const char *at = word; *at; at++) {
-		if (*at == '\'')
-			ut_puts(out, "'\\''");
-		else
-			ut_putc(out, *at);
-	}
-	ut_puts(out, is_plain ? "" : "'");
+	UT_AUTO char *word = ut_format("%s%s", path[0] == '-' ? "./" : "", path);
+	cli_put_shell_word(out, word);
 }
 
 static char *describe_plan(const struct plan *plan, const struct cg_figures *figures, const char *output,
@@ -127,8 +119,8 @@ static bool tell_user(const struct plan *plan, const struct cg_graph *graph,
 	struct ut_output out;
 	cli_output_open(&out, NULL, error);
 	ut_printf(&out, "%s. Run:\ngprof", printable);
-	put_shell_word(&out, plan->binary ? plan->binary : symbols);
-	put_shell_word(&out, output);
+	put_path(&out, plan->binary ? plan->binary : symbols);
+	put_path(&out, output);
 	ut_putc(&out, '\n');
 	return ut_output_close(&out, true, error);
 }

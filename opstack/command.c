@@ -3,17 +3,19 @@
 #include "libutil/text.h"
 #include "opstack/views/views.h"
 
-static const char usage[] = "Examples:\n"
-			    "  perf record -g ./prog && opstack     where the time goes, and who calls it\n"
-			    "  opstack /your/binary                 only that program, with its libraries\n"
-			    "  opstack -o hot.svg                   the call graph as a picture\n"
-			    "  opstack --format=flame -o flame.svg  a flame graph\n"
-			    "  opstack --format=tree --focus=parse  the call tree through one function\n"
-			    "  opstack --base=old.data new.data     what changed\n"
-			    "\n"
-			    "Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]...\n"
-			    "Reports on sampled call graphs from perf, OProfile, pprof and folded stacks.\n"
-			    "With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
+static const char usage[] =
+	"Examples:\n"
+	"  perf record -g ./prog && opstack     where the time goes, and who calls it\n"
+	"  opstack /your/binary                 only that program, with its libraries\n"
+	"  opstack -o hot.svg                   the call graph as a picture\n"
+	"  opstack --format=flame -o flame.svg  a flame graph\n"
+	"  opstack --format=tree --focus=parse  the call tree through one function\n"
+	"  opstack --format=source -i parse     its lines; --format=asm, its instructions\n"
+	"  opstack --base=old.data new.data     what changed\n"
+	"\n"
+	"Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]...\n"
+	"Reports on sampled call graphs from perf, OProfile, pprof and folded stacks.\n"
+	"With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
 
 enum {
 	FORMAT = CLI_LONG_OPTION,
@@ -27,17 +29,20 @@ enum {
 	BASE,
 	FOCUS,
 	IGNORE,
-	HIDE
+	HIDE,
+	SOURCE_PATH,
+	NO_SOURCE,
 };
 
 static const struct cli_option table[] = {
 	{"format", FORMAT, "VIEW",
-	 "calls (default), flat, tree, paths, timeline,\ninfo, dot, svg, png, pdf, flame, "
-	 "folded,\ncallgrind, pprof, opreport, json; or by the\nending of -o"},
+	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, dot, svg, png, pdf, "
+	 "flame,\nfolded, callgrind, pprof, opreport, json; or\nby the ending of -o"},
 	{"callgraph", 'c', NULL, "--format=calls"},
 	{"symbols", 'l', NULL, "--format=flat"},
 	{"group-by", GROUP_BY, "KIND",
-	 "function (default), line, file, object,\ndirectory, image, domain, layer, thread,\nprocess"},
+	 "function (default), instruction, line, file,\nobject, directory, image, domain, layer,\nthread, "
+	 "process"},
 	{"classes", CLASSES, "FILE", "group by your own classes"},
 	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart"},
 	{"merge", 'm', "LIST", "accepted; merging is the default"},
@@ -50,9 +55,12 @@ static const struct cli_option table[] = {
 	{"include-symbols", 'i', "LIST", "only these functions"},
 	{"exclude-symbols", 'e', "LIST", "all but these functions"},
 	{"base", BASE, "PROFILE", "compare with PROFILE; or write { OLD } { NEW }"},
+	{"source-path", SOURCE_PATH, "DIR", "where the sources are now; or OLD=NEW"},
+	{"no-source", NO_SOURCE, NULL, "give line numbers, but no source text"},
 	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves"},
 	{"nodes", NODES, "N",
-	 "nodes in a graph (80), chains in paths (20),\nthreads in a timeline (12); 0 for all"},
+	 "nodes in a graph (80), chains in paths (20),\nthreads in a timeline (12), functions in a\nlisting "
+	 "(5); 0 for all"},
 	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma"},
 	{"reverse-sort", 'r', NULL, "reverse the order"},
 	{"demangle", 'D', "STYLE", "none, normal (default) or smart"},
@@ -86,9 +94,9 @@ static bool set_sort_keys(struct options *options, const char *list, struct ut_e
 
 static bool set_grouping(struct cg_query *query, const char *word, struct ut_error *error)
 {
-	static const enum cg_grouping offered[] = {CG_BY_FUNCTION,  CG_BY_LINE,	  CG_BY_FILE,	CG_BY_OBJECT,
-						   CG_BY_DIRECTORY, CG_BY_IMAGE,  CG_BY_DOMAIN, CG_BY_LAYER,
-						   CG_BY_THREAD,    CG_BY_PROCESS};
+	static const enum cg_grouping offered[] = {
+		CG_BY_FUNCTION, CG_BY_INSTRUCTION, CG_BY_LINE,	CG_BY_FILE,   CG_BY_OBJECT, CG_BY_DIRECTORY,
+		CG_BY_IMAGE,	CG_BY_DOMAIN,	   CG_BY_LAYER, CG_BY_THREAD, CG_BY_PROCESS};
 	const char *names[UT_COUNT(offered) + 1] = {0};
 	for (size_t i = 0; i < UT_COUNT(offered); i++)
 		names[i] = cg_groupings[offered[i]].name;
@@ -159,6 +167,8 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 		return add_symbols(request, &request->query.kept_symbols, argument);
 	case 'e': return add_symbols(request, &request->query.dropped_symbols, argument);
 	case BASE: ut_push(&request->bases, argument); return true;
+	case SOURCE_PATH: ut_push(&request->load.symbols.source_paths, argument); return true;
+	case NO_SOURCE: options->omits_source = true; return true;
 	case INVERTED: options->is_inverted = true; return true;
 	case NODES:
 		options->has_nodes = true;
@@ -200,8 +210,11 @@ static bool reconcile(struct options *options, struct ut_error *error)
 		options->dropped_entries = request->query.dropped_symbols;
 		request->query.kept_symbols = request->query.dropped_symbols = (ut_words){0};
 	}
-	if (request->query.wants_locations && options->view->traits & VIEW_EXPORTS_LINES)
-		request->query.detail = CG_BY_LINE;
+	request->query.wants_code = options->view->traits & VIEW_LISTS_CODE;
+	if (request->query.wants_code && request->query.group_by != CG_BY_FUNCTION)
+		return ut_fail_usage(error, "--format=%s lists functions; leave out --group-by and --classes",
+				     options->view->name);
+	request->query.expands_inlines &= !request->query.wants_code; /* it shows them in any case */
 	request->query.wants_owner_roots = options->view->traits & VIEW_ROOTS_OWNERS;
 	request->query.wants_times = options->view->traits & VIEW_SHOWS_TIMES;
 	request->query.wants_census = options->view->traits & VIEW_TAKES_CENSUS;

@@ -1,30 +1,39 @@
 #include "opstack/details.h"
 
-struct details details_by_function(const struct cg_graph *graph)
+struct details details_create(const struct cg_graph *graph, const struct cg_detail_options *options)
 {
-	const struct cg_figures *all = cg_graph_details(graph);
+	struct details details = {cg_graph_details(graph, options)};
+	const struct cg_figures *all = details.figures = cg_graph_figures(details.graph);
 	size_t functions = cg_graph_figures(graph)->nodes.count;
-	struct details details = {ut_alloc(functions + 1, sizeof(uint32_t)),
-				  ut_alloc(all->nodes.count, sizeof(uint32_t))};
+	details.starts = ut_alloc(functions + 1, sizeof(uint32_t));
+	details.nodes = ut_alloc(all->nodes.count, sizeof(uint32_t));
 	ut_each (detail, &all->nodes)
-		details.starts[detail->parent]++;
+		details.starts[UT_MIN(detail->parent, functions)]++;
 	for (size_t i = 1; i <= functions; i++)
 		details.starts[i] += details.starts[i - 1];
 	for (size_t i = all->nodes.count; i--;)
-		details.nodes[--details.starts[all->nodes.at[i].parent]] = (uint32_t)i;
+		details.nodes[--details.starts[UT_MIN(all->nodes.at[i].parent, functions)]] = (uint32_t)i;
 	return details;
+}
+
+struct details details_for_export(const struct report *report)
+{
+	if (!report->query->wants_locations || report->query->group_by != CG_BY_FUNCTION)
+		return (struct details){0};
+	return details_create(report->graph, &(struct cg_detail_options){CG_BY_LINE});
 }
 
 void details_free(struct details *details)
 {
+	cg_graph_destroy(details->graph);
 	free(details->starts);
 	free(details->nodes);
 }
 
-void detail_calls_start(struct detail_calls *calls, const struct cg_graph *graph, uint32_t function)
+void detail_calls_start(struct detail_calls *calls, const struct cg_figures *figures,
+			const struct details *details, uint32_t function)
 {
-	const struct cg_figures *figures = cg_graph_figures(graph);
-	calls->details = cg_graph_details(graph);
+	calls->details = details->figures;
 	calls->left.count = 0;
 	ut_cover(&calls->places, figures->nodes.count);
 	ut_each (arc, &figures->nodes.at[function].callees) {
@@ -48,9 +57,11 @@ void detail_calls_take(struct detail_calls *calls, uint32_t detail)
 	const struct cg_figures *details = calls->details;
 	calls->taken.count = 0;
 	ut_each (arc, &details->nodes.at[detail].callees) {
-		struct detail_call *left =
-			&calls->left.at[calls->places.at[details->nodes.at[(*arc)->callee].parent]];
-		if (!cg_has_samples(details, left->count))
+		/* Where filters estimate, a detail may have a call that its function has not. */
+		uint32_t callee = details->nodes.at[(*arc)->callee].parent;
+		uint32_t place = callee < calls->places.count ? calls->places.at[callee] : CG_NONE;
+		struct detail_call *left = place < calls->left.count ? &calls->left.at[place] : NULL;
+		if (!left || left->callee != callee || !cg_has_samples(details, left->count))
 			continue;
 		struct detail_call *taken = taken_for(calls, left->callee);
 		for (size_t i = 0; i < details->measures.count; i++) {

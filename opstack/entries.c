@@ -27,6 +27,16 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 	return entries;
 }
 
+void entries_rank_by_any_event(const struct report *report, struct entries *entries)
+{
+	const struct cg_figures *figures = report->figures;
+	if (figures->is_comparison || figures->measures.count == 1)
+		return;
+	ut_each (entry, &entries->shown)
+		entry->rank = ~(uint64_t)(cg_size(figures, report_node(report, entry->node)->self) * 1e9);
+	ut_sort_keyed(&entries->shown);
+}
+
 static int compare_by(struct report *report, enum sort_key key, const struct entry *first,
 		      const struct entry *second)
 {

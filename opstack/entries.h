@@ -23,6 +23,8 @@ struct entries {
 
 /* Applies the threshold, -i and -e; heaviest first. Free `shown.at`. */
 struct entries entries_choose(struct report *report, enum entry_basis basis, double threshold);
+/* Puts first the selfs that are heaviest in any event, rather than in the first. */
+void entries_rank_by_any_event(const struct report *report, struct entries *entries);
 /* Applies -s and -r. */
 void entries_sort(struct report *report, struct entries *entries);
 

@@ -17,7 +17,8 @@ struct options {
 	ut_u32s sort_keys;
 	/* -i and -e, in the views where they choose entries; elsewhere they are in the request. */
 	ut_words kept_entries, dropped_entries;
-	bool is_inverted, is_reversed, shows_addresses, omits_header, accumulates, has_global_percent;
+	bool is_inverted, is_reversed, shows_addresses, omits_header, omits_source, accumulates,
+		has_global_percent;
 };
 
 #endif

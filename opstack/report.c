@@ -72,6 +72,12 @@ char *report_owner_label(const struct cg_query *query, const struct cg_owner *ow
 	return ut_printable(text);
 }
 
+char *report_brief_text(const struct report *report, const struct cg_name *name)
+{
+	UT_AUTO char *text = cg_name_text(name, report->query);
+	return cg_name_symbol(name) ? sym_brief_name(text) : ut_strdup(text);
+}
+
 /* Takes over TEXT, and returns it printable and with the node's owner. */
 static char *finish_label(const struct report *report, const struct cg_node *node, char *text)
 {
@@ -82,6 +88,11 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 		cg_has_owner_roots(report->query) ? NULL : describe_owner(report->query, node->owner, true);
 	if (node->name->form == CG_INLINED && report->options->view->traits & VIEW_HAS_HEADER)
 		ut_append(&raw, " (inlined)");
+	if (node->name->function && node->name->form != CG_INSTRUCTION &&
+	    report->options->view->traits & VIEW_HAS_HEADER) {
+		UT_AUTO char *function = report_brief_text(report, node->name->function);
+		ut_append(&raw, " in %s", function);
+	}
 	if (whose)
 		ut_append(&raw, " {%s}", whose);
 	return ut_printable(raw);
@@ -115,10 +126,8 @@ void report_prepare_labels(struct report *report)
 
 char *report_brief_label(struct report *report, uint32_t node, size_t limit)
 {
-	const struct cg_name *name = report_node(report, node)->name;
-	UT_AUTO char *text = cg_name_text(name, report->query);
 	char *label = finish_label(report, report_node(report, node),
-				   cg_name_symbol(name) ? sym_brief_name(text) : ut_strdup(text));
+				   report_brief_text(report, report_node(report, node)->name));
 	ut_shorten(label, limit);
 	return label;
 }

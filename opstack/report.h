@@ -40,6 +40,8 @@ char *report_owner_label(const struct cg_query *query, const struct cg_owner *ow
 void report_prepare_labels(struct report *report);
 /* An allocated label without parameters and template arguments, of at most LIMIT characters. */
 char *report_brief_label(struct report *report, uint32_t node, size_t limit);
+/* Allocated likewise, but not yet printable. */
+char *report_brief_text(const struct report *report, const struct cg_name *name);
 /* The printable name of an image, with its domain; empty for none. */
 const char *report_image_label(struct report *report, const struct cg_image *image);
 /* An allocated `file:line`, or NULL. */

@@ -247,12 +247,13 @@ void table_figure(struct table *table, const struct cg_count *counts, bool is_es
 		table_indent(table, table_figure_width(table));
 }
 
-void table_part_figure(struct table *table, struct cg_count part, struct cg_count whole)
+void table_part_figure(struct table *table, const struct cg_count *part, const struct cg_count *whole,
+		       bool is_estimated)
 {
-	put_share(table, &part, CG_MAIN, ut_percent(part.weight, whole.weight), false);
+	for (unsigned i = 0; i < table->report->figures->measures.count; i++)
+		put_share(table, part, i, ut_percent(part[i].weight, whole[i].weight), is_estimated);
 	table->used += table_figure_width(table);
 }
-
 void table_arc_figure(struct table *table, const struct cg_arc *arc)
 {
 	struct cg_count capped[CG_MOST_MEASURES];

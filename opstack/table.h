@@ -27,8 +27,9 @@ void table_figure_title(struct table *table, const char *title);
 /* Each event's amount and percent; in a comparison, the change and both sides. NULL leaves the columns blank.
  */
 void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated);
-/* One event's amount, and its percentage of WHOLE. */
-void table_part_figure(struct table *table, struct cg_count part, struct cg_count whole);
+/* Each event's amount, and its percentage of WHOLE. */
+void table_part_figure(struct table *table, const struct cg_count *part, const struct cg_count *whole,
+		       bool is_estimated);
 size_t table_figure_width(const struct table *table);
 /* Like table_figure(), for an arc, whose share is capped by its caller's. */
 void table_arc_figure(struct table *table, const struct cg_arc *arc);

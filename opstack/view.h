@@ -13,7 +13,7 @@ enum view_trait {
 	VIEW_IS_BINARY = 8,
 	VIEW_EXPORTS_CHAINS = 16,
 	VIEW_TAKES_CENSUS = 32,
-	VIEW_EXPORTS_LINES = 64, /* with -g */
+	VIEW_LISTS_CODE = 64,
 	VIEW_SHOWS_DIFFERENCES = 128,
 	VIEW_SHOWS_EVENTS = 256, /* several */
 	VIEW_ROOTS_OWNERS = 512,
@@ -30,7 +30,8 @@ struct view {
 	const char *file_names[3]; /* globs for -o */
 };
 
-view_writer write_calls, write_flat, write_tree, write_paths, write_timeline, write_info, write_opreport,
-	write_picture, write_flame, write_folded, write_callgrind, write_pprof, write_json;
+view_writer write_calls, write_flat, write_tree, write_paths, write_timeline, write_source, write_asm,
+	write_info, write_opreport, write_picture, write_flame, write_folded, write_callgrind, write_pprof,
+	write_json;
 
 #endif

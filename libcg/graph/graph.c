@@ -3,7 +3,6 @@
 #include "libcg/graph/estimate.h"
 #include "libcg/graph/summary.h"
 #include "libcg/model/event_names.h"
-#include "libcg/model/needs.h"
 #include "libcg/query/census.h"
 #include "libcg/query/events.h"
 #include "libcg/query/filter.h"
@@ -49,10 +48,10 @@ static void name(struct cg_prepared *prepared, const struct cg_figures *figures)
 		ut_each (input, &measure->inputs)
 			table->has_domains |= (*input)->has_domains;
 	}
-	UT_AUTO bool **is_used = cg_find_used_frames(&prepared->measuring);
-	cg_name_frames(&prepared->naming, prepared->profile, is_used);
-	for (size_t i = 0; is_used && i < prepared->profile->options.jobs; i++)
-		free(is_used[i]);
+	UT_AUTO uint8_t **uses = cg_find_used_frames(&prepared->measuring);
+	cg_name_frames(&prepared->naming, prepared->profile, uses);
+	for (size_t i = 0; uses && i < prepared->profile->options.jobs; i++)
+		free(uses[i]);
 	prepared->marks = cg_mark_locations(table);
 }
 
@@ -108,13 +107,7 @@ struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query 
 	ut_stop_background();
 	cg_summarise(&graph->summary, figures->measures.at, prepared);
 	if (has_samples)
-		cg_network_build(&graph->network, prepared, NULL);
-	if (has_samples && cg_has_details(query)) {
-		graph->details.figures =
-			(struct cg_figures){figures->measures, .is_comparison = figures->is_comparison,
-					    .is_difference = figures->is_difference};
-		cg_network_build(&graph->details, prepared, &graph->network);
-	}
+		cg_network_build(&graph->network, prepared);
 	for (unsigned i = 0; i < figures->measures.count; i++) {
 		struct cg_measure *measure = &figures->measures.at[i];
 		measure->is_weighted = is_weighted(figures, i);
@@ -130,27 +123,23 @@ void cg_graph_destroy(struct cg_graph *graph)
 {
 	if (!graph)
 		return;
-	ut_each (measure, &graph->network.figures.measures)
-		free(measure->inputs.at);
-	free(graph->network.figures.measures.at);
 	cg_network_free(&graph->network);
-	cg_network_free(&graph->details);
-	cg_summary_free(&graph->summary);
 	free(graph->prepared.marks);
 	cg_naming_free(&graph->prepared.naming);
-	cg_owners_free(&graph->prepared.owners);
-	cg_measuring_free(&graph->prepared.measuring);
+	if (!graph->is_of_details) {
+		ut_each (measure, &graph->network.figures.measures)
+			free(measure->inputs.at);
+		free(graph->network.figures.measures.at);
+		cg_summary_free(&graph->summary);
+		cg_owners_free(&graph->prepared.owners);
+		cg_measuring_free(&graph->prepared.measuring);
+	}
 	free(graph);
 }
 
 const struct cg_figures *cg_graph_figures(const struct cg_graph *graph)
 {
 	return &graph->network.figures;
-}
-
-const struct cg_figures *cg_graph_details(const struct cg_graph *graph)
-{
-	return cg_has_details(&graph->prepared.query) ? &graph->details.figures : NULL;
 }
 
 const struct cg_summary *cg_graph_summary(const struct cg_graph *graph)

@@ -6,8 +6,9 @@
 
 struct cg_graph {
 	struct cg_prepared prepared;
-	struct cg_network network, details;
+	struct cg_network network;
 	struct cg_summary summary;
+	bool is_of_details; /* so its measures and its owners are those of another graph */
 };
 
 #endif

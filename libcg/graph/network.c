@@ -2,7 +2,6 @@
 
 #include "libcg/graph/cycles.h"
 #include "libcg/graph/estimate.h"
-#include "libcg/model/needs.h"
 #include "libutil/sort.h"
 
 uint64_t cg_rank(const struct cg_figures *figures, const struct cg_count *counts)
@@ -32,8 +31,7 @@ typedef UT_VECTOR(struct ranked) ranking;
 struct builder {
 	struct cg_network *network;
 	const struct cg_prepared *prepared;
-	bool is_by_location; /* and not by name */
-	bool is_unfiltered;
+	bool is_by_location;			/* and not by name; then no filter applies */
 	UT_VECTOR(struct cg_owned_key) origins; /* by location: each node's, and its owner */
 };
 
@@ -94,7 +92,7 @@ static uint32_t *add_nodes(struct builder *builder)
 		struct cg_owned_key origin = origin_of(counts, entry->position);
 		positions[entry->position] = (uint32_t)figures->nodes.count;
 		ut_push(&figures->nodes,
-			{&prepared->naming.table.names.at[names_of(builder, origin.number).name],
+			{prepared->naming.table.names.at[names_of(builder, origin.number).name],
 			 origin.owner == CG_NONE ? NULL
 						 : &prepared->owners.of_buckets.all.at[origin.owner].key,
 			 counts->selfs.at + entry->position * counts->width,
@@ -162,7 +160,7 @@ static uint32_t number_of(const struct builder *builder, const struct cg_locatio
 		return location->alone;
 	if (cg_groupings[builder->prepared->query.group_by].is_by_owner) /* any one name will do */
 		return 0;
-	return cg_has_details(&builder->prepared->query) ? location->key.function : location->key.name;
+	return location->key.name;
 }
 
 /* Counts the measures from FIRST to before END. */
@@ -181,7 +179,7 @@ static void build(struct builder *builder, unsigned first, unsigned end)
 	for (unsigned measure = first; measure < end; measure++) {
 		struct cg_pass pass = {0};
 		aim_pass(&pass, network, builder->prepared, measure);
-		pass.is_filtered &= !builder->is_unfiltered;
+		pass.is_filtered &= !builder->is_by_location;
 		cg_count_stacks(counts, pass);
 		if (!network->figures.measures.at[measure].has_stacks && !pass.estimate) {
 			cg_count_stored_arcs(counts, &pass);
@@ -229,7 +227,7 @@ static void keep_estimate(void *context, struct cg_visit *visit)
 static void estimate_stacks(struct cg_network *network, const struct cg_prepared *prepared, unsigned measure)
 {
 	struct cg_network unfiltered = {.figures.measures = network->figures.measures};
-	struct builder builder = {&unfiltered, prepared, true, true};
+	struct builder builder = {&unfiltered, prepared, true};
 	build(&builder, measure, measure + 1);
 	struct estimate estimate = {builder.origins.at, &network->estimates[measure]};
 	if (!filters_are_exact(&builder))
@@ -247,7 +245,7 @@ static void name_owners(struct cg_network *network, const struct cg_prepared *pr
 {
 	const struct cg_name_table *table = &prepared->naming.table;
 	const struct cg_image *no_image =
-		table->names.at[table->locations.at[CG_HIDDEN_LOCATION].key.name].image;
+		table->names.at[table->locations.at[CG_HIDDEN_LOCATION].key.name]->image;
 	__auto_type owners = &prepared->owners.of_buckets.all;
 	network->owner_names = ut_alloc(owners->count, sizeof(struct cg_name));
 	for (size_t i = 0; i < owners->count; i++)
@@ -274,8 +272,7 @@ static void add_roots(struct cg_network *network, const struct cg_owners *owners
 	}
 }
 
-void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared,
-		      const struct cg_network *functions)
+void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared)
 {
 	struct cg_figures *figures = &network->figures;
 	bool lacks_stacks = false;
@@ -285,16 +282,7 @@ void cg_network_build(struct cg_network *network, const struct cg_prepared *prep
 			estimate_stacks(network, prepared, measure);
 	}
 	name_owners(network, prepared);
-	struct builder builder = {network, prepared, functions};
-	build(&builder, 0, (unsigned)figures->measures.count);
-	for (size_t i = 0; functions && i < builder.origins.count; i++) {
-		struct cg_owned_key parent = {functions->numbers[builder.origins.at[i].number],
-					      builder.origins.at[i].owner};
-		figures->nodes.at[i].parent = parent.owner == CG_NONE
-						      ? parent.number
-						      : ut_map_get(&functions->counts.owned, parent)->node;
-	}
-	free(builder.origins.at);
+	build(&(struct builder){network, prepared}, 0, (unsigned)figures->measures.count);
 	if (cg_has_owner_roots(&prepared->query))
 		add_roots(network, &prepared->owners);
 	figures->has_estimated_chains = lacks_stacks && figures->arcs.count;

@@ -16,10 +16,8 @@ struct cg_network {
 		estimates[CG_MOST_MEASURES]; /* what was counted, if filters had to guess the stacks */
 };
 
-/* NETWORK is zero but for the figures' `measures` and `is_comparison`. Given the network of the FUNCTIONS, it
- * becomes that of their details. */
-void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared,
-		      const struct cg_network *functions);
+/* NETWORK is zero but for the figures' `measures` and `is_comparison`. */
+void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared);
 /* It does not free those measures. */
 void cg_network_free(struct cg_network *network);
 

@@ -61,7 +61,7 @@ static void add_chain(void *context, struct cg_visit *visit)
 
 struct cg_tree *cg_tree_create(const struct cg_graph *graph, const struct cg_tree_options *options)
 {
-	const struct cg_network *network = options->is_of_details ? &graph->details : &graph->network;
+	const struct cg_network *network = &graph->network;
 	struct cg_tree *tree = ut_alloc(1, sizeof(*tree));
 	*tree = (struct cg_tree){&network->figures, &graph->prepared.owners, network->roots, *options,
 				 graph->prepared.profile->options.jobs};

@@ -5,8 +5,10 @@
 
 const struct cg_grouping_traits cg_groupings[CG_GROUPINGS] = {
 	[CG_BY_FUNCTION] = {"function", .needs_symbols = true, .is_within_image = true, .can_recur = true},
-	[CG_BY_LINE] = {"line", .needs_symbols = true, .needs_dwarf = true, .is_within_image = true,
-			.can_recur = true},
+	[CG_BY_INSTRUCTION] = {"instruction", .needs_symbols = true, .is_within_function = true,
+			       .is_within_image = true, .can_recur = true},
+	[CG_BY_LINE] = {"line", .is_within_function = true, .needs_symbols = true, .needs_dwarf = true,
+			.is_within_image = true, .can_recur = true},
 	[CG_BY_FILE] = {"file", .needs_symbols = true, .needs_dwarf = true, .is_within_image = true},
 	[CG_BY_OBJECT] = {"object", .needs_symbols = true, .needs_dwarf = true, .is_within_image = true},
 	[CG_BY_DIRECTORY] = {"directory", .needs_symbols = true, .needs_dwarf = true,
@@ -45,7 +47,7 @@ bool cg_has_filters(const struct cg_query *query)
 bool cg_needs_dwarf(const struct cg_query *query)
 {
 	return query->expands_inlines || query->wants_locations ||
-	       cg_groupings[cg_finest_grouping(query)].needs_dwarf ||
+	       cg_groupings[query->group_by].needs_dwarf ||
 	       (query->classes && cg_classes_use_objects(query->classes));
 }
 

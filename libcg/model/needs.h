@@ -16,17 +16,7 @@ static inline bool cg_selection_allows_time(const struct cg_selection *selection
 bool cg_tests_images(const struct cg_query *query, const struct cg_selection *selection);
 bool cg_has_filters(const struct cg_query *query);
 
-static inline bool cg_has_details(const struct cg_query *query)
-{
-	return query->detail != CG_BY_FUNCTION && query->group_by == CG_BY_FUNCTION;
-}
-
-/* The grouping by which addresses are named. */
-static inline enum cg_grouping cg_finest_grouping(const struct cg_query *query)
-{
-	return cg_has_details(query) ? query->detail : query->group_by;
-}
-
+/* Of every image that it shows. */
 bool cg_needs_dwarf(const struct cg_query *query);
 
 /* The cg_keep bits that the query needs. */

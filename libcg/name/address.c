@@ -3,6 +3,7 @@
 #include "libcg/model/classes.h"
 #include "libcg/model/needs.h"
 #include "libcg/model/profile.h"
+#include "libutil/sort.h"
 #include "libutil/text.h"
 
 static struct cg_name group(const char *name)
@@ -58,10 +59,41 @@ static const char *class_of(struct cg_namer *namer, const struct cg_name *functi
 	return cg_classify(namer->query->classes, subjects);
 }
 
-static struct cg_name grouped_name(struct cg_namer *namer, const struct cg_name *function,
-				   const struct sym_source *source, uint64_t address)
+/* A return address is looked up inside its call. Where there are no bytes to tell, it stays there. */
+static struct cg_name instruction_name(struct cg_namer *namer, const struct cg_name *function,
+				       const struct sym_place *place)
 {
-	switch (cg_finest_grouping(namer->query)) {
+	enum sym_kind kind = sym_image_record(namer->image)->kind;
+	if (kind == SYM_GIVEN || kind == SYM_ROUTINE || kind == SYM_UNKNOWN || kind == SYM_OPAQUE)
+		return *function;
+	sym_code_read(&namer->code, namer->image, place->address);
+	const struct sym_instruction *instruction = ut_floor(&namer->code.instructions, place->address);
+	uint64_t address = instruction && place->address - instruction->address < instruction->size
+				   ? instruction->address
+				   : place->address;
+	struct cg_name name = {.offset = address - (place->has_start ? place->start : place->base),
+			       .address = address + namer->code.shift,
+			       .form = CG_INSTRUCTION};
+	name.text = place->symbol;
+	name.symbol_address = address;
+	return name;
+}
+
+static struct cg_name grouped_name(struct cg_namer *namer, enum cg_grouping grouping,
+				   const struct cg_name *function, const struct sym_source *source,
+				   const struct sym_place *place)
+{
+	uint64_t address = place->address;
+	switch (grouping) {
+	case CG_BY_INSTRUCTION: {
+		/* Of inlined calls, only the innermost has the instruction. */
+		struct cg_name name = source == &ut_last(&namer->sources)
+					      ? instruction_name(namer, function, place)
+					      : *function;
+		name.file = name.form == CG_INSTRUCTION ? source->file : name.file;
+		name.line = name.form == CG_INSTRUCTION ? source->line : name.line;
+		return name;
+	}
 	case CG_BY_FUNCTION: return *function;
 	case CG_BY_LINE:
 		if (!source->file)
@@ -79,27 +111,57 @@ static struct cg_name grouped_name(struct cg_namer *namer, const struct cg_name 
 	}
 }
 
-bool cg_name_address(struct cg_namer *namer, uint64_t address, cg_inline_levels *levels)
+static void add_level(struct cg_namer *namer, cg_inline_levels *levels, struct cg_inline_level level,
+		      const struct sym_place *place)
+{
+	if (namer->is_listing) {
+		namer->symbol_file =
+			namer->symbol_file ? namer->symbol_file : sym_image_status(namer->image).file;
+		level.name.recorded = namer->image;
+		level.name.symbol_file = namer->symbol_file;
+		if (level.name.form == CG_LINE)
+			level.name.symbol_address = place->address;
+	}
+	ut_push(levels, level);
+}
+
+static unsigned details_for(const struct cg_namer *namer, enum cg_grouping grouping)
 {
 	const struct cg_query *query = namer->query;
-	if (!(cg_keeps_for(query) & CG_KEEP_CALLS)) {
+	if (namer->is_listing)
+		return grouping == CG_BY_LINE ? SYM_LINES | SYM_INLINES : 0;
+	bool has_lines = grouping == CG_BY_LINE || grouping == CG_BY_FILE ||
+			 (grouping == CG_BY_INSTRUCTION && query->wants_locations);
+	return (has_lines ? SYM_LINES : 0) | (query->expands_inlines ? SYM_INLINES : 0);
+}
+
+bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping grouping,
+		     cg_inline_levels *levels)
+{
+	if (!(cg_keeps_for(namer->query) & CG_KEEP_CALLS)) {
 		ut_push(levels, {.name.form = CG_GROUP});
 		namer->same_until = UINT64_MAX;
 		return true;
 	}
 	struct sym_place place = sym_image_lookup(namer->image, address);
 	struct cg_name outermost = function_name(namer, &place);
-	bool by_source = cg_finest_grouping(query) == CG_BY_LINE || query->group_by == CG_BY_FILE;
-	unsigned details = (by_source ? SYM_LINES : 0) | (query->expands_inlines ? SYM_INLINES : 0);
-	namer->same_until = address + (details ? 0 : place.reach);
+	unsigned details = details_for(namer, grouping);
+	namer->same_until = address + (details || grouping == CG_BY_INSTRUCTION ? 0 : place.reach);
 	sym_image_sources(namer->image, place.address, details, &namer->sources);
+	if (namer->is_listing && grouping != CG_BY_FUNCTION)
+		add_level(namer, levels, (struct cg_inline_level){outermost, outermost}, &place);
 	ut_each (source, &namer->sources) {
 		struct cg_name function = outermost;
 		if (source->inlined)
 			function = (struct cg_name){.text = source->inlined,
 						    .offset = namer->is_comparison ? 0 : source->identity,
 						    .form = CG_INLINED};
-		ut_push(levels, {grouped_name(namer, &function, source, place.address), function});
+		struct cg_inline_level level = {grouped_name(namer, grouping, &function, source, &place),
+						function};
+		if (grouping == CG_BY_FUNCTION)
+			ut_push(levels, level);
+		else if (!namer->is_listing || !cg_name_is_code(&level.name))
+			add_level(namer, levels, level, &place);
 	}
 	return place.symbol;
 }
@@ -107,5 +169,6 @@ bool cg_name_address(struct cg_namer *namer, uint64_t address, cg_inline_levels 
 void cg_namer_free(struct cg_namer *namer)
 {
 	free(namer->sources.at);
+	sym_code_free(&namer->code);
 	ut_pool_free(&namer->strings);
 }

@@ -13,17 +13,20 @@ typedef UT_VECTOR(struct cg_inline_level) cg_inline_levels;
 /* Names the addresses of one image, best in ascending order. Zero what follows `image`. */
 struct cg_namer {
 	const struct cg_query *query;
-	bool is_comparison;
+	bool is_comparison, is_listing;
 	struct sym_image *image;
 
 	uint64_t same_until; /* below this, addresses have the names of the last one */
 	sym_sources sources;
 	struct cg_name last_function;
+	struct sym_code code;
+	const char *symbol_file;
 	struct ut_pool strings; /* of the names that it makes up */
 };
 
 /* Appends the levels at ADDRESS, outermost first. Returns whether a symbol covers it. */
-bool cg_name_address(struct cg_namer *namer, uint64_t address, cg_inline_levels *levels);
+bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping grouping,
+		     cg_inline_levels *levels);
 void cg_namer_free(struct cg_namer *namer);
 
 #endif

@@ -4,6 +4,15 @@
 
 #include "libutil/text.h"
 
+/* Its offset is from the start of its function, if that is known. */
+static char *instruction_text(const struct cg_name *name, const struct cg_query *query)
+{
+	UT_AUTO char *start =
+		name->text ? sym_demangle(name->text, query->demangling) : ut_strdup(name->image->name);
+	return ut_format("%s+0x%" PRIx64, start,
+			 name->offset + (name->function->form == CG_SPLIT ? name->function->offset : 0));
+}
+
 char *cg_name_text(const struct cg_name *name, const struct cg_query *query)
 {
 	const char *image = name->image->name;
@@ -18,23 +27,26 @@ char *cg_name_text(const struct cg_name *name, const struct cg_query *query)
 	case CG_LINE:
 		return ut_format("%s:%" PRIu64, query->long_filenames ? name->text : ut_base_name(name->text),
 				 name->offset);
+	case CG_INSTRUCTION: return instruction_text(name, query);
 	default: return ut_strdup(name->text ? name->text : "[unknown]");
 	}
 }
 
-static bool has_either(const ut_words *list, const char *text, const char *symbol)
+static bool is_in_list(const struct cg_name *name, const struct cg_query *query, const ut_words *list)
 {
-	return ut_has_word(list, text) || (symbol && ut_has_word(list, symbol));
+	if (!name || !list->count)
+		return false;
+	UT_AUTO char *text = cg_name_text(name, query);
+	const char *symbol = cg_name_symbol(name);
+	UT_AUTO char *brief = symbol ? sym_brief_name(text) : NULL;
+	return ut_has_word(list, text) || (symbol && (ut_has_word(list, symbol) || ut_has_word(list, brief)));
 }
 
 bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
 		       const ut_words *dropped)
 {
-	if (!kept->count && !dropped->count)
-		return true;
-	UT_AUTO char *text = cg_name_text(name, query);
-	return (!kept->count || has_either(kept, text, cg_name_symbol(name))) &&
-	       !has_either(dropped, text, cg_name_symbol(name));
+	return (!kept->count || is_in_list(name, query, kept) || is_in_list(name->function, query, kept)) &&
+	       !is_in_list(name, query, dropped) && !is_in_list(name->function, query, dropped);
 }
 
 static int compare_images(const struct cg_image *a, const struct cg_image *b)
@@ -45,10 +57,25 @@ static int compare_images(const struct cg_image *a, const struct cg_image *b)
 	return order ? order : UT_ORDER(a->layer, b->layer);
 }
 
-int cg_compare_names(const struct cg_name *a, const struct cg_name *b)
+static int compare_own(const struct cg_name *a, const struct cg_name *b)
 {
+	if (a == b || !a || !b)
+		return UT_ORDER(a != NULL, b != NULL);
 	int order = a->image == b->image ? 0 : compare_images(a->image, b->image);
 	order = order ? order : UT_ORDER(a->form, b->form);
 	order = order ? order : UT_ORDER(a->offset, b->offset);
-	return order ? order : ut_compare_text(a->text, b->text);
+	order = order ? order : ut_compare_text(a->text, b->text);
+	return order ? order : ut_compare_text(a->symbol_file, b->symbol_file);
+}
+
+int cg_compare_names(const struct cg_name *a, const struct cg_name *b)
+{
+	int order = 0;
+	for (; !order && a != b; a = a->outer, b = b->outer) {
+		if (!a || !b)
+			return a ? 1 : -1;
+		order = compare_own(a, b);
+		order = order ? order : compare_own(a->function, b->function);
+	}
+	return order;
 }

@@ -68,9 +68,11 @@ const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struc
 static uint32_t hash_of(const struct cg_name *name)
 {
 	enum { SMALL_OFFSET = 1 << 12 };
-	uint64_t seed = ut_mix(name->offset, (uintptr_t)name->image);
+	uint64_t seed = ut_mix(name->offset + (uintptr_t)name->outer,
+			       (uintptr_t)name->image + (uintptr_t)name->function);
 	/* An address tells functions apart by itself, and names can be long. */
-	bool needs_text = name->text && (name->form != CG_FUNCTION || name->offset < SMALL_OFFSET);
+	bool needs_text = name->text && name->form != CG_INSTRUCTION &&
+			  (name->form != CG_FUNCTION || name->offset < SMALL_OFFSET);
 	return (uint32_t)ut_hash(name->text, needs_text ? strlen(name->text) : 0, seed);
 }
 
@@ -81,14 +83,15 @@ uint32_t cg_add_name(struct cg_name_table *table, const struct cg_image *image, 
 		name.text = ut_intern(&table->strings, name.text);
 	uint32_t hash = hash_of(&name);
 	struct ut_slot *slot =
-		ut_index_find(&table->name_index, hash, id, !cg_compare_names(&table->names.at[id], &name));
+		ut_index_find(&table->name_index, hash, id, !cg_compare_names(table->names.at[id], &name));
 	if (!slot->id) {
 		ut_index_claim(&table->name_index, slot, hash, table->names.count);
-		ut_push(&table->names, name);
+		ut_push(&table->names, ut_arena_copy(&table->strings.arena, &name, sizeof(name)));
 	}
 	/* Of several builds' or lines' versions of a function, always keep the same one. */
-	struct cg_name *known = &table->names.at[slot->id - 1];
+	struct cg_name *known = table->names.at[slot->id - 1];
 	int order = UT_ORDER(name.address, known->address);
+	order = order ? order : UT_ORDER(name.symbol_address, known->symbol_address);
 	order = order ? order : ut_compare_text(known->file, name.file);
 	if ((order ? order : UT_ORDER(name.line, known->line)) < 0)
 		*known = name;
@@ -113,12 +116,12 @@ void cg_name_table_start(struct cg_name_table *table)
 
 static int by_name(const void *a, const void *b)
 {
-	return cg_compare_names(a, b);
+	return cg_compare_names(*(struct cg_name *const *)a, *(struct cg_name *const *)b);
 }
 
 void cg_name_table_finish(struct cg_name_table *table)
 {
-	table->ranks = ut_ranks(table->names.at, table->names.count, sizeof(*table->names.at), by_name);
+	table->ranks = ut_ranks(table->names.at, table->names.count, sizeof(struct cg_name *), by_name);
 	free(table->name_index.slots);
 	table->name_index.slots = NULL;
 }

@@ -25,14 +25,14 @@ struct cg_image_entry {
 /* Zero what follows `has_domains`. */
 struct cg_name_table {
 	const struct cg_query *query;
-	bool is_comparison, has_domains;
+	bool is_comparison, is_listing, has_domains;
 
 	UT_MAP(struct cg_image_entry) images;
-	UT_VECTOR(struct cg_name) names;
+	UT_VECTOR(struct cg_name *) names;
 	struct ut_index name_index;
 	uint32_t *ranks; /* of the names, by cg_compare_names() */
 	UT_MAP(struct cg_location) locations;
-	struct ut_pool strings;
+	struct ut_pool strings; /* its arena holds the names too */
 };
 
 /* It takes the samples of which every frame is hidden. */

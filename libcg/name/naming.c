@@ -10,7 +10,7 @@ struct frame_use {
 	uint32_t shard, frame;
 	uint32_t first_level;
 	uint16_t level_count;
-	bool has_symbol;
+	bool has_symbol, is_grouped;
 };
 
 /* The work on one image. */
@@ -24,13 +24,13 @@ struct job {
 typedef UT_VECTOR(struct job) job_list;
 
 static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t number,
-			  const struct cg_shard *shard, const bool *is_used)
+			  const struct cg_shard *shard, const uint8_t *uses)
 {
 	const struct sym_image *last = NULL;
 	uint32_t image = 0;
 	for (uint32_t i = 0; i < shard->frames.count; i++) {
 		const struct cg_frame_key *frame = &shard->frames.at[i].key;
-		if (is_used && !is_used[i])
+		if (uses && uses[i] == CG_UNUSED)
 			continue;
 		if (frame->image != last) {
 			image = ut_map_id(&naming->images, frame->image);
@@ -39,7 +39,8 @@ static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t num
 			last = frame->image;
 		}
 		jobs->at[image].order--; /* the largest goes first */
-		ut_push(&jobs->at[image].frames, {frame->address, number, i});
+		ut_push(&jobs->at[image].frames,
+			{frame->address, number, i, .is_grouped = !uses || uses[i] == CG_BY_GROUPING});
 	}
 }
 
@@ -53,8 +54,11 @@ static void look_up(void *jobs, size_t task, unsigned worker)
 		size_t first = job->levels.count;
 		bool is_new =
 			!last || (last->address != use->address && use->address >= job->namer.same_until);
-		use->has_symbol =
-			is_new ? cg_name_address(&job->namer, use->address, &job->levels) : last->has_symbol;
+		use->has_symbol = is_new ? cg_name_address(&job->namer, use->address,
+							   use->is_grouped ? job->namer.query->group_by
+									   : CG_BY_FUNCTION,
+							   &job->levels)
+					 : last->has_symbol;
 		size_t count = job->levels.count - first;
 		/* Neighbouring addresses mostly have the same names. */
 		if (!is_new || (last && last->level_count == count &&
@@ -71,34 +75,49 @@ static void look_up(void *jobs, size_t task, unsigned worker)
 	sym_image_rest(job->namer.image);
 }
 
-static void add_locations(struct cg_naming *naming, const struct job *job)
+/* Returns the location of the innermost level. */
+static uint32_t add_levels(struct cg_name_table *table, const struct cg_recorded_image *recorded,
+			   const struct cg_inline_level *levels, size_t count)
 {
-	struct cg_name_table *table = &naming->table;
-	struct cg_recorded_image *recorded = &naming->images.at[job->image];
-	bool keeps_functions = cg_has_details(table->query) ||
+	const struct cg_grouping_traits *grouping = &cg_groupings[table->query->group_by];
+	bool keeps_functions = grouping->is_within_function ||
 			       (cg_has_filters(table->query) && table->query->group_by != CG_BY_FUNCTION);
 	const char *group;
 	const struct cg_image *image = cg_grouped_image(table, recorded, &group);
+	struct cg_location_key key = {0};
+	for (size_t i = 0; i < count; i++) {
+		struct cg_name name = levels[i].name;
+		uint32_t function =
+			keeps_functions ? cg_add_name(table, recorded->shown, levels[i].function) : 0;
+		if (name.form == CG_GROUP && !name.text)
+			name.text = group;
+		if (grouping->is_within_function && !cg_name_is_code(&name))
+			name.function = table->names.at[function];
+		name.outer = table->is_listing && i ? table->names.at[key.name] : NULL;
+		key.name = cg_add_name(table, image, name);
+		/* A listing's inlined lines stay with the function that they are part of. */
+		if (!name.outer)
+			key.function = keeps_functions ? function : key.name;
+		key.outer = cg_add_location(table, key);
+	}
+	return key.outer;
+}
+
+static void add_locations(struct cg_naming *naming, const struct job *job)
+{
+	struct cg_recorded_image *recorded = &naming->images.at[job->image];
 	uint32_t location = 0;
 	ut_each (use, &job->frames) {
-		bool is_new = use == job->frames.at || use->first_level != use[-1].first_level;
-		for (uint32_t i = 0; is_new && i < use->level_count; i++) {
-			struct cg_inline_level level = job->levels.at[use->first_level + i];
-			if (level.name.form == CG_GROUP && !level.name.text)
-				level.name.text = group;
-			uint32_t name = cg_add_name(table, image, level.name);
-			uint32_t function =
-				keeps_functions ? cg_add_name(table, recorded->shown, level.function) : name;
-			location = cg_add_location(
-				table, (struct cg_location_key){name, function, i ? location : 0});
-		}
+		if (use == job->frames.at || use->first_level != use[-1].first_level)
+			location = add_levels(&naming->table, recorded, job->levels.at + use->first_level,
+					      use->level_count);
 		recorded->has_unnamed_code |= !use->has_symbol;
 		naming->shards.at[use->shard].locations[use->frame] = location;
 		naming->shards.at[use->shard].images[use->frame] = job->image * 2 + !use->has_symbol;
 	}
 }
 
-void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, bool *const *is_used)
+void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, uint8_t *const *uses)
 {
 	struct cg_name_table *table = &naming->table;
 	job_list jobs = {0};
@@ -106,10 +125,10 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 		size_t count = profile->shards[i].frames.count;
 		ut_push(&naming->shards,
 			{ut_alloc(count, sizeof(uint32_t)), ut_alloc(count, sizeof(uint32_t))});
-		gather_frames(naming, &jobs, i, &profile->shards[i], is_used ? is_used[i] : NULL);
+		gather_frames(naming, &jobs, i, &profile->shards[i], uses ? uses[i] : NULL);
 	}
 	ut_each (job, &jobs) {
-		job->namer = (struct cg_namer){table->query, table->is_comparison,
+		job->namer = (struct cg_namer){table->query, table->is_comparison, table->is_listing,
 					       naming->images.at[job->image].key};
 		const struct sym_record *record = sym_image_record(job->namer.image);
 		table->has_domains |= record->layer == SYM_XEN || record->domain;

@@ -16,9 +16,11 @@ struct cg_naming {
 	UT_VECTOR(struct cg_named_frames) shards;
 };
 
-/* NAMING is zero but for what its table needs. IS_USED has an array for each shard that says which frames to
- * name, or is NULL for all. */
-void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, bool *const *is_used);
+enum cg_frame_use { CG_UNUSED, CG_BY_GROUPING, CG_AS_FUNCTION };
+
+/* NAMING is zero but for what its table needs. USES has an array for each shard that says how to name each
+ * frame, or is NULL to name all by the grouping. */
+void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, uint8_t *const *uses);
 void cg_naming_free(struct cg_naming *naming);
 
 #endif

@@ -1,6 +1,7 @@
 #include "libcg/query/measures.h"
 
 #include "libcg/model/event_names.h"
+#include "libcg/name/naming.h"
 #include "libcg/query/events.h"
 #include "libutil/parallel.h"
 
@@ -202,7 +203,7 @@ static bool leaves_stacks_out(const struct cg_measuring *measuring)
 
 struct frame_search {
 	const struct cg_measuring *measuring;
-	bool **is_used;
+	uint8_t **uses;
 };
 
 static void mark_frames(void *context, size_t number, unsigned worker)
@@ -210,28 +211,28 @@ static void mark_frames(void *context, size_t number, unsigned worker)
 	(void)worker;
 	const struct frame_search *search = context;
 	const struct cg_shard *shard = &search->measuring->sets->profile->shards[number];
-	bool *is_used = search->is_used[number] = ut_alloc(shard->frames.count, sizeof(bool));
+	uint8_t *uses = search->uses[number] = ut_alloc(shard->frames.count, 1);
 	ut_each (measured, &search->measuring->measures) {
 		ut_each (block, &shard->stacks.blocks) {
 			cg_each_in_block (stack, block) {
 				uint32_t depth =
 					cg_measures_stack(measured, number, block, stack) ? stack->depth : 0;
 				for (uint32_t i = 0; i < depth; i++)
-					is_used[stack->frames[i]] = true;
+					uses[stack->frames[i]] = CG_BY_GROUPING;
 			}
 		}
 		ut_each (arc, &shard->arcs)
 			if (cg_measures_arc(measured, number, arc))
-				is_used[arc->key.caller] = is_used[arc->key.callee] = true;
+				uses[arc->key.caller] = uses[arc->key.callee] = CG_BY_GROUPING;
 	}
 }
 
-bool **cg_find_used_frames(const struct cg_measuring *measuring)
+uint8_t **cg_find_used_frames(const struct cg_measuring *measuring)
 {
 	if (!leaves_stacks_out(measuring))
 		return NULL;
 	unsigned jobs = measuring->sets->profile->options.jobs;
-	struct frame_search search = {measuring, ut_alloc(jobs, sizeof(bool *))};
+	struct frame_search search = {measuring, ut_alloc(jobs, sizeof(uint8_t *))};
 	ut_parallel(jobs, jobs, mark_frames, &search);
-	return search.is_used;
+	return search.uses;
 }

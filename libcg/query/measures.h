@@ -60,7 +60,7 @@ static inline struct cg_count cg_rescale(const struct cg_measured *measured, con
 	return count;
 }
 
-/* For each shard, the allocated marks of the frames that some measure needs; NULL if that is all of them. */
-bool **cg_find_used_frames(const struct cg_measuring *measuring);
+/* For each shard, the allocated cg_frame_use of each frame; NULL if some measure needs all of them. */
+uint8_t **cg_find_used_frames(const struct cg_measuring *measuring);
 
 #endif

@@ -34,7 +34,7 @@ static size_t expand(const struct cg_prepared *prepared, const struct task *task
 		return stack->depth;
 	}
 	uint32_t depth = prepared->query.own_code_only ? depth_in_program(task->shard, stack) : stack->depth;
-	if (prepared->query.expands_inlines) {
+	if (prepared->query.expands_inlines || prepared->naming.table.is_listing) {
 		for (uint32_t i = 0; i < depth; i++)
 			for (uint32_t location = task->location_of_frame[stack->frames[i]]; location;
 			     location = prepared->naming.table.locations.at[location].key.outer)

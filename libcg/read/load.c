@@ -62,6 +62,8 @@ static void add_query(struct plan *plan, const struct cg_query *query)
 		add_scope(plan, query, query->base);
 	plan->profile->keeps |= cg_keeps_for(query);
 	plan->profile->options.symbols.wants_dwarf |= cg_needs_dwarf(query);
+	plan->profile->options.symbols.wants_code |=
+		cg_needs_dwarf(query) || query->wants_code || query->group_by == CG_BY_INSTRUCTION;
 }
 
 static bool load_input(struct cg_profile *profile, const struct planned_input *input, struct ut_error *error)
@@ -82,8 +84,9 @@ static bool load_input(struct cg_profile *profile, const struct planned_input *i
 	cg_shard_merge_arcs(profile->shards);
 	bool ok = cg_loader_open(&loader, error);
 	if (ok) {
-		ut_push(&profile->inputs,
-			{.path = loader.path, .has_domains = input->file.domain != CG_NONE});
+		ut_push(&profile->inputs, {.path = loader.path,
+					   .made_by = loader.modified,
+					   .has_domains = input->file.domain != CG_NONE});
 		loader.input = &ut_last(&profile->inputs);
 		ok = cg_read_input(&loader, error);
 	}

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "libsym/dwarf/line_header.h"
 #include "libsym/elf/frames.h"
 
 static void empty_if_discarded(void *file, struct sym_frame_entry entry)
@@ -16,24 +17,11 @@ void sym_drop_discarded_frames(const struct sym_dwarf_handle *handle, const stru
 			     (void *)file);
 }
 
-/* Steps over the header of a line table. Returns how many operands each standard opcode has. */
-static struct ut_cursor read_header(struct ut_cursor *table)
-{
-	uint64_t length = ut_u32(table);
-	size_t offset_size = length == UINT32_MAX ? 8 : 4;
-	*table = ut_slice(table, offset_size == 8 ? ut_u64(table) : length);
-	uint16_t version = ut_u16(table);
-	ut_take(table, version >= 5 ? 2 : 0, 1);
-	struct ut_cursor header = ut_slice(table, ut_word(table, offset_size));
-	ut_take(&header, version >= 4 ? 5 : 4, 1);
-	return ut_slice(&header, ut_u8(&header) - 1U);
-}
-
 void sym_drop_discarded_lines(const struct sym_dwarf_handle *handle, const struct sym_file *file,
 			      uint64_t offset)
 {
 	struct ut_cursor in = ut_ahead(sym_dwarf_section(handle, file, "line"), offset),
-			 operands = read_header(&in);
+			 operands = sym_read_line_header(&in).operands;
 	bool is_first = true, is_discarded = false;
 	while (ut_left(&in) && !in.overrun) {
 		uint8_t opcode = ut_u8(&in);

@@ -4,6 +4,7 @@
 
 #include "libsym/catalog.h"
 #include "libsym/dwarf/discarded.h"
+#include "libsym/dwarf/line_header.h"
 #include "libsym/dwarf/split.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
@@ -275,6 +276,23 @@ struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address)
 		return (struct sym_unit){0};
 	Dwarf_Die die = original_unit(file->dwarf, unit, address);
 	return (struct sym_unit){dwarf_diename(&die), sym_die_string(&die, DW_AT_comp_dir)};
+}
+
+struct sym_source_facts sym_dwarf_source_facts(struct sym_file *file, uint64_t address, const char *source)
+{
+	struct scope *unit = unit_at(file, &address);
+	Dwarf_Files *files;
+	size_t count = 0;
+	if (!unit || dwarf_getsrcfiles(&unit->die, &files, &count))
+		return (struct sym_source_facts){0};
+	struct sym_source_facts facts = {sym_die_string(&unit->die, DW_AT_comp_dir)};
+	struct ut_cursor table = ut_ahead(sym_dwarf_section(&file->dwarf->own, file->dwarf->holder, "line"),
+					  number_of(&unit->die, DW_AT_stmt_list));
+	struct sym_line_header header = sym_read_line_header(&table);
+	for (size_t i = 0; i < count && !facts.md5; i++)
+		if (!ut_compare_text(dwarf_filesrc(files, i, NULL, NULL), source))
+			facts.md5 = sym_line_file_md5(header, i);
+	return facts;
 }
 
 const char *sym_dwarf_fault(const struct sym_dwarf *dwarf)

@@ -7,6 +7,14 @@
 
 /* The caller holds the file's lock. */
 void sym_dwarf_load(struct sym_file *file);
+
+/* What the unit at an address says of one of its source files. Either may be NULL. */
+struct sym_source_facts {
+	const char *directory; /* of the compilation */
+	const uint8_t *md5;
+};
+struct sym_source_facts sym_dwarf_source_facts(struct sym_file *file, uint64_t address, const char *source);
+
 void sym_dwarf_destroy(struct sym_dwarf *dwarf);
 const char *sym_dwarf_fault(const struct sym_dwarf *dwarf);
 

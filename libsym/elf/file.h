@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+#include "libsym/code.h"
 #include "libsym/elf/table.h"
-#include "libsym/sym.h"
 #include "libutil/cursor.h"
 #include "libutil/hash.h"
 
@@ -33,6 +33,12 @@ struct sym_section {
 struct sym_namesake {
 	uint64_t key; /* the function's start */
 	uint32_t earlier;
+};
+
+/* From its address on, ARM's code has this encoding. */
+struct sym_mark {
+	uint64_t address;
+	enum sym_encoding encoding;
 };
 
 /* An ELF file or a symbol list. What precedes `lock` does not change once the file is open. */
@@ -63,6 +69,7 @@ struct sym_file {
 	struct sym_table symbols, stubs;
 	UT_VECTOR(struct sym_range) extents; /* of functions, by the unwind tables */
 	UT_MAP(struct sym_namesake) namesakes;
+	UT_VECTOR(struct sym_mark) marks;
 	struct sym_file *debug;
 	struct sym_dwarf *dwarf;
 	struct ut_pool strings;

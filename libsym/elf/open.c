@@ -132,6 +132,7 @@ void sym_file_destroy(struct sym_file *file)
 	free(file->symbols.symbols.at);
 	free(file->stubs.symbols.at);
 	free(file->extents.at);
+	free(file->marks.at);
 	free(file);
 }
 

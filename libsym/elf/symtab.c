@@ -1,5 +1,7 @@
 #include "libsym/elf/symtab.h"
 
+#include "libsym/catalog.h"
+
 /* On ppc64 a function symbol points at a descriptor, whose first word is the address of the code. */
 static const struct sym_section *follow_descriptor(const struct sym_file *file, uint64_t *address)
 {
@@ -8,6 +10,23 @@ static const struct sym_section *follow_descriptor(const struct sym_file *file, 
 		return NULL;
 	*address = ut_u64_at(sym_section_bytes(file, descriptors), *address - descriptors->address);
 	return sym_code_section_at(file, *address);
+}
+
+static bool wants_marks(const struct sym_file *file)
+{
+	const struct sym_catalog *catalog = file->catalog;
+	return catalog->options.wants_code &&
+	       (file->header.e_machine == EM_ARM || file->header.e_machine == EM_AARCH64);
+}
+
+/* $a, $t, $x and $d begin code or data. Where those were stripped, a Thumb function's address is odd. */
+static void add_mark(struct sym_file *file, uint64_t start, unsigned type, const char *name)
+{
+	if (type != STT_NOTYPE && file->header.e_machine == EM_ARM)
+		ut_push(&file->marks, {start & ~(uint64_t)1, start & 1 ? SYM_THUMB : SYM_USUAL});
+	else if (type == STT_NOTYPE && name[0] == '$' && name[1] && (!name[2] || name[2] == '.'))
+		ut_push(&file->marks,
+			{start, name[1] == 'd' ? SYM_DATA : (name[1] == 't' ? SYM_THUMB : SYM_USUAL)});
 }
 
 static void add_symbol(struct sym_file *file, const struct sym_file *source, const GElf_Sym *entry,
@@ -19,6 +38,8 @@ static void add_symbol(struct sym_file *file, const struct sym_file *source, con
 	uint64_t start = entry->st_value + (source->header.e_type == ET_REL ? section->address : 0);
 	if (file->header.e_machine == EM_PPC64 && !strcmp(section->name, ".opd"))
 		section = follow_descriptor(file, &start);
+	if (section && section->is_code && wants_marks(file))
+		add_mark(file, start, type, name);
 	/* Reading a name brings its page into memory, so look only where it can matter. */
 	if (!section || !section->is_code || !entry->st_name ||
 	    ((type == STT_NOTYPE || !entry->st_size) && sym_is_assembler_label(name)))

@@ -10,6 +10,7 @@
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/search.h"
 #include "libsym/names.h"
+#include "libutil/sort.h"
 #include "libutil/text.h"
 
 /* Takes over PATH. The file must have the build id ID; if that is NULL, the caller checks it. */
@@ -173,6 +174,7 @@ void sym_file_load_symbols(struct sym_file *file)
 		}
 	}
 	sym_file_release_pages(file);
+	ut_sort_keyed(&file->marks);
 	sym_table_finish(&file->symbols, file->role != SYM_ROLE_PROGRAM);
 }
 

@@ -1,5 +1,7 @@
 #include "libsym/locate/kernel.h"
 
+#include <unistd.h>
+
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
 #include "libsym/locate/candidates.h"
@@ -173,10 +175,11 @@ static struct sym_file *find_kernel(struct sym_image *image)
 	struct sym_file *file = has_recorded_path ? sym_find_recorded(image, SYM_ROLE_KERNEL) : NULL;
 	if (!file)
 		file = installed_vmlinux(image);
-	if (!file && image->catalog->options.wants_dwarf && record->anchor)
+	if (!file && image->catalog->options.wants_code && record->anchor)
 		file = sym_fetch(image->catalog, record->build_id, SYM_ROLE_KERNEL);
 	/* The kernel takes far longer to print its symbols than we take to read perf's copy of them. */
-	if (!file && record->anchor && record->origin == SYM_ORIGIN_HERE && !record->detail)
+	if (!file && record->anchor && record->origin == SYM_ORIGIN_HERE && !record->detail &&
+	    !(image->catalog->options.wants_code && !access("/proc/kcore", R_OK)))
 		file = sym_try_cache(image, "kallsyms", SYM_ROLE_KERNEL);
 	if (!file && !has_recorded_path)
 		file = kernel_list(image);
@@ -247,7 +250,7 @@ static struct sym_file *module_file(struct sym_image *image)
 void sym_locate_module(struct sym_image *image)
 {
 	/* kallsyms knows the true layout, but no DWARF. */
-	bool lines_first = !image->catalog->options.wants_dwarf || image->record.flags & SYM_WHOLE_ADDRESSES;
+	bool lines_first = !image->catalog->options.wants_code || image->record.flags & SYM_WHOLE_ADDRESSES;
 	if (lines_first && use_module_lines(image))
 		return;
 	image->file = module_file(image);

@@ -136,10 +136,9 @@ static void put_line(struct writer *writer, struct detail_calls *calls, uint32_t
 
 static void put_functions(struct writer *writer)
 {
-	struct details details = {0};
+	struct details details = details_for_export(writer->report);
 	struct detail_calls calls = {0};
-	if (writer->lines)
-		details = details_by_function(writer->report->graph);
+	writer->lines = details.figures;
 	for (uint32_t id = 0; id < writer->report->figures->nodes.count; id++) {
 		if (!report_passes(writer->report, id))
 			continue;
@@ -150,7 +149,7 @@ static void put_functions(struct writer *writer)
 			put_whole_function(writer, id);
 			continue;
 		}
-		detail_calls_start(&calls, writer->report->graph, id);
+		detail_calls_start(&calls, writer->report->figures, &details, id);
 		for (uint32_t i = details.starts[id]; i < details.starts[id + 1]; i++)
 			put_line(writer, &calls, details.nodes[i]);
 	}
@@ -242,7 +241,7 @@ bool write_callgrind(struct report *report, struct ut_error *error)
 	UT_AUTO bool *is_introduced = ut_alloc(count, sizeof(*is_introduced));
 	UT_AUTO uint32_t *namesakes = ut_alloc(count, sizeof(*namesakes));
 	struct writer writer = {.report = report,
-				.lines = cg_graph_details(report->graph),
+
 				.is_introduced = is_introduced,
 				.namesakes = namesakes};
 	report_prepare_labels(report);

@@ -1,10 +1,9 @@
 /* The calls view: the heaviest selfs with their callers, then an entry for each node with its
  * callers above and its callees below. */
-#include "libutil/sort.h"
 #include "libutil/text.h"
-#include "opstack/table.h"
+#include "opstack/listing/lead.h"
 
-enum { HOTTEST = 10, CHAIN_LENGTH = 8, CHAIN_COLUMNS = 140, BRIEF_NAME = 60, ARC_INDENT = 4 };
+enum { CHAIN_LENGTH = 8, CHAIN_COLUMNS = 140, BRIEF_NAME = 60, ARC_INDENT = 4 };
 
 struct hot_spot {
 	uint32_t node;
@@ -29,14 +28,8 @@ static bool find_heaviest_chain(void *context, const struct cg_branch *branch)
 static hot_spots choose_hot_spots(const struct report *report, struct entries *entries)
 {
 	const struct cg_figures *figures = report->figures;
-	/* What is hot in any event comes first. */
-	if (!figures->is_comparison && figures->measures.count > 1) {
-		ut_each (entry, &entries->shown)
-			entry->rank =
-				~(uint64_t)(cg_size(figures, report_node(report, entry->node)->self) * 1e9);
-		ut_sort_keyed(&entries->shown);
-	}
-	entries->shown.count = UT_MIN(entries->shown.count, HOTTEST);
+	entries_rank_by_any_event(report, entries);
+	entries->shown.count = UT_MIN(entries->shown.count, (size_t)LEAD_FUNCTIONS);
 	hot_spots spots = {0};
 	ut_each (entry, &entries->shown) {
 		const struct cg_count *self = report_node(report, entry->node)->self;
@@ -49,7 +42,7 @@ static hot_spots choose_hot_spots(const struct report *report, struct entries *e
 	return spots;
 }
 
-static void put_hot_spot(struct table *table, const struct hot_spot *spot)
+static void put_hot_spot(struct table *table, const struct hot_spot *spot, const struct details *lines)
 {
 	uint32_t node = spot->node;
 	static const char arrow[] = " <- ";
@@ -58,8 +51,7 @@ static void put_hot_spot(struct table *table, const struct hot_spot *spot)
 	table_figure(table, self, report->figures->is_estimated);
 	table_place(table, node);
 	UT_AUTO char *name = report_brief_label(report, node, report->columns ? BRIEF_NAME : SIZE_MAX);
-	table_text(table, name, STRONG, 0);
-	table_end_line(table);
+	lead_end_row(table, name, STRONG, lines, node, spot->measure);
 	if (!spot->depth)
 		return;
 	table_figure(table, NULL, false);
@@ -99,8 +91,11 @@ static void put_hot_spots(struct report *report)
 						  : " the hottest, each with its heaviest chain of callers",
 		   PLAIN, 0);
 	table_end_line(&table);
+	struct details lines = lead_lines(report, &entries);
 	ut_each (spot, &spots)
-		put_hot_spot(&table, spot);
+		put_hot_spot(&table, spot, &lines);
+	details_free(&lines);
+	lead_put_command(report, &entries);
 	free(spots.at);
 	table_end_line(&table);
 	cg_tree_destroy(tree);

@@ -1,6 +1,6 @@
 /* The flat view: a line for each node, heaviest self first. */
 #include "libutil/text.h"
-#include "opstack/table.h"
+#include "opstack/listing/lead.h"
 
 static void put_sum(struct table *table, const struct cg_count *counts, const char *name)
 {
@@ -44,18 +44,23 @@ bool write_flat(struct report *report, struct ut_error *error)
 		table_figure_title(&table, "total");
 		table_name_titles(&table);
 	}
+	/* Without call chains, this stands in for the default view. */
+	bool leads_on = report->options->view->write != write_flat && !report->options->omits_header;
+	struct details lines = leads_on ? lead_lines(report, &entries) : (struct details){0};
 	ut_each (entry, &entries.shown) {
 		const struct cg_node *node = report_node(report, entry->node);
 		table_figure(&table, node->self, report->figures->is_estimated);
 		table_running_total(&table, node->self);
 		table_figure(&table, report_total(report, entry->node), node->is_estimated);
 		table_place(&table, entry->node);
-		table_text(&table, report_label(report, entry->node), PLAIN, 0);
-		table_end_line(&table);
+		lead_end_row(&table, report_label(report, entry->node), PLAIN, &lines, entry->node, CG_MAIN);
 	}
 	if (is_by_class)
 		put_class_sums(&table);
 	table_footer(report, &entries);
+	if (leads_on)
+		lead_put_command(report, &entries);
+	details_free(&lines);
 	free(entries.shown.at);
 	return true;
 }

@@ -96,8 +96,14 @@ static void put_name(const struct report *report, const struct cg_node *node)
 		put_text(out, "file", name->file);
 		put_number(out, "line", name->line);
 	}
-	if (report->options->shows_addresses && cg_name_has_address(name))
+	if (cg_groupings[report->query->group_by].is_within_function) {
+		UT_AUTO char *function = cg_name_text(name->function ? name->function : name, report->query);
+		put_text(out, "function", function);
+	}
+	if (name->form == CG_INSTRUCTION || (report->options->shows_addresses && cg_name_has_address(name)))
 		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", name->address);
+	else if (report->query->group_by == CG_BY_INSTRUCTION)
+		put_text(out, "address", NULL);
 	if (cg_separates(report->query, CG_APART_CPU))
 		put_optional(out, "cpu", node->owner->cpu);
 	bool is_task =

@@ -5,7 +5,7 @@
 #include "libcli/advice.h"
 #include "libcli/amount.h"
 #include "libutil/compress.h"
-#include "opstack/report.h"
+#include "opstack/details.h"
 
 struct writer {
 	struct report *report;
@@ -235,16 +235,16 @@ static bool put_sample(void *context, const uint32_t *path, size_t depth, const 
 bool write_pprof(struct report *report, struct ut_error *error)
 {
 	(void)error;
-	const struct cg_figures *lines = cg_graph_details(report->graph);
+	struct details lines = details_for_export(report);
 	const struct cg_measure *measure = report_measure(report);
 	struct writer writer = {.report = report,
-				.located = lines ? lines : report->figures,
+				.located = lines.graph ? lines.figures : report->figures,
 				.has_weights = measure->has_named_event || measure->is_weighted ||
 					       report->figures->measures.count > 1};
 	put_opening(&writer);
 	put_locations(&writer);
 	struct cg_tree *tree =
-		cg_tree_create(report->graph, &(struct cg_tree_options){.is_of_details = lines});
+		cg_tree_create(lines.graph ? lines.graph : report->graph, &(struct cg_tree_options){0});
 	cg_tree_each_chain(tree, report->threshold, put_sample, &writer);
 	cg_tree_destroy(tree);
 	for (size_t i = 0; !measure->has_stacks && i < writer.located->arcs.count; i++) {
@@ -258,5 +258,6 @@ bool write_pprof(struct report *report, struct ut_error *error)
 	free(writer.inner.buffer.at);
 	ut_pool_free(&writer.strings);
 	ut_pool_free(&writer.files);
+	details_free(&lines);
 	return true;
 }

@@ -178,7 +178,7 @@ static void put_phase(struct timeline *timeline, const struct phase *phase)
 	put_phase_title(timeline, phase);
 	struct table table = table_create(report, &hottest);
 	ut_each (entry, &hottest.shown) {
-		table_part_figure(&table, phase->selfs[entry->node], phase->all);
+		table_part_figure(&table, &phase->selfs[entry->node], &phase->all, false);
 		table_place(&table, entry->node);
 		UT_AUTO char *name = report_brief_label(report, entry->node, SIZE_MAX);
 		table_text(&table, name, PLAIN, 0);

@@ -9,7 +9,8 @@ enum {
 	PICTURE = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
 	TABLE = PICTURE | VIEW_SHOWS_EVENTS | VIEW_LISTS_ENTRIES,
 	CHAINS = VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_HAS_HEADER,
-	EXPORT = VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_EXPORTS_LINES,
+	EXPORT = VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS,
+	LISTING = VIEW_LISTS_CODE | VIEW_LISTS_ENTRIES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER,
 };
 
 static const struct view views[] = {
@@ -17,6 +18,8 @@ static const struct view views[] = {
 	{"flat", write_flat, 0.1, TABLE, {NULL}},
 	{"tree", write_tree, 0.5, CHAINS | VIEW_SHOWS_EVENTS, {NULL}},
 	{"paths", write_paths, 0, CHAINS, {NULL}},
+	{"source", write_source, 1, LISTING, {NULL}},
+	{"asm", write_asm, 1, LISTING, {NULL}},
 	{"timeline", write_timeline, 1, VIEW_SHOWS_TIMES | VIEW_HAS_HEADER, {NULL}},
 	{"info",
 	 write_info,

@@ -190,6 +190,8 @@ static bool read_message(struct reader *reader, struct ut_cursor whole, struct u
 	ut_each (note, &message->notes)
 		if (pp_string(message, *note))
 			read_note(reader, pp_string(message, *note));
+	if (message->numbers.of[PPROF_TIME])
+		loader->input->made_by = message->numbers.of[PPROF_TIME];
 	reader->columns = pp_read_columns(reader->loader, message, reader->locations.is_own);
 	reader->loader->input->duration =
 		message->numbers.of[PPROF_DURATION] >> 63 ? 0 : message->numbers.of[PPROF_DURATION];

@@ -1,0 +1,81 @@
+#include "libsym/code/x86.h"
+
+#include <Zydis/Zydis.h>
+#include <stdio.h>
+
+static ZydisDecoder decoder_for(bool is_64_bit)
+{
+	ZydisDecoder decoder;
+	ZydisDecoderInit(&decoder, is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+			 is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+	return decoder;
+}
+
+/* objdump takes fwait for a prefix of the x87 instruction after it. */
+static bool waits_first(const uint8_t *bytes, size_t left)
+{
+	enum { FWAIT = 0x9b, X87 = 0xd8 };
+	return left > 2 && bytes[0] == FWAIT && (bytes[1] & ~7) == X87;
+}
+
+uint32_t sym_x86_size(bool is_64_bit, const uint8_t *bytes, size_t left)
+{
+	ZydisDecoder decoder = decoder_for(is_64_bit);
+	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+	ZydisDecodedInstruction instruction;
+	uint32_t prefix = waits_first(bytes, left);
+	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes + prefix, left - prefix,
+							  &instruction))
+		       ? prefix + instruction.length
+		       : 1;
+}
+
+static void describe(const ZydisDecoder *decoder, const ZydisFormatter *formatter, const uint8_t *bytes,
+		     size_t size, uint64_t address, struct sym_disassembly *out)
+{
+	ZydisDecodedInstruction instruction;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	size_t prefix = waits_first(bytes, size);
+	char *text = stpcpy(out->text, prefix ? "fwait " : "");
+	out->falls_through = true;
+	if (ZYAN_FAILED(
+		    ZydisDecoderDecodeFull(decoder, bytes + prefix, size - prefix, &instruction, operands)) ||
+	    ZYAN_FAILED(ZydisFormatterFormatInstruction(
+		    formatter, &instruction, operands, instruction.operand_count_visible, text,
+		    sizeof(out->text) - (size_t)(text - out->text), address + prefix, NULL))) {
+		snprintf(out->text, sizeof(out->text), "byte 0x%02x", *bytes);
+		return;
+	}
+	ZydisInstructionCategory category = instruction.meta.category;
+	out->is_call = category == ZYDIS_CATEGORY_CALL;
+	out->falls_through = category != ZYDIS_CATEGORY_UNCOND_BR && category != ZYDIS_CATEGORY_RET &&
+			     instruction.mnemonic != ZYDIS_MNEMONIC_UD2;
+	out->has_target =
+		instruction.operand_count_visible == 1 && operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+		operands->imm.is_relative &&
+		ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&instruction, operands, address, &out->target)) &&
+		strrchr(text, ' ');
+	out->is_indirect = category == ZYDIS_CATEGORY_UNCOND_BR && !out->has_target;
+	if (out->has_target)
+		strrchr(text, ' ')[1] = 0;
+}
+
+void sym_x86_disassemble(const struct sym_code *code, struct sym_disassembly *all)
+{
+	static const struct {
+		ZydisFormatterProperty property;
+		ZyanUPointer value;
+	} style[] = {{ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE},
+		     {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
+		     {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
+		     {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
+		     {ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, ZYAN_TRUE}};
+	ZydisDecoder decoder = decoder_for(code->set == SYM_SET_X86_64);
+	ZydisFormatter formatter;
+	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+	for (size_t i = 0; i < UT_COUNT(style); i++)
+		ZydisFormatterSetProperty(&formatter, style[i].property, style[i].value);
+	ut_each (instruction, &code->instructions)
+		describe(&decoder, &formatter, code->bytes.at + (instruction->address - code->start),
+			 instruction->size, instruction->address, all++);
+}

@@ -1,0 +1,99 @@
+#include "opstack/listing/lead.h"
+
+#include "libcli/shell.h"
+#include "libutil/text.h"
+
+static bool has_functions(const struct report *report)
+{
+	return report->query->group_by == CG_BY_FUNCTION && !report->figures->is_comparison;
+}
+
+struct details lead_lines(const struct report *report, const struct entries *entries)
+{
+	if (!has_functions(report) || !(report->query->wants_locations || report->query->expands_inlines))
+		return (struct details){0};
+	UT_AUTO bool *wanted = ut_alloc(report->figures->nodes.count, sizeof(*wanted));
+	for (size_t i = 0; i < entries->shown.count && i < LEAD_FUNCTIONS; i++)
+		wanted[entries->shown.at[i].node] = true;
+	return details_create(report->graph, &(struct cg_detail_options){CG_BY_LINE, wanted});
+}
+
+static char *describe_hottest_line(const struct report *report, const struct details *lines, uint32_t node,
+				   unsigned measure)
+{
+	const struct cg_node *hottest = NULL;
+	for (uint32_t i = lines->starts[node]; i < lines->starts[node + 1]; i++) {
+		const struct cg_node *line = &lines->figures->nodes.at[lines->nodes[i]];
+		if (line->name->form == CG_LINE && line->name->line &&
+		    line->self[measure].weight > (hottest ? hottest->self[measure].weight : 0))
+			hottest = line;
+	}
+	if (!hottest)
+		return NULL;
+	UT_AUTO char *text = cg_name_text(hottest->name, report->query), *printable = ut_printable(text);
+	return ut_format(
+		"  %.0f%% at %s",
+		ut_percent(hottest->self[measure].weight, report_node(report, node)->self[measure].weight),
+		printable);
+}
+
+void lead_end_row(struct table *table, const char *name, enum style style, const struct details *lines,
+		  uint32_t node, unsigned measure)
+{
+	UT_AUTO char *line = lines->graph ? describe_hottest_line(table->report, lines, node, measure) : NULL;
+	table_text(table, name, style, line ? strlen(line) : 0);
+	if (line)
+		table_text(table, line, PLAIN, 0);
+	table_end_line(table);
+}
+/* The view that suits the node best, or NULL. */
+static const char *view_for(const struct report *report, const struct cg_name *name)
+{
+	const char *view = NULL;
+	ut_each (image, &report->summary->images) {
+		struct sym_status status =
+			image->shown == name->image ? sym_image_status(image->key) : (struct sym_status){0};
+		if (status.has_dwarf && cg_name_symbol(name))
+			return "source";
+		view = status.has_code ? "asm" : view;
+	}
+	return view;
+}
+
+/* Those that choose the samples and find the files. */
+static void put_arguments(struct report *report)
+{
+	static const char *dropped[] = {"format",      "callgraph",	  "symbols",	     "output",
+					"output-file", "output-filename", "threshold",	     "jobs",
+					"verbose",     "include-symbols", "exclude-symbols", "nodes",
+					"sort",	       "reverse-sort",	  "inverted",	     "inline",
+					"debug-info",  "show-address",	  "accumulated"};
+	ut_each (argument, &report->request->arguments) {
+		const struct cli_option *option = argument->option;
+		if (option && ut_has_word(&(ut_words){dropped, UT_COUNT(dropped)}, option->name))
+			continue;
+		UT_AUTO char *word =
+			option ? ut_format("--%s%s", option->name, argument->value ? "=" : "") : NULL;
+		ut_append(&word, "%s", argument->value ? argument->value : "");
+		cli_put_shell_word(report->out, word);
+	}
+}
+
+void lead_put_command(struct report *report, const struct entries *entries)
+{
+	for (size_t i = 0; has_functions(report) && i < entries->shown.count && i < LEAD_FUNCTIONS; i++) {
+		const struct cg_name *name = report_node(report, entries->shown.at[i].node)->name;
+		const char *view = view_for(report, name);
+		if (!view)
+			continue;
+		UT_AUTO char *text = report_brief_text(report, name), *item = NULL;
+		for (const char *at = text; *at; at++)
+			ut_append(&item, *at == ',' ? "\\%c" : "%c", *at);
+		ut_puts(report->out, "\nLook inside: opstack");
+		put_arguments(report);
+		ut_printf(report->out, " --format=%s -i", view);
+		cli_put_shell_word(report->out, item ? item : "");
+		ut_putc(report->out, '\n');
+		return;
+	}
+}

@@ -1,0 +1,216 @@
+/* The asm view: each function's instructions with their figures, lines, targets and loops. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "libutil/sort.h"
+#include "libutil/text.h"
+#include "opstack/listing/listing.h"
+#include "opstack/listing/loops.h"
+
+enum { CONTEXT = 4, INDENT = 4 };
+
+/* One stretch of a function's code. */
+struct page {
+	struct listing *listing;
+	struct sym_code code;
+	struct sym_disassembly *words;
+	struct loop_mark *loops;
+	const struct listing_part **parts; /* for each instruction, or NULL */
+	const struct listing_part *hottest;
+	int address_width;
+	sym_sources sources;
+	struct sym_source outer, inner; /* the lines that were given last */
+};
+
+static struct sym_image *image_of(const struct page *page)
+{
+	return page->listing->function->name->recorded;
+}
+
+static void put_margin(struct page *page, const char *margin)
+{
+	ut_puts(page->listing->report->out, margin);
+	page->listing->table.used += LOOP_LANES;
+}
+
+/* For a row between instruction I and the one before. */
+static void put_passing_margin(struct page *page, size_t i)
+{
+	char margin[LOOP_LANES + 1] = {0};
+	for (size_t lane = 0; lane < LOOP_LANES; lane++)
+		margin[lane] = (char)(i && strchr("/|", page->loops[i - 1].margin[lane]) ? '|' : ' ');
+	put_margin(page, margin);
+}
+
+static void put_source(struct page *page, size_t i, const struct sym_source *source, struct sym_source *last,
+		       int indent)
+{
+	if (!source->file || !source->line ||
+	    (source->line == last->line && !ut_compare_text(source->file, last->file)))
+		return;
+	*last = *source;
+	page->inner = *source;
+	listing_figures(page->listing, NULL);
+	put_passing_margin(page, i);
+	UT_AUTO char *quote = listing_quote(page->listing, source, page->code.instructions.at[i].address);
+	listing_say(page->listing, FAINT, " %*s%s", indent, "", quote);
+}
+
+/* The user's line, and the innermost one that is inlined at it. */
+static void put_sources(struct page *page, size_t i)
+{
+	sym_image_sources(image_of(page), page->code.instructions.at[i].address, SYM_LINES | SYM_INLINES,
+			  &page->sources);
+	if (page->sources.count > 1)
+		put_source(page, i, page->sources.at, &page->outer, 0);
+	put_source(page, i, &ut_last(&page->sources), &page->inner, page->sources.count > 1 ? 2 : 0);
+	page->outer = *page->sources.at;
+}
+
+static void append_name(const struct page *page, const char *symbol, uint64_t offset, char **text)
+{
+	const struct cg_image *image = page->listing->function->name->image;
+	UT_AUTO char *name = symbol ? report_brief_text(page->listing->report,
+							&(struct cg_name){image, symbol, .form = CG_FUNCTION})
+				    : ut_strdup(image->name);
+	ut_append(text, offset ? " <%s+0x%" PRIx64 ">" : " <%s>", name, offset);
+}
+
+static void append_target(const struct page *page, const struct sym_disassembly *words, char **text)
+{
+	if (words->symbol) {
+		append_name(page, words->symbol, 0, text);
+	} else if (words->has_target) {
+		struct sym_place place = sym_image_place(image_of(page), words->target);
+		bool is_own = words->target >= page->code.start && words->target < page->code.end;
+		ut_append(text, "%" PRIx64, words->target + (is_own ? page->code.shift : 0));
+		if (is_own && place.has_start && words->target != place.start)
+			ut_append(text, " <+0x%" PRIx64 ">", words->target - place.start);
+		else
+			append_name(page, place.symbol,
+				    words->target - (place.symbol ? place.start : place.base), text);
+	}
+}
+
+static void append_loop(const struct page *page, size_t end, char **text)
+{
+	uint64_t weight = 0;
+	for (size_t i = page->loops[end].start; i <= end; i++)
+		weight += page->parts[i] ? page->parts[i]->self[CG_MAIN].weight : 0;
+	ut_append(text, "  # loop");
+	if (weight)
+		ut_append(text, " with %.1f%% of self",
+			  ut_percent(weight, page->listing->self[CG_MAIN].weight));
+}
+
+static void put_instruction(struct page *page, size_t i)
+{
+	static const char hottest[] = "  <== hottest";
+	struct listing *listing = page->listing;
+	const struct listing_part *part = page->parts[i];
+	const struct sym_disassembly *words = &page->words[i];
+	put_sources(page, i);
+	listing_figures(listing, part);
+	put_margin(page, page->loops[i].margin);
+	UT_AUTO char *raw = ut_format(" %*" PRIx64 ": %s", page->address_width,
+				      page->code.instructions.at[i].address + page->code.shift, words->text);
+	append_target(page, words, &raw);
+	if (page->loops[i].closes)
+		append_loop(page, i, &raw);
+	UT_AUTO char *text = ut_printable(raw);
+	bool is_hottest = part && part == page->hottest;
+	table_text(&listing->table, text, part && listing_is_hot(listing, part) ? STRONG : PLAIN,
+		   is_hottest ? strlen(hottest) : 0);
+	listing_say(listing, STRONG, "%s", is_hottest ? hottest : "");
+	if (part)
+		listing_callees(listing, part->node, LOOP_LANES + (size_t)page->address_width + INDENT,
+				words->has_target && !words->symbol ? &words->target : NULL);
+}
+
+static void put_instructions(struct page *page)
+{
+	struct listing *listing = page->listing;
+	size_t count = page->code.instructions.count;
+	UT_AUTO bool *is_shown = ut_alloc(count, sizeof(*is_shown));
+	for (size_t i = 0; i < count; i++)
+		is_shown[i] = listing->report->threshold == 0 ||
+			      (page->parts[i] && listing_is_hot(listing, page->parts[i]));
+	listing_widen(is_shown, count, CONTEXT);
+	for (size_t i = 0; i < count;) {
+		if (is_shown[i]) {
+			put_instruction(page, i++);
+			continue;
+		}
+		struct cg_count self[CG_MOST_MEASURES] = {0};
+		size_t start = i;
+		for (; i < count && !is_shown[i]; i++)
+			if (page->parts[i])
+				cg_add_all(listing->details.figures, self, page->parts[i]->self);
+		listing_fold(listing, self, i - start, "instruction");
+		page->outer = page->inner = (struct sym_source){0};
+	}
+}
+
+/* A sampled address at which no instruction is known to start. */
+static void put_bare(struct listing *listing, const struct listing_part *part)
+{
+	if (!listing_is_hot(listing, part))
+		return;
+	UT_AUTO char *name = cg_name_text(part->node->name, listing->report->query);
+	listing_figures(listing, part);
+	listing_say(listing, PLAIN, "%*s %" PRIx64 "  %s", LOOP_LANES, "", part->node->name->address, name);
+	listing_callees(listing, part->node, LOOP_LANES + INDENT, NULL);
+}
+
+/* Lists the code around FIRST, and returns the first part that lies beyond it. */
+static const struct listing_part *put_page(struct page *page, const struct listing_part *first,
+					   const struct listing_part *end, const char **failure)
+{
+	struct sym_code *code = &page->code;
+	sym_code_read(code, image_of(page), first->key);
+	UT_AUTO struct sym_disassembly *words = page->words = sym_code_disassemble(code, failure);
+	UT_AUTO const struct listing_part **parts = page->parts =
+		ut_alloc(code->instructions.count, sizeof(*parts));
+	const struct listing_part *part = first;
+	for (; part < end && (part == first || part->key < code->end); part++) {
+		const struct sym_instruction *instruction =
+			words ? ut_floor(&code->instructions, part->key) : NULL;
+		if (instruction && instruction->address == part->key)
+			parts[instruction - code->instructions.at] = part;
+		else
+			put_bare(page->listing, part);
+	}
+	if (!words)
+		return part;
+	UT_AUTO struct loop_mark *loops = page->loops = loops_find(code, words);
+	page->address_width = snprintf(NULL, 0, "%" PRIx64, code->end + code->shift);
+	put_instructions(page);
+	return part;
+}
+
+static void put_function(struct listing *listing)
+{
+	listing_parts parts = listing_parts_of(listing, listing->function);
+	struct page page = {listing};
+	ut_each (part, &parts)
+		if (part->self[CG_MAIN].weight > (page.hottest ? page.hottest->self[CG_MAIN].weight : 0))
+			page.hottest = part;
+	if (page.hottest) {
+		listing_figures(listing, page.hottest);
+		listing_say(listing, PLAIN, " the hottest instruction is at %" PRIx64,
+			    page.hottest->node->name->address);
+	}
+	const char *failure = parts.count ? NULL : "the profile has only its name";
+	for (const struct listing_part *part = parts.at; part && part < parts.at + parts.count;)
+		part = put_page(&page, part, parts.at + parts.count, &failure);
+	if (failure)
+		listing_remark(listing, "No instructions: %s", failure);
+	sym_code_free(&page.code);
+	free(page.sources.at);
+	free(parts.at);
+}
+
+bool write_asm(struct report *report, struct ut_error *error)
+{
+	return listing_write(report, CG_BY_INSTRUCTION, put_function, error);
+}

@@ -1,0 +1,176 @@
+/* The source view: each function's text with its figures, its calls, and what is inlined into it. */
+#include "libutil/text.h"
+#include "opstack/listing/listing.h"
+
+enum { NUMBER_WIDTH = 6, MARGIN = NUMBER_WIDTH + 2, INDENT = 2, DEEPEST_INDENT = 12 };
+
+/* The lines of one file that a function has. */
+struct stretch {
+	const char *file;
+	uint32_t first, last;
+	listing_parts parts;
+};
+
+/* What is inlined at NODE, and what it calls. */
+static void put_below(struct listing *listing, const struct cg_node *node, size_t indent)
+{
+	listing_callees(listing, node, indent, NULL);
+	listing_parts parts = listing_parts_of(listing, node);
+	ut_each (part, &parts) {
+		const struct cg_name *name = part->node->name;
+		if (!listing_is_hot(listing, part))
+			continue;
+		listing_figures(listing, part);
+		table_indent(&listing->table, indent);
+		UT_AUTO char *quote = listing_quote(
+			listing, &(struct sym_source){name->function->text, .file = name->file, name->line},
+			name->symbol_address);
+		listing_say(listing, FAINT, "| %s", quote);
+		put_below(listing, part->node, indent + INDENT);
+	}
+	free(parts.at);
+}
+
+static void put_line(struct listing *listing, uint32_t number, const struct listing_part *part,
+		     const char *line)
+{
+	UT_AUTO char *text = ut_expand_tabs(line);
+	listing_figures(listing, part);
+	listing_say(listing, part && listing_is_hot(listing, part) ? STRONG : PLAIN, "%*u%s%s", NUMBER_WIDTH,
+		    number, *text ? "  " : "", text);
+	if (part)
+		put_below(listing, part->node, MARGIN + UT_MIN(strspn(text, " "), DEEPEST_INDENT) + INDENT);
+}
+
+static void put_with_text(struct listing *listing, const struct stretch *stretch, const struct sym_text *text)
+{
+	uint32_t first = stretch->first - UT_MIN(stretch->first - 1, (uint32_t)LISTING_CONTEXT);
+	size_t count = UT_MIN(stretch->last + (size_t)1, text->lines.count) - first + 1;
+	UT_AUTO bool *is_shown = ut_alloc(count, sizeof(*is_shown));
+	memset(is_shown, listing->report->threshold == 0, count);
+	is_shown[stretch->first - first] = true;
+	ut_each (part, &stretch->parts)
+		is_shown[part->key - first] |= listing_is_hot(listing, part);
+	listing_widen(is_shown, count, LISTING_CONTEXT);
+	size_t next = 0, folded = 0;
+	struct cg_count self[CG_MOST_MEASURES] = {0};
+	for (uint32_t i = 0; i < count; i++) {
+		const struct listing_part *part =
+			next < stretch->parts.count && stretch->parts.at[next].key == first + i
+				? &stretch->parts.at[next++]
+				: NULL;
+		if (is_shown[i]) {
+			put_line(listing, first + i, part, text->lines.at[first + i - 1]);
+			continue;
+		}
+		folded++;
+		if (part)
+			cg_add_all(listing->details.figures, self, part->self);
+		if (i + 1 == count || is_shown[i + 1]) {
+			listing_fold(listing, self, folded, "line");
+			memset(self, 0, sizeof(self));
+			folded = 0;
+		}
+	}
+}
+
+static void put_without_text(struct listing *listing, const struct stretch *stretch)
+{
+	size_t folded = 0;
+	struct cg_count self[CG_MOST_MEASURES] = {0};
+	ut_each (part, &stretch->parts) {
+		if (listing_is_hot(listing, part)) {
+			put_line(listing, (uint32_t)part->key, part, "");
+		} else {
+			cg_add_all(listing->details.figures, self, part->self);
+			folded++;
+		}
+	}
+	if (folded)
+		listing_fold(listing, self, folded, "lighter line");
+}
+
+/* Widens the stretch to the function's first and last lines. */
+static void find_ends(const struct listing *listing, struct stretch *stretch, const struct sym_text *text)
+{
+	const struct cg_name *function = listing->function->name;
+	if (!ut_compare_text(function->file, stretch->file) && function->line)
+		stretch->first = UT_MIN(stretch->first, function->line);
+	if (!cg_name_has_address(function) || sym_image_record(function->recorded)->kind == SYM_GIVEN)
+		return;
+	struct sym_code code = {0};
+	sym_sources sources = {0};
+	sym_code_read(&code, function->recorded, function->address);
+	for (size_t i = 0; !i || i < code.instructions.count; i++) {
+		sym_image_sources(function->recorded, i ? code.instructions.at[i].address : function->address,
+				  SYM_LINES | SYM_INLINES, &sources);
+		uint32_t line = sources.at->line;
+		if (ut_compare_text(sources.at->file, stretch->file) || !line || line > text->lines.count)
+			continue;
+		stretch->first = i ? stretch->first : UT_MIN(stretch->first, line);
+		stretch->last = UT_MAX(stretch->last, line);
+	}
+	free(sources.at);
+	sym_code_free(&code);
+}
+
+static void put_stretch(struct listing *listing, struct stretch *stretch)
+{
+	stretch->first = (uint32_t)stretch->parts.at->key;
+	stretch->last = (uint32_t)ut_last(&stretch->parts).key;
+	const struct sym_text *text =
+		listing_text(listing, stretch->file, stretch->parts.at->node->name->symbol_address);
+	bool has_text = text && text->lines.count >= stretch->last;
+	listing_figures(listing, NULL);
+	listing_say(listing, FAINT, " %s", has_text ? text->path : stretch->file);
+	if (text && text->remark)
+		listing_remark(listing, "%s%s",
+			       text->lines.count ? "Take care: " : "No text: ", text->remark);
+	if (text && text->lines.count && !has_text)
+		listing_remark(listing, "No text: %s has only %zu lines, so it is not what was compiled",
+			       text->path, text->lines.count);
+	if (has_text) {
+		find_ends(listing, stretch, text);
+		put_with_text(listing, stretch, text);
+	} else {
+		put_without_text(listing, stretch);
+	}
+}
+
+static void put_function(struct listing *listing)
+{
+	listing_parts parts = listing_parts_of(listing, listing->function);
+	UT_VECTOR(struct stretch) stretches = {0};
+	ut_each (part, &parts) {
+		const char *file = part->node->name->file;
+		size_t i = 0;
+		while (part->key && i < stretches.count && strcmp(stretches.at[i].file, file) != 0)
+			i++;
+		if (part->key && i == stretches.count)
+			ut_push(&stretches, {file});
+		if (part->key)
+			ut_push(&stretches.at[i].parts, *part);
+	}
+	ut_each (stretch, &stretches) {
+		put_stretch(listing, stretch);
+		free(stretch->parts.at);
+	}
+	for (size_t i = 0; i < parts.count && !parts.at[i].key; i++) {
+		listing_figures(listing, &parts.at[i]);
+		listing_say(listing, PLAIN, " (no line)");
+		put_below(listing, parts.at[i].node, MARGIN);
+	}
+	if (!stretches.count) {
+		struct sym_status status = sym_image_status(listing->function->name->recorded);
+		const char *cause = status.dwarf_fault ? status.dwarf_fault : status.advice;
+		listing_remark(listing, "No lines: %s%s", cause ? cause : "there is no DWARF for this code",
+			       status.has_code ? "; --format=asm needs none" : "");
+	}
+	free(stretches.at);
+	free(parts.at);
+}
+
+bool write_source(struct report *report, struct ut_error *error)
+{
+	return listing_write(report, CG_BY_LINE, put_function, error);
+}
