@@ -100,6 +100,12 @@ static char *in_place(const struct request *request, const char *path)
 	return request->facts.md5 && !request->catalog->root ? sym_tidy_path(path) : NULL;
 }
 
+bool sym_is_systems_source(const char *path)
+{
+	return ut_starts_with(path, "/usr/include/") || ut_starts_with(path, "/usr/lib/") ||
+	       ut_starts_with(path, "/usr/bin/../") || ut_starts_with(path, "/rustc/");
+}
+
 static void find_text(struct request *request, const char *file, struct sym_text *text)
 {
 	const char *directory = request->facts.directory;
@@ -110,7 +116,7 @@ static void find_text(struct request *request, const char *file, struct sym_text
 	UT_AUTO char *path = sym_tidy_path(whole),
 		     *own_path = sym_tidy_path(has_directory ? file + strlen(directory) + 1 : file);
 	/* A system's header is not the user's file of the same name. */
-	bool is_systems = ut_starts_with(path, "/usr/include/") || ut_starts_with(path, "/usr/lib/");
+	bool is_systems = sym_is_systems_source(path);
 	if (is_systems && try_text(request, in_place(request, whole), false, text))
 		return;
 	UT_AUTO char *searched = NULL;
@@ -121,6 +127,8 @@ static void find_text(struct request *request, const char *file, struct sym_text
 	    (!is_systems && try_text(request, in_place(request, whole), false, text)) ||
 	    try_text(request, sym_fetch_source(request->catalog, request->build_id, whole), true, text))
 		return;
+	if (!request->tried && *whole == '/')
+		request->tried = ut_format("%s in the root", path);
 	text->remark =
 		request->tried
 			? ut_format("tried %s; say where the sources are with --source-path", request->tried)

@@ -11,6 +11,9 @@ struct sym_text {
 	char *bytes;
 };
 
+/* Does it come with the compiler or the system's libraries? */
+bool sym_is_systems_source(const char *path);
+
 /* FILE is from sym_image_sources() at ADDRESS. RECORDED is when the profile was made, in nanoseconds since
  * 1970, or 0. The result lives as long as the image's catalog. Only one thread may call this. */
 const struct sym_text *sym_image_text(struct sym_image *image, uint64_t address, const char *file,

@@ -35,7 +35,7 @@ class Terminal(Case):
 
     def test_columns_fit(self) -> None:
         self.both_inputs({";".join(["main", *(f"lib{n}_" + "long" * 40 for n in range(30))]): 1, "main": 2})
-        for words in ("", "-l", "--format=tree", "--format=paths", "-f", "--base=perf.data", "--format=timeline"):
+        for words in ("", "-l", "--format=tree", "--format=paths", "-f", "--base=perf.data", "--format=timeline", "--format=asm"):
             lines = re.sub(r"\x1b\[\d+m", "", self.on_terminal(f"opstack perf.data {words}")).splitlines()
             self.assertLessEqual(max(map(len, lines)), 80, (words, max(lines, key=len)))
 

@@ -117,7 +117,7 @@ static void add_level(struct cg_namer *namer, cg_inline_levels *levels, struct c
 	if (namer->is_listing) {
 		namer->symbol_file =
 			namer->symbol_file ? namer->symbol_file : sym_image_status(namer->image).file;
-		level.name.recorded = namer->image;
+		level.name.recorded = level.function.recorded = namer->image;
 		level.name.symbol_file = namer->symbol_file;
 		if (level.name.form == CG_LINE)
 			level.name.symbol_address = place->address;

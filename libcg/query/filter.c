@@ -82,13 +82,7 @@ uint8_t *cg_mark_locations(const struct cg_name_table *table)
 	uint8_t *marks = ut_alloc(table->locations.count, 1);
 	UT_AUTO uint8_t *of_name = ut_alloc(table->names.count, 1);
 	for (size_t i = CG_HIDDEN_LOCATION + 1; i < table->locations.count; i++) {
-		uint32_t function = table->locations.at[i].key.function,
-			 outer = table->locations.at[i].key.outer;
-		/* A listing has the samples of its graph, which knows nothing of what is inlined. */
-		if (table->is_listing && outer) {
-			marks[i] = marks[outer];
-			continue;
-		}
+		uint32_t function = table->locations.at[i].key.function;
 		if (!of_name[function])
 			of_name[function] = (uint8_t)(IS_KNOWN | marks_of(&patterns, table->query,
 									  table->names.at[function]));

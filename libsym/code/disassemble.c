@@ -29,9 +29,8 @@ static void apply_relocations(const struct sym_code *code, const struct sym_sect
 	GElf_Rela entry;
 	for (size_t i = 0; data && sym_relocation(relocations, data, i, &entry); i++) {
 		uint64_t address = base + entry.r_offset, target = UINT64_MAX;
-		const struct sym_instruction *instruction =
-			address < code->end ? ut_floor(&code->instructions, address) : NULL;
-		if (!instruction)
+		const struct sym_instruction *instruction = ut_floor(&code->instructions, address);
+		if (!instruction || address - instruction->address >= instruction->size)
 			continue;
 		struct sym_disassembly *out = &all[instruction - code->instructions.at];
 		out->symbol = relocated(code->file, relocations, &entry, &target);

@@ -3,6 +3,8 @@
 #include <Zydis/Zydis.h>
 #include <stdio.h>
 
+#include "libutil/text.h"
+
 static ZydisDecoder decoder_for(bool is_64_bit)
 {
 	ZydisDecoder decoder;
@@ -30,6 +32,41 @@ uint32_t sym_x86_size(bool is_64_bit, const uint8_t *bytes, size_t left)
 		       : 1;
 }
 
+/* The GNU tools' name for an instruction. Zydis has other ones for some conditions, and adds an operand's
+ * size even to vector instructions, where it then reads as another instruction. */
+static void respell(const ZydisDecodedInstruction *instruction, char *text, size_t room)
+{
+	static const char *const stems[] = {"j", "set", "cmov"};
+	static const char *const conditions[][2] = {{"z", "e"},	  {"nz", "ne"}, {"nb", "ae"},
+						    {"nbe", "a"}, {"nl", "ge"}, {"nle", "g"}};
+	const char *name = ZydisMnemonicGetString(instruction->mnemonic), *ending = "";
+	char *start = strstr(text, name);
+	if (!start)
+		return;
+	size_t kept = strlen(name);
+	for (size_t i = 0; i < UT_COUNT(stems) * UT_COUNT(conditions); i++) {
+		const char *stem = stems[i % UT_COUNT(stems)], *const *condition =
+								       conditions[i / UT_COUNT(stems)];
+		if (ut_starts_with(name, stem) && !strcmp(name + strlen(stem), condition[0])) {
+			kept = strlen(stem);
+			ending = condition[1];
+		}
+	}
+	ZydisISAExt set = instruction->meta.isa_ext;
+	bool keeps_size =
+		(set == ZYDIS_ISA_EXT_BASE || set == ZYDIS_ISA_EXT_LONGMODE || set == ZYDIS_ISA_EXT_X87) &&
+		instruction->meta.category != ZYDIS_CATEGORY_SETCC;
+	UT_AUTO char *rest = ut_strdup(start + (keeps_size ? strlen(name) : strcspn(start, " ")));
+	snprintf(start + kept, room - (size_t)(start - text) - kept, "%s%s", ending, rest);
+}
+
+/* The text has room: no branch's is long. */
+static void mark_indirect(char *operand)
+{
+	memmove(operand + 1, operand, strlen(operand) + 1);
+	*operand = '*';
+}
+
 static void describe(const ZydisDecoder *decoder, const ZydisFormatter *formatter, const uint8_t *bytes,
 		     size_t size, uint64_t address, struct sym_disassembly *out)
 {
@@ -46,6 +83,7 @@ static void describe(const ZydisDecoder *decoder, const ZydisFormatter *formatte
 		snprintf(out->text, sizeof(out->text), "byte 0x%02x", *bytes);
 		return;
 	}
+	respell(&instruction, out->text, sizeof(out->text));
 	ZydisInstructionCategory category = instruction.meta.category;
 	out->is_call = category == ZYDIS_CATEGORY_CALL;
 	out->falls_through = category != ZYDIS_CATEGORY_UNCOND_BR && category != ZYDIS_CATEGORY_RET &&
@@ -56,8 +94,11 @@ static void describe(const ZydisDecoder *decoder, const ZydisFormatter *formatte
 		ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&instruction, operands, address, &out->target)) &&
 		strrchr(text, ' ');
 	out->is_indirect = category == ZYDIS_CATEGORY_UNCOND_BR && !out->has_target;
+	char *operand = strrchr(text, ' ');
 	if (out->has_target)
-		strrchr(text, ' ')[1] = 0;
+		operand[1] = 0;
+	else if (operand && (out->is_call || out->is_indirect) && !strchr(text, '*'))
+		mark_indirect(operand + 1);
 }
 
 void sym_x86_disassemble(const struct sym_code *code, struct sym_disassembly *all)

@@ -104,8 +104,7 @@ void listing_callees(struct listing *listing, const struct cg_node *node, size_t
 		struct cg_count counts[CG_MOST_MEASURES];
 		cg_cap_arc(figures, *arc, counts);
 		if (callee->outer || !reaches(listing, counts, listing->function->total) ||
-		    (named && node->callees.count == 1 && callee->image == node->name->image &&
-		     callee->address == *named))
+		    (named && callee->image == node->name->image && callee->address == *named))
 			continue;
 		put_figure(listing, NULL, NULL, false);
 		put_figure(listing, counts, listing->function->total, figures->is_estimated);
@@ -172,9 +171,9 @@ const struct sym_text *listing_text(const struct listing *listing, const char *f
 
 char *listing_quote(const struct listing *listing, const struct sym_source *source, uint64_t address)
 {
-	enum { LONGEST_NAME = 48 };
+	enum { LONGEST_NAME = 40 };
 	const struct cg_query *query = listing->report->query;
-	char *quote = source->file
+	char *quote = source->file && source->line
 			      ? ut_format("%s:%u",
 					  query->long_filenames ? source->file : ut_base_name(source->file),
 					  source->line)
@@ -184,8 +183,10 @@ char *listing_quote(const struct listing *listing, const struct sym_source *sour
 			listing->report, &(struct cg_name){listing->function->name->image, source->inlined,
 							   .form = CG_INLINED});
 		UT_AUTO char *name = ut_printable(brief);
-		ut_shorten(name, LONGEST_NAME);
-		ut_append(&quote, " in %s", name);
+		/* The end of a long name says more than its namespaces do. */
+		const char *end =
+			strlen(name) > LONGEST_NAME ? strstr(name + strlen(name) - LONGEST_NAME, "::") : NULL;
+		ut_append(&quote, " in %s%s", end ? ".." : "", end ? end : name);
 	}
 	const struct sym_text *text = source->file ? listing_text(listing, source->file, address) : NULL;
 	if (text && source->line && source->line <= text->lines.count) {
@@ -233,7 +234,8 @@ bool listing_write(struct report *report, enum cg_grouping by, void (*put)(struc
 			memset(listing.self, 0, sizeof(listing.self));
 			add_selfs(details->figures, listing.function, listing.self);
 			put_heading(&listing, entry->node);
-			put(&listing);
+			if (listing.function->name->recorded)
+				put(&listing);
 		}
 	}
 	if (left_out && !report->options->omits_header)

@@ -41,7 +41,7 @@ void listing_titles(struct listing *listing, const char *title);
 void listing_figures(struct listing *listing, const struct listing_part *part);
 /* A row for COUNT rows of a kind that are left out, and whose selfs add up to SELF. */
 void listing_fold(struct listing *listing, const struct cg_count *self, size_t count, const char *kind);
-/* A row for each function that NODE calls, unless that is only the one at the address NAMED. */
+/* A row for each function that NODE calls, except the one at the address NAMED. */
 void listing_callees(struct listing *listing, const struct cg_node *node, size_t indent,
 		     const uint64_t *named);
 /* Ends the row with any bytes, made printable. */

@@ -63,14 +63,13 @@ static void draw(struct loop_mark *marks, size_t start, size_t end)
 
 struct loop_mark *loops_find(const struct sym_code *code, const struct sym_disassembly *words)
 {
-	enum { LONGEST = 20000 }; /* bounds the search in a large stretch without symbols */
 	size_t count = code->instructions.count;
 	struct loop_mark *marks = ut_alloc(count, sizeof(*marks));
 	UT_AUTO size_t *targets = find_targets(code, words), *last_jumps = ut_alloc(count, sizeof(size_t)),
 		       *reached_from = ut_alloc(count, sizeof(size_t));
 	for (size_t i = 0; i < count; i++) {
 		memset(marks[i].margin, ' ', LOOP_LANES);
-		if (targets[i] <= i && i - targets[i] < LONGEST)
+		if (targets[i] <= i)
 			last_jumps[targets[i]] = i + 1;
 	}
 	UT_VECTOR(struct loop) loops = {0};

@@ -13,6 +13,7 @@ enum { CONTEXT = 4, INDENT = 4 };
 struct page {
 	struct listing *listing;
 	struct sym_code code;
+	size_t first, count; /* of the instructions that have `words` and `loops` */
 	struct sym_disassembly *words;
 	struct loop_mark *loops;
 	const struct listing_part **parts; /* for each instruction, or NULL */
@@ -27,6 +28,26 @@ static struct sym_image *image_of(const struct page *page)
 	return page->listing->function->name->recorded;
 }
 
+/* Code without symbols can be megabytes in one stretch, of which little is shown. */
+static const char *decode_around(struct page *page, size_t i)
+{
+	enum { LONGEST_WHOLE = 1 << 15, WINDOW = 1 << 12, BEFORE = 1 << 10 };
+	const char *failure = NULL;
+	if (i >= page->first && i - page->first < page->count)
+		return NULL;
+	struct sym_code window = page->code;
+	bool is_whole = window.instructions.count <= LONGEST_WHOLE;
+	page->first = is_whole ? 0 : i - UT_MIN(i, (size_t)BEFORE);
+	page->count = window.instructions.count =
+		UT_MIN(window.instructions.count - page->first, is_whole ? SIZE_MAX : (size_t)WINDOW);
+	window.instructions.at += page->first;
+	free(page->words);
+	free(page->loops);
+	page->words = sym_code_disassemble(&window, &failure);
+	page->loops = page->words ? loops_find(&window, page->words) : NULL;
+	return failure;
+}
+
 static void put_margin(struct page *page, const char *margin)
 {
 	ut_puts(page->listing->report->out, margin);
@@ -38,7 +59,10 @@ static void put_passing_margin(struct page *page, size_t i)
 {
 	char margin[LOOP_LANES + 1] = {0};
 	for (size_t lane = 0; lane < LOOP_LANES; lane++)
-		margin[lane] = (char)(i && strchr("/|", page->loops[i - 1].margin[lane]) ? '|' : ' ');
+		margin[lane] =
+			(char)(i > page->first && strchr("/|", page->loops[i - page->first - 1].margin[lane])
+				       ? '|'
+				       : ' ');
 	put_margin(page, margin);
 }
 
@@ -73,7 +97,8 @@ static void append_name(const struct page *page, const char *symbol, uint64_t of
 	UT_AUTO char *name = symbol ? report_brief_text(page->listing->report,
 							&(struct cg_name){image, symbol, .form = CG_FUNCTION})
 				    : ut_strdup(image->name);
-	ut_append(text, offset ? " <%s+0x%" PRIx64 ">" : " <%s>", name, offset);
+	ut_append(text, offset ? "%s<%s+0x%" PRIx64 ">" : "%s<%s>", ut_ends_with(*text, " ") ? "" : " ", name,
+		  offset);
 }
 
 static void append_target(const struct page *page, const struct sym_disassembly *words, char **text)
@@ -95,7 +120,7 @@ static void append_target(const struct page *page, const struct sym_disassembly 
 static void append_loop(const struct page *page, size_t end, char **text)
 {
 	uint64_t weight = 0;
-	for (size_t i = page->loops[end].start; i <= end; i++)
+	for (size_t i = page->first + page->loops[end - page->first].start; i <= end; i++)
 		weight += page->parts[i] ? page->parts[i]->self[CG_MAIN].weight : 0;
 	ut_append(text, "  # loop");
 	if (weight)
@@ -108,14 +133,16 @@ static void put_instruction(struct page *page, size_t i)
 	static const char hottest[] = "  <== hottest";
 	struct listing *listing = page->listing;
 	const struct listing_part *part = page->parts[i];
-	const struct sym_disassembly *words = &page->words[i];
+	decode_around(page, i);
+	const struct sym_disassembly *words = &page->words[i - page->first];
+	const struct loop_mark *loop = &page->loops[i - page->first];
 	put_sources(page, i);
 	listing_figures(listing, part);
-	put_margin(page, page->loops[i].margin);
+	put_margin(page, loop->margin);
 	UT_AUTO char *raw = ut_format(" %*" PRIx64 ": %s", page->address_width,
 				      page->code.instructions.at[i].address + page->code.shift, words->text);
 	append_target(page, words, &raw);
-	if (page->loops[i].closes)
+	if (loop->closes)
 		append_loop(page, i, &raw);
 	UT_AUTO char *text = ut_printable(raw);
 	bool is_hottest = part && part == page->hottest;
@@ -168,21 +195,21 @@ static const struct listing_part *put_page(struct page *page, const struct listi
 {
 	struct sym_code *code = &page->code;
 	sym_code_read(code, image_of(page), first->key);
-	UT_AUTO struct sym_disassembly *words = page->words = sym_code_disassemble(code, failure);
+	page->count = 0;
+	*failure = code->failure ? code->failure : decode_around(page, 0);
 	UT_AUTO const struct listing_part **parts = page->parts =
 		ut_alloc(code->instructions.count, sizeof(*parts));
 	const struct listing_part *part = first;
 	for (; part < end && (part == first || part->key < code->end); part++) {
 		const struct sym_instruction *instruction =
-			words ? ut_floor(&code->instructions, part->key) : NULL;
+			*failure ? NULL : ut_floor(&code->instructions, part->key);
 		if (instruction && instruction->address == part->key)
 			parts[instruction - code->instructions.at] = part;
 		else
 			put_bare(page->listing, part);
 	}
-	if (!words)
+	if (*failure)
 		return part;
-	UT_AUTO struct loop_mark *loops = page->loops = loops_find(code, words);
 	page->address_width = snprintf(NULL, 0, "%" PRIx64, code->end + code->shift);
 	put_instructions(page);
 	return part;
@@ -207,6 +234,8 @@ static void put_function(struct listing *listing)
 		listing_remark(listing, "No instructions: %s", failure);
 	sym_code_free(&page.code);
 	free(page.sources.at);
+	free(page.words);
+	free(page.loops);
 	free(parts.at);
 }
 

@@ -11,6 +11,19 @@ struct stretch {
 	listing_parts parts;
 };
 
+/* A standard library's wrapper around a wrapper, which only hands all the samples of OUTER on. */
+static bool only_passes_on(const struct listing *listing, const struct cg_node *outer,
+			   const struct cg_node *node)
+{
+	const struct cg_figures *figures = listing->details.figures;
+	const struct cg_node *inner =
+		node->callees.count == 1 ? &figures->nodes.at[node->callees.at[0]->callee] : NULL;
+	return listing->report->threshold > 0 && inner && inner->name->outer &&
+	       !cg_has_samples(figures, node->self) && outer->callees.count == 1 && outer->name->file &&
+	       sym_is_systems_source(outer->name->file) && node->name->file &&
+	       sym_is_systems_source(node->name->file);
+}
+
 /* What is inlined at NODE, and what it calls. */
 static void put_below(struct listing *listing, const struct cg_node *node, size_t indent)
 {
@@ -20,6 +33,10 @@ static void put_below(struct listing *listing, const struct cg_node *node, size_
 		const struct cg_name *name = part->node->name;
 		if (!listing_is_hot(listing, part))
 			continue;
+		if (only_passes_on(listing, node, part->node)) {
+			put_below(listing, part->node, indent);
+			continue;
+		}
 		listing_figures(listing, part);
 		table_indent(&listing->table, indent);
 		UT_AUTO char *quote = listing_quote(
@@ -45,7 +62,7 @@ static void put_line(struct listing *listing, uint32_t number, const struct list
 static void put_with_text(struct listing *listing, const struct stretch *stretch, const struct sym_text *text)
 {
 	uint32_t first = stretch->first - UT_MIN(stretch->first - 1, (uint32_t)LISTING_CONTEXT);
-	size_t count = UT_MIN(stretch->last + (size_t)1, text->lines.count) - first + 1;
+	size_t count = stretch->last - first + 1;
 	UT_AUTO bool *is_shown = ut_alloc(count, sizeof(*is_shown));
 	memset(is_shown, listing->report->threshold == 0, count);
 	is_shown[stretch->first - first] = true;
@@ -96,8 +113,10 @@ static void find_ends(const struct listing *listing, struct stretch *stretch, co
 	const struct cg_name *function = listing->function->name;
 	if (!ut_compare_text(function->file, stretch->file) && function->line)
 		stretch->first = UT_MIN(stretch->first, function->line);
-	if (!cg_name_has_address(function) || sym_image_record(function->recorded)->kind == SYM_GIVEN)
+	if (!cg_name_has_address(function) || sym_image_record(function->recorded)->kind == SYM_GIVEN) {
+		stretch->last = (uint32_t)UT_MIN(stretch->last + (size_t)LISTING_CONTEXT, text->lines.count);
 		return;
+	}
 	struct sym_code code = {0};
 	sym_sources sources = {0};
 	sym_code_read(&code, function->recorded, function->address);
