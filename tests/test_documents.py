@@ -49,6 +49,8 @@ class Manual(Case):
         shutil.copytree(SOURCE / "examples/demo/root", self.dir / "root", copy_function=shutil.copyfile)
         self.call("chmod", "-R", "u+w", "root")
         shutil.copyfile(SOURCE / "examples/demo/perf.data", self.dir / "perf.data")
+        for source in (SOURCE / "examples/demo").glob("*.[ch]"):
+            shutil.copyfile(source, self.dir / source.name)
         self.call(SOURCE / "examples/stand-in/make-inputs")
         text = page.read_text()
         replayed = re.sub(r"(?s)```console\n(.*?)```", self.replay, text)

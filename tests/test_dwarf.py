@@ -109,14 +109,14 @@ class Sources(Case):
 
     @needs("dwz")
     def test_dwz(self) -> None:
-        for form, twin in product(([], ["-5"]), ("-O2", "-O1")):
+        for form, twin in product(("", "-5"), ("-O2", "-O1")):
             binary = self.compile("app", SOURCES, "-O2", "-g")
             self.compile("twin", SOURCES, twin, "-g")
-            self.call("dwz", *form, "-m", "common.debug", "app", "twin")
+            self.call("dwz", *form.split(), "-m", "common.debug", "app", "twin")
             self.check(binary)
             for name in ("one", "two"):
                 self.compile(name, {"other.c": "int a_long_name;\nint main(void) { return a_long_name; }\n"}, "-g")
-            self.call("dwz", *form, "-m", "common.debug", "one", "two")
+            self.call("dwz", *form.split(), "-m", "common.debug", "one", "two")
             self.assertIn("dwz file", self.report("perf.data", "--inline").messages)
             (self.dir / "common.debug").unlink()
             self.assertIn("dwz file", self.report("perf.data", "--inline").messages)

@@ -56,7 +56,7 @@ class Identity(Case):
 
     def copy(self, source: Path, target: str | Path) -> Path:
         (self.dir / target).parent.mkdir(parents=True, exist_ok=True)
-        return shutil.copy2(source, self.dir / target)
+        return Path(shutil.copy2(source, self.dir / target))
 
     def cache(self, name: str) -> None:
         digits = build(name).build_id.hex()
@@ -68,8 +68,8 @@ class Identity(Case):
         self.copy(second, self.boxed)
         for is_here in (True, False):
             self.record(first, second, listed="second", is_here=is_here)
-            for words in ([], ["--root=box"], ["-p", "box"], [self.app]):
-                self.assertEqual(self.selfs(*words), {"[app]": 1, "second": 10}, words)
+            for word in ("", "--root=box", "-pbox", str(self.app)):
+                self.assertEqual(self.selfs(*word.split()), {"[app]": 1, "second": 10}, word)
             self.assertEqual(self.selfs("-p", "kept"), {"first": 1, "second": 10})
 
     def test_a_containers_file_is_not_the_hosts(self) -> None:
@@ -78,9 +78,9 @@ class Identity(Case):
         self.cache("host")
         for listed in ("host", ""):
             self.record(self.boxed, listed=listed)
-            for words in ([], ["-p", "install"], [self.app], ["--root=/"]):
-                self.assertEqual(self.selfs(*words), {"[app]": 1}, words)
-            for words in (["--root=box"], ["--root=export"], ["-p", "box"], ["-p", "export"], ["-p", "."], [self.boxed]):
+            for word in ("", "-pinstall", str(self.app), "--root=/"):
+                self.assertEqual(self.selfs(*word.split()), {"[app]": 1}, word)
+            for words in (["--root=box"], ["--root=export"], ["-p", "box"], ["-p", "export"], ["-p", "."], [str(self.boxed)]):
                 self.assertEqual(self.selfs(*words), {"inside": 1}, words)
         self.assertIn("container", self.report().messages)
 
@@ -117,8 +117,8 @@ class Identity(Case):
         self.record(build("old").save(self.app))
         self.copy(build("new").save(self.app), self.boxed)
         for _ in ("in place", "removed"):
-            for words in ([], ["-p", "box"], [self.boxed], ["--root=box"], ["--root=/"]):
-                self.assertEqual(self.selfs(*words), {"[app]": 1}, words)
+            for word in ("", "-pbox", str(self.boxed), "--root=box", "--root=/"):
+                self.assertEqual(self.selfs(*word.split()), {"[app]": 1}, word)
             self.app.unlink(missing_ok=True)
         self.assertEqual(self.selfs("--root=box", "--ignore-mtime"), {"new": 1})
 

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import tarfile
 import time
+from typing import Callable
 
 from lib.elf import Elf
 from lib.harness import OPSTACK, Case, Report
@@ -25,8 +26,9 @@ def zstd(data: bytes) -> bytes:
 class Bytes(Case):
     def test_every_member_of_a_compressed_file_is_read(self) -> None:
         skipped = b"\x5e\x2a\x4d\x18\4\0\0\0abcd"
-        for pack, before, between in ((gzip.compress, b"", b""), (gzip.compress, b"", bytes(8)), (lzma.compress, b"", bytes(8)),
-                                      (zstd, b"", b""), (zstd, skipped, skipped)):
+        ways: list[tuple[Callable[[bytes], bytes], bytes, bytes]] = [
+            (gzip.compress, b"", b""), (gzip.compress, b"", bytes(8)), (lzma.compress, b"", bytes(8)), (zstd, b"", b""), (zstd, skipped, skipped)]
+        for pack, before, between in ways:
             self.write("in", before + pack(b"a;b 1\n") + between + pack(b"a;c 99\n") + between)
             self.assertEqual((self.folded("in"), self.report("in").kinds), (BOTH, set()))
 
@@ -67,12 +69,12 @@ class Bytes(Case):
             with ours:
                 ours.sendall(b"a;b 1\n")
                 theirs.sendall(b"closing with this unread resets the connection")
-            done = subprocess.run([OPSTACK, "-", "--format=json"], stdin=theirs, capture_output=True, check=True)
+            done = subprocess.run([str(OPSTACK), "-", "--format=json"], stdin=theirs.fileno(), capture_output=True, check=True)
         report = Report(done.stdout.decode())
         self.assertEqual((report.samples, report.kinds), (1, {"unreadable-input"}))
 
     def test_an_empty_input_among_others_adds_nothing(self) -> None:
-        for nothing in ("", "\n", gzip.compress(b"")):
+        for nothing in (b"", b"\n", gzip.compress(b"")):
             report = self.report(self.write("idle", nothing), self.write("busy", "a;b 4\n"))
             self.assertEqual((report.samples, report.kinds), (4, {"empty-profile"}))
 

@@ -15,32 +15,32 @@ from lib.oprofile import Layout, Session
 from lib.perfdata import BASE, Recording
 
 KERNEL = 0xFFFFFFFF81000000
-PROGRAM = """	.text
-	.type main,@function; .globl main
-main:	.cfi_startproc
-	xor %ecx, %ecx
-outer:	xor %eax, %eax
-inner:	imul %eax, %edx
-	inc %eax
-	jne inner
-	js rare
-joined:	call leaf
-back:	call *%rax
-	jg outer
-	test %eax, %eax
-	je rare
-tail:	.rept 40; nop; .endr
-	ret
-rare:	vpternlogd $0xfe, %ymm17, %ymm18, %ymm19
-	jmp tail
-	.cfi_endproc
-	.size main, . - main
-	.type leaf,@function
-leaf:	.cfi_startproc
-	ret
-	.cfi_endproc
-	.size leaf, . - leaf
-	.section .note.GNU-stack,"",@progbits
+PROGRAM = """    .text
+    .type main,@function; .globl main
+main:    .cfi_startproc
+    xor %ecx, %ecx
+outer:    xor %eax, %eax
+inner:    imul %eax, %edx
+    inc %eax
+    jne inner
+    js rare
+joined:    call leaf
+back:    call *%rax
+    jg outer
+    test %eax, %eax
+    je rare
+tail:    .rept 40; nop; .endr
+    ret
+rare:    vpternlogd $0xfe, %ymm17, %ymm18, %ymm19
+    jmp tail
+    .cfi_endproc
+    .size main, . - main
+    .type leaf,@function
+leaf:    .cfi_startproc
+    ret
+    .cfi_endproc
+    .size leaf, . - leaf
+    .section .note.GNU-stack,"",@progbits
 """
 
 
@@ -155,7 +155,7 @@ class Images(Case):
         kernel.section(".text", KERNEL, code)
         symbols = (("_text", 0), ("first", 0), ("next", 16), ("_etext", 32))
         for name, at in symbols:
-            kernel.symbol(name, KERNEL + at, *((0, elf.NOTYPE) if name[0] == "_" else (16,)))
+            kernel.symbol(name, KERNEL + at, 16, elf.NOTYPE if name[0] == "_" else elf.FUNC)
         self.assertIn(f"{KERNEL + 1:x}: call {KERNEL + 16:x} <next>", self.opstack("--format=asm", "--vmlinux", kernel.save(self.dir / "vmlinux")))
         self.write("perf.data/kcore_dir/kallsyms", "".join(f"{KERNEL + slide + at:x} T {name}\n" for name, at in symbols))
         self.assertRegex(self.opstack("--format=asm"), r"first\+0x1\nNo instructions: .*--kcore")

@@ -116,7 +116,7 @@ class SeveralEvents(WithApp):
 
     def test_each_column_is_the_report_of_its_event(self) -> None:
         for profile in self.inputs():
-            for words in ([], ["--focus=touch"], ["--separate=app"]):
+            for words in map(str.split, ("", "--focus=touch", "--separate=app")):
                 both = self.report(profile, "--event=FAULTS,CYCLES", *words)
                 names = {node["id"]: node["name"] for node in both.nodes}
                 for number, event in enumerate(["FAULTS", "CYCLES"]):
@@ -203,7 +203,8 @@ class Threads(WithApp):
         self.assertIn("does not record which thread", self.refusal(session, "--group-by=thread"))
 
     def test_layers(self) -> None:
-        self.write("in", "a 5 1.5: cycles:\n\tffffffff81000010 copy ([kernel.kallsyms])\n\t10 f (/a)\n\t20 main (/a)\n\na 5 1.6: cycles:\n\t20 main (/a)\n")
+        self.write("in", "a 5 1.5: cycles:\n\tffffffff81000010 copy ([kernel.kallsyms])\n\t10 f (/a)\n\t20 main (/a)\n\n"
+                         "a 5 1.6: cycles:\n\t20 main (/a)\n")
         self.assertEqual(self.folded("in", "--group-by=layer"), {"apps;kernel": 1, "apps": 1})
         self.assertEqual(self.folded("in", "--layer=user"), {"main": 1})
 

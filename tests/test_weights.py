@@ -48,8 +48,8 @@ class Weights(Case):
         recording.side_band(2, recording.words([1, 70]), time=2 * SECOND + 5, cpu=0)
         recording.side_band(13, recording.words([7]), time=SECOND + 5, cpu=1, event=1)
         self.save(recording)
-        for words, lost in (([], 770), (["time:0.5-"], 70), (["cpu:1"], 700), (["--event=faults"], 777), (["--base=perf.data"], 770)):
-            self.assertEqual(self.report("perf.data", *words).data["lost"], lost, words)
+        for words, lost in (("", 770), ("time:0.5-", 70), ("cpu:1", 700), ("--event=faults", 777), ("--base=perf.data", 770)):
+            self.assertEqual(self.report("perf.data", *words.split()).data["lost"], lost, words)
         self.assertEqual(self.report("--base=perf.data", "whole.data").data["lost"], 0)
         for event, count in enumerate((600, 170)):
             recording.side_band(13, recording.words([count]), time=0, event=event)
