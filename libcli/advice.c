@@ -6,16 +6,17 @@
 #include "libutil/text.h"
 
 static const char *const standard_messages[CG_PROBLEM_KINDS] = {
-	[CG_BROKEN_STACKS] = "code without frame pointers hides its callers; record with perf record "
-			     "--call-graph dwarf, or build with -fno-omit-frame-pointer",
+	[CG_BROKEN_STACKS] = ("code without frame pointers hides its callers; record with perf record "
+			      "--call-graph dwarf, or build with -fno-omit-frame-pointer"),
 	[CG_CUT_BY_DEPTH] = "the kernel stops at kernel.perf_event_max_stack frames; raise that sysctl",
 	[CG_CUT_BY_DUMP] = "the stack dump ended first; record with --call-graph dwarf,65528",
-	[CG_CUT_BY_RULES] = "unwinding met code whose file or unwind tables are missing; supply the "
-			    "binaries, or record generated code with --call-graph fp",
+	[CG_CUT_BY_RULES] = ("unwinding met code whose file or unwind tables are missing; supply the "
+			     "binaries, or record generated code with --call-graph fp"),
 	[CG_UNMAPPED] = "the profile has no mapping for their addresses",
-	[CG_UNUSED_BASE] = "it is a comparison in itself, and only its new side is shown; give it alone to a "
-			   "view that compares",
-	[CG_NO_GUESTS] = "the Xen session has no guest samples: " CLI_GUEST_ADVICE,
+	[CG_UNUSED_BASE] =
+		("it is a comparison in itself, and only its new side is shown; give it alone to a "
+		 "view that compares"),
+	[CG_NO_GUESTS] = ("the Xen session has no guest samples: " CLI_GUEST_ADVICE),
 };
 
 /* What is to be said of the samples, for the problems that count those. */

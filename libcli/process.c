@@ -32,6 +32,7 @@ static void survive_shrinking_files(void)
 
 static void clean_up_and_die(int number)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only calls unlink(). */
 	ut_output_remove_unfinished();
 	signal(number, SIG_DFL);
 	raise(number);

@@ -63,7 +63,7 @@ static struct node_features *choose_features(struct report *report)
 		memset(ut_alloc(count, sizeof(*features)), NO_FEATURE, count * sizeof(*features));
 	struct entries selfs = entries_choose(report, BY_SELF, 0);
 	uint8_t used = 0;
-	for (; used < UT_MIN(selfs.shown.count, PHASE_FEATURES / 3); used++)
+	for (; used < (uint8_t)UT_MIN(selfs.shown.count, PHASE_FEATURES / 3); used++)
 		features[selfs.shown.at[used].node].self = used;
 	for (size_t node = 0; node < count && used < PHASE_FEATURES; node++)
 		if (!cg_name_is_unknown(report_node(report, (uint32_t)node)->name))

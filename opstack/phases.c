@@ -115,7 +115,7 @@ ut_u32s find_phases(const struct time_slice *slices, size_t count)
 	sum_up(&search, slices, count);
 	for (uint32_t i = 0; i <= count; i++)
 		ut_push(&search.starts, i);
-	while (join_one(&search, search.starts.count > 2 * MOST_PHASES) ||
+	while (join_one(&search, search.starts.count > (size_t)2 * MOST_PHASES) ||
 	       (search.starts.count > MOST_PHASES + 1 && join_one(&search, true)))
 		continue;
 	adjust_boundaries(&search);

@@ -129,7 +129,7 @@ static void list_arcs(struct subgraph *subgraph, const struct report *report, co
 		/* Beside a direct arc, a lighter indirect one is only clutter. */
 		struct bridge *bridge = ut_map_get(&bridges, {arc->caller, arc->callee});
 		if (bridge && cg_size(figures, bridge->count) <= cg_size(figures, arc->count))
-			memset(bridge->count, 0, sizeof(bridge->count));
+			*bridge = (struct bridge){bridge->key};
 	}
 	ut_each (bridge, &bridges)
 		if (cg_size(figures, bridge->count) > 0 && bridge->key.caller != bridge->key.callee)

@@ -72,9 +72,10 @@ static void map_elf(struct sym_file *file, int fd)
 static void read_contents(struct sym_file *file, int fd)
 {
 	char magic[8] = {0};
-	UT_AUTO_FD int expanded = -1;
-	if (ut_is_compressed(magic, ut_read(fd, magic, sizeof(magic), 0))) {
-		fd = expanded = expand(file, fd);
+	bool is_compressed = ut_is_compressed(magic, ut_read(fd, magic, sizeof(magic), 0));
+	UT_AUTO_FD int expanded = is_compressed ? expand(file, fd) : -1;
+	if (is_compressed) {
+		fd = expanded;
 		if (fd < 0)
 			return;
 		ut_read(fd, magic, sizeof(magic), 0);

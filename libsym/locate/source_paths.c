@@ -45,16 +45,14 @@ static bool is_regular(const char *path)
 	return !stat(path, &status) && S_ISREG(status.st_mode);
 }
 
-static char *replace_start(const char *word, const char *path)
+static char *replace_start(const char *word, const char *replacement, const char *path)
 {
-	UT_AUTO char *given = ut_copy(word, (size_t)(replacement_in(word) - 1 - word)),
-		     *old = sym_tidy_path(given);
+	UT_AUTO char *given = ut_copy(word, (size_t)(replacement - 1 - word)), *old = sym_tidy_path(given);
 	size_t length = strlen(old);
 	/* `.` is tidied to nothing, and stands for all relative paths. */
 	bool applies =
 		length ? ut_starts_with(path, old) && path[length] == '/' : (*path == '/') == (*given == '/');
-	return applies ? ut_format("%s/%s", replacement_in(word), path + length + (path[length] == '/'))
-		       : NULL;
+	return applies ? ut_format("%s/%s", replacement, path + length + (path[length] == '/')) : NULL;
 }
 
 /* How many parts the two paths end with in common. *IS_ALL: those are all of the first. */
@@ -127,14 +125,15 @@ char *sym_find_in_source_paths(struct sym_catalog *catalog, const char *path, co
 {
 	struct choice best = {0};
 	ut_each (word, &catalog->options.source_paths) {
-		struct choice choice = replacement_in(*word)
-					       ? (struct choice){replace_start(*word, path), UINT_MAX}
-					       : search_tree(catalog, *word, path, own_path);
+		const char *replacement = replacement_in(*word);
+		struct choice choice =
+			replacement ? (struct choice){replace_start(*word, replacement, path), UINT_MAX}
+				    : search_tree(catalog, *word, path, own_path);
 		UT_AUTO char *place =
 			choice.rival
 				? ut_format("%s and %s, which fit equally well", choice.path, choice.rival)
 				: (choice.path ? ut_strdup(choice.path) : ut_format("below %s", *word));
-		if (choice.path || !replacement_in(*word))
+		if (choice.path || !replacement)
 			ut_append_item(tried, place);
 		if (choice.path)
 			consider(&best, choice.path, choice.rival ? 0 : choice.fit, false);

@@ -44,19 +44,18 @@ struct pf_decoder {
 	const struct pf_recording *recording;
 	struct cg_shard *shard;
 	bool prefetches; /* since every image that it meets will be reported */
+	uint32_t unknown_frame;
 	uint8_t *buffer;
 	UT_VECTOR(struct pf_waiting) waiting;
 	uint64_t damaged_samples, unread_bytes;
 
 	/* Of the sample in hand; most of it holds for the next one too. */
 	struct pf_view view;
-	uint32_t pid, tid, cpu, missed_scopes, context;
+	uint32_t pid, tid, cpu, missed_scopes, context, longest_chain;
 	const struct pf_attr *attr;
 	ut_u32s frames;
 	struct cg_faults faults;
-	uint32_t longest_chain;
 
-	uint32_t unknown_frame;
 	struct pf_frame_cache cache;
 	struct sym_unwinder *unwinder;
 	UT_VECTOR(struct pf_cached_rule) rules; /* for each frame of the shard */
