@@ -225,7 +225,7 @@ bool listing_write(struct report *report, enum cg_grouping by, void (*put)(struc
 	const struct details *details = &listing.details;
 	table_header(report);
 	if (!report->options->omits_header)
-		listing_titles(&listing, " a function's, of the profile; below it, of that function's");
+		listing_titles(&listing, " (% of all; within a function, % of it)");
 	ut_each (entry, &entries.shown) {
 		for (uint32_t i = details->starts[entry->node]; i < details->starts[entry->node + 1]; i++) {
 			listing.function = &details->figures->nodes.at[details->nodes[i]];

@@ -145,19 +145,32 @@ static void fuzz_symbol_list(const uint8_t *data, size_t size)
 	with_image(data, size, SYM_JIT, look_up);
 }
 
+static struct sym_code code;
+
 static void look_up_source(struct sym_image *image, uint64_t address)
 {
 	look_up(image, address);
 	sym_sources sources = {0};
 	sym_image_sources(image, sym_image_lookup(image, address).address, SYM_LINES | SYM_INLINES, &sources);
 	sym_image_unit(image, sym_image_lookup(image, address).address);
+	address = sym_image_lookup(image, address).address;
+	if (sources.at->file)
+		sym_image_text(image, address, sources.at->file, 0);
 	free(sources.at);
+	if (address >= code.start && address < code.end)
+		return;
+	const char *failure;
+	sym_code_read(&code, image, address);
+	free(sym_code_disassemble(&code, &failure));
 }
 
 static void fuzz_elf(const uint8_t *data, size_t size)
 {
-	with_image(data, size, SYM_PROGRAM, look_up_source);
-	with_image(data, size, SYM_MODULE, look_up_source);
+	for (size_t i = 0; i < 2; i++) {
+		with_image(data, size, i ? SYM_MODULE : SYM_PROGRAM, look_up_source);
+		sym_code_free(&code);
+		code = (struct sym_code){0};
+	}
 }
 
 static struct sym_unwinder *unwinder;
