@@ -127,7 +127,7 @@ static void list_arcs(struct subgraph *subgraph, const struct report *report, co
 		ut_push(&subgraph->arcs, {.ends = {arc->caller, arc->callee}});
 		cg_add_all(figures, ut_last(&subgraph->arcs).count, arc->count);
 		/* Beside a direct arc, a lighter indirect one is only clutter. */
-		struct bridge *bridge = ut_map_get(&bridges, {arc->caller, arc->callee});
+		struct bridge *bridge = bridges.at ? ut_map_get(&bridges, {arc->caller, arc->callee}) : NULL;
 		if (bridge && cg_size(figures, bridge->count) <= cg_size(figures, arc->count))
 			*bridge = (struct bridge){bridge->key};
 	}

@@ -108,10 +108,11 @@ static struct choice search_tree(struct sym_catalog *catalog, const char *tree, 
 	if (!top)
 		return choice;
 	/* These may lead through links, which the search does not. */
-	for (const char *end = path; end; end = strchr(end, '/')) {
+	const char *end = path;
+	do {
 		end += *end == '/';
 		consider(&choice, ut_format("%s/%s", top, end), fit_of(end, path, own_path), true);
-	}
+	} while ((end = strchr(end, '/')));
 	ut_words namesakes = {0};
 	sym_search(catalog, tree, ut_base_name(path), false, &namesakes);
 	ut_each (file, &namesakes)
