@@ -4,13 +4,12 @@ from __future__ import annotations
 import os
 import re
 import struct
-import unittest
 from pathlib import Path
 
 from lib import elf
 from lib import perfdata as pd
 from lib.elf import Binary, Elf
-from lib.harness import SANITIZED, Case, needs, x86_64_only
+from lib.harness import Case, needs, x86_64_only
 from lib.oprofile import Layout, Session
 from lib.perfdata import BASE, Recording
 
@@ -174,7 +173,6 @@ class Images(Case):
         self.assertNotIn("Look inside", self.opstack() + self.opstack("in"))
 
 
-@unittest.skipIf(SANITIZED, "it takes minutes there")
 class AllOfLibc(Case):
     def compare(self, path: Path) -> None:
         """Every instruction is at one of objdump's, except just after padding and data, where objdump may lose step."""

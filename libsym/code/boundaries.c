@@ -125,16 +125,17 @@ static uint32_t size_of(const struct sym_code *code, enum sym_encoding encoding,
 static void find_instructions(struct sym_code *code)
 {
 	__auto_type marks = &code->file->marks;
-	const struct sym_mark *mark = ut_floor(marks, code->start), *marks_end = marks->at + marks->count;
+	const struct sym_mark *mark = ut_floor(marks, code->start);
 	enum sym_encoding encoding = code->set == SYM_SET_ARM ? guess_encoding(code) : SYM_USUAL;
 	/* A mark further back is another function's, unless the file has them all. */
 	if (mark && (mark->address == code->start || !sym_is_stripped(code->file)))
 		encoding = mark->encoding;
-	mark = mark ? mark + 1 : marks->at;
+	size_t next = mark ? (size_t)(mark - marks->at) + 1 : 0;
 	for (uint64_t address = code->start, end = code->start + code->bytes.count; address < end;) {
-		for (; mark < marks_end && mark->address <= address; mark++)
-			encoding = mark->encoding;
-		size_t left = (size_t)((mark < marks_end ? UT_MIN(mark->address, end) : end) - address);
+		for (; next < marks->count && marks->at[next].address <= address; next++)
+			encoding = marks->at[next].encoding;
+		size_t left = (size_t)((next < marks->count ? UT_MIN(marks->at[next].address, end) : end) -
+				       address);
 		uint32_t size = size_of(code, encoding, address, left);
 		size = (uint32_t)UT_MIN(size, left);
 		ut_push(&code->instructions, {address, size, encoding});
