@@ -135,6 +135,14 @@ void ut_start_background(unsigned jobs, void (*run)(void *context), void *contex
 	pthread_cond_signal(&pool.has_work);
 }
 
+void ut_help_background(void)
+{
+	pthread_mutex_lock(&pool.lock);
+	while (pool.started < pool.background.count)
+		run_background_job();
+	pthread_mutex_unlock(&pool.lock);
+}
+
 void ut_stop_background(void)
 {
 	pthread_mutex_lock(&pool.lock);

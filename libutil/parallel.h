@@ -17,6 +17,8 @@ void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t 
 /* Has a helper call RUN before it takes any further task, so that no more than JOBS threads ever compete
  * for the cores. Such a job only gets ahead with work: it may never be run. */
 void ut_start_background(unsigned jobs, void (*run)(void *context), void *context);
+/* Runs the background jobs that have not been started. */
+void ut_help_background(void);
 /* Drops the background jobs that have not been started, and waits for the rest. */
 void ut_stop_background(void);
 

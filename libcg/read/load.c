@@ -116,6 +116,8 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 	}
 	cg_each_shard (shard, plan.profile)
 		cg_shard_freeze(shard);
+	/* The next step waits for the kernel's symbols, which are the slowest to come. */
+	ut_help_background();
 	cg_place_kernel_frames(plan.profile);
 	return plan.profile;
 }
