@@ -139,19 +139,19 @@ const struct sym_text *sym_image_text(struct sym_image *image, uint64_t address,
 				      uint64_t recorded)
 {
 	struct sym_catalog *catalog = image->catalog;
+	const char *directory = sym_image_unit(image, address).directory;
+	struct sym_text_entry *entry = ut_map_put(
+		&catalog->texts, {image, sym_intern(catalog, file), sym_intern(catalog, directory)});
+	if (entry->text)
+		return entry->text;
+	struct sym_text *text = entry->text = ut_alloc(1, sizeof(*text));
 	struct sym_file *holder = sym_image_file(image);
-	struct request request = {catalog, holder ? holder->build_id : NULL};
+	struct request request = {catalog, holder ? holder->build_id : NULL,
+				  .built_by = built_by(image, recorded)};
 	if (holder) {
 		SYM_HOLD(holder);
 		request.facts = sym_dwarf_source_facts(holder, address, file);
 	}
-	struct sym_text_entry *entry =
-		ut_map_put(&catalog->texts,
-			   {image, sym_intern(catalog, file), sym_intern(catalog, request.facts.directory)});
-	if (entry->text)
-		return entry->text;
-	struct sym_text *text = entry->text = ut_alloc(1, sizeof(*text));
-	request.built_by = built_by(image, recorded);
 	find_text(&request, file, text);
 	free(request.tried);
 	return text;
