@@ -46,6 +46,7 @@ void lead_end_row(struct table *table, const char *name, enum style style, const
 		table_text(table, line, PLAIN, 0);
 	table_end_line(table);
 }
+
 /* The view that suits the node best, or NULL. */
 static const char *view_for(const struct report *report, const struct cg_name *name)
 {

@@ -7,6 +7,8 @@
 #include "libutil/text.h"
 #include "opstack/listing/choice.h"
 
+enum { LEAST_FOLD = 8 };
+
 static bool is_inlined_at(const struct cg_node *part, const struct cg_node *node)
 {
 	return part->name->outer == node->name;
@@ -52,24 +54,25 @@ bool listing_is_hot(const struct listing *listing, const struct listing_part *pa
 	       reaches(listing, part->node->total, listing->function->total);
 }
 
-void listing_widen(bool *is_shown, size_t count, size_t context)
+/* Adds the rows near those that are shown, and gaps that are not worth folding. */
+static void widen(bool *is_shown, size_t count, size_t context)
 {
 	for (size_t start = 0, end; start < count; start = end + 1) {
 		for (end = start; end < count && !is_shown[end];)
 			end++;
 		size_t after = start ? context : 0, before = end < count ? context : 0;
-		bool is_short = end - start < after + before + LISTING_LEAST_FOLD;
+		bool is_short = end - start < after + before + LEAST_FOLD;
 		for (size_t i = start; i < end; i++)
 			is_shown[i] = is_short || i < start + after || i >= end - before;
 	}
 }
 
-void listing_titles(struct listing *listing, const char *title)
+static void put_titles(struct listing *listing)
 {
 	table_event_titles(&listing->table, 2);
 	table_figure_title(&listing->table, "self");
 	table_figure_title(&listing->table, "total");
-	listing_say(listing, PLAIN, "%s", title);
+	listing_say(listing, PLAIN, " (%% of all; within a function, %% of it)");
 }
 
 static void put_figure(struct listing *listing, const struct cg_count *part, const struct cg_count *whole,
@@ -93,6 +96,28 @@ void listing_fold(struct listing *listing, const struct cg_count *self, size_t c
 	put_figure(listing, self, listing->self, listing->details.figures->is_estimated);
 	put_figure(listing, NULL, NULL, false);
 	listing_say(listing, FAINT, "   ... %s %s%s", ut_grouped(count).text, kind, ut_plural(count));
+}
+
+void listing_put_rows(struct listing *listing, const struct listing_rows *rows)
+{
+	UT_AUTO bool *is_shown = ut_alloc(rows->count, sizeof(*is_shown));
+	for (size_t i = 0; i < rows->count; i++)
+		is_shown[i] = listing->report->threshold == 0 || i == rows->kept ||
+			      (rows->parts[i] && listing_is_hot(listing, rows->parts[i]));
+	widen(is_shown, rows->count, rows->margin);
+	for (size_t i = 0; i < rows->count;) {
+		if (is_shown[i]) {
+			rows->put(rows->context, i, i && !is_shown[i - 1]);
+			i++;
+			continue;
+		}
+		struct cg_count self[CG_MOST_MEASURES] = {0};
+		size_t start = i;
+		for (; i < rows->count && !is_shown[i]; i++)
+			if (rows->parts[i])
+				cg_add_all(listing->details.figures, self, rows->parts[i]->self);
+		listing_fold(listing, self, i - start, rows->kind);
+	}
 }
 
 void listing_callees(struct listing *listing, const struct cg_node *node, size_t indent,
@@ -157,6 +182,7 @@ void listing_remark(struct listing *listing, const char *format, ...)
 	va_end(arguments);
 	ut_printf(listing->report->out, "%s.\n", text);
 }
+
 const struct sym_text *listing_text(const struct listing *listing, const char *file, uint64_t address)
 {
 	if (listing->report->options->omits_source)
@@ -225,7 +251,7 @@ bool listing_write(struct report *report, enum cg_grouping by, void (*put)(struc
 	const struct details *details = &listing.details;
 	table_header(report);
 	if (!report->options->omits_header)
-		listing_titles(&listing, " (% of all; within a function, % of it)");
+		put_titles(&listing);
 	ut_each (entry, &entries.shown) {
 		for (uint32_t i = details->starts[entry->node]; i < details->starts[entry->node + 1]; i++) {
 			listing.function = &details->figures->nodes.at[details->nodes[i]];

@@ -5,8 +5,6 @@
 #include "opstack/details.h"
 #include "opstack/table.h"
 
-enum { LISTING_CONTEXT = 2, LISTING_LEAST_FOLD = 8 };
-
 struct listing {
 	struct report *report;
 	struct details details;
@@ -32,11 +30,21 @@ typedef UT_VECTOR(struct listing_part) listing_parts;
 listing_parts listing_parts_of(const struct listing *listing, const struct cg_node *node);
 /* Does it reach the threshold, as a share of the function? */
 bool listing_is_hot(const struct listing *listing, const struct listing_part *part);
-/* Of COUNT rows, some are shown. This adds those near them, and gaps that are not worth folding. */
-void listing_widen(bool *is_shown, size_t count, size_t context);
 
-/* The titles of the figures, and TITLE after them. */
-void listing_titles(struct listing *listing, const char *title);
+/* Consecutive lines or instructions. */
+struct listing_rows {
+	const char *kind;
+	const struct listing_part **parts; /* for each, or NULL */
+	size_t count;
+	size_t margin; /* how many are shown on each side of a hot one */
+	size_t kept;   /* one that is shown however cold it is; or SIZE_MAX */
+	void (*put)(void *context, size_t row, bool follows_fold);
+	void *context;
+};
+
+/* Puts the hot rows, and folds the cold stretches. */
+void listing_put_rows(struct listing *listing, const struct listing_rows *rows);
+
 /* Self and total, as shares of the function's; blank for NULL. */
 void listing_figures(struct listing *listing, const struct listing_part *part);
 /* A row for COUNT rows of a kind that are left out, and whose selfs add up to SELF. */

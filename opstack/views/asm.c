@@ -128,12 +128,17 @@ static void append_loop(const struct page *page, size_t end, char **text)
 			  ut_percent(weight, page->listing->self[CG_MAIN].weight));
 }
 
-static void put_instruction(struct page *page, size_t i)
+static void put_instruction(void *context, size_t i, bool follows_fold)
 {
 	static const char hottest[] = "  <== hottest";
+	struct page *page = context;
 	struct listing *listing = page->listing;
 	const struct listing_part *part = page->parts[i];
+	if (follows_fold)
+		page->outer = page->inner = (struct sym_source){0};
 	decode_around(page, i);
+	if (!page->loops)
+		return;
 	const struct sym_disassembly *words = &page->words[i - page->first];
 	const struct loop_mark *loop = &page->loops[i - page->first];
 	put_sources(page, i);
@@ -152,30 +157,6 @@ static void put_instruction(struct page *page, size_t i)
 	if (part)
 		listing_callees(listing, part->node, LOOP_LANES + (size_t)page->address_width + INDENT,
 				words->has_target && !words->symbol ? &words->target : NULL);
-}
-
-static void put_instructions(struct page *page)
-{
-	struct listing *listing = page->listing;
-	size_t count = page->code.instructions.count;
-	UT_AUTO bool *is_shown = ut_alloc(count, sizeof(*is_shown));
-	for (size_t i = 0; i < count; i++)
-		is_shown[i] = listing->report->threshold == 0 ||
-			      (page->parts[i] && listing_is_hot(listing, page->parts[i]));
-	listing_widen(is_shown, count, CONTEXT);
-	for (size_t i = 0; i < count;) {
-		if (is_shown[i]) {
-			put_instruction(page, i++);
-			continue;
-		}
-		struct cg_count self[CG_MOST_MEASURES] = {0};
-		size_t start = i;
-		for (; i < count && !is_shown[i]; i++)
-			if (page->parts[i])
-				cg_add_all(listing->details.figures, self, page->parts[i]->self);
-		listing_fold(listing, self, i - start, "instruction");
-		page->outer = page->inner = (struct sym_source){0};
-	}
 }
 
 /* A sampled address at which no instruction is known to start. */
@@ -211,7 +192,8 @@ static const struct listing_part *put_page(struct page *page, const struct listi
 	if (*failure)
 		return part;
 	page->address_width = snprintf(NULL, 0, "%" PRIx64, code->end + code->shift);
-	put_instructions(page);
+	listing_put_rows(page->listing, &(struct listing_rows){"instruction", parts, code->instructions.count,
+							       CONTEXT, SIZE_MAX, put_instruction, page});
 	return part;
 }
 

@@ -2,7 +2,7 @@
 #include "libutil/text.h"
 #include "opstack/listing/listing.h"
 
-enum { NUMBER_WIDTH = 6, MARGIN = NUMBER_WIDTH + 2, INDENT = 2, DEEPEST_INDENT = 12 };
+enum { CONTEXT = 2, NUMBER_WIDTH = 6, MARGIN = NUMBER_WIDTH + 2, INDENT = 2, DEEPEST_INDENT = 12 };
 
 /* The lines of one file that a function has. */
 struct stretch {
@@ -59,38 +59,32 @@ static void put_line(struct listing *listing, uint32_t number, const struct list
 		put_below(listing, part->node, MARGIN + UT_MIN(strspn(text, " "), DEEPEST_INDENT) + INDENT);
 }
 
-static void put_with_text(struct listing *listing, const struct stretch *stretch, const struct sym_text *text)
+struct excerpt {
+	struct listing *listing;
+	const struct sym_text *text;
+	uint32_t first;
+	const struct listing_part **parts; /* for each line from `first` on, or NULL */
+};
+
+static void put_row(void *context, size_t row, bool follows_fold)
 {
-	uint32_t first = stretch->first - UT_MIN(stretch->first - 1, (uint32_t)LISTING_CONTEXT);
-	size_t count = stretch->last - first + 1;
-	UT_AUTO bool *is_shown = ut_alloc(count, sizeof(*is_shown));
-	memset(is_shown, listing->report->threshold == 0, count);
-	is_shown[stretch->first - first] = true;
-	ut_each (part, &stretch->parts)
-		is_shown[part->key - first] |= listing_is_hot(listing, part);
-	listing_widen(is_shown, count, LISTING_CONTEXT);
-	size_t next = 0, folded = 0;
-	struct cg_count self[CG_MOST_MEASURES] = {0};
-	for (uint32_t i = 0; i < count; i++) {
-		const struct listing_part *part =
-			next < stretch->parts.count && stretch->parts.at[next].key == first + i
-				? &stretch->parts.at[next++]
-				: NULL;
-		if (is_shown[i]) {
-			put_line(listing, first + i, part, text->lines.at[first + i - 1]);
-			continue;
-		}
-		folded++;
-		if (part)
-			cg_add_all(listing->details.figures, self, part->self);
-		if (i + 1 == count || is_shown[i + 1]) {
-			listing_fold(listing, self, folded, "line");
-			memset(self, 0, sizeof(self));
-			folded = 0;
-		}
-	}
+	(void)follows_fold;
+	const struct excerpt *excerpt = context;
+	uint32_t number = excerpt->first + (uint32_t)row;
+	put_line(excerpt->listing, number, excerpt->parts[row], excerpt->text->lines.at[number - 1]);
 }
 
+static void put_with_text(struct listing *listing, const struct stretch *stretch, const struct sym_text *text)
+{
+	uint32_t first = stretch->first - UT_MIN(stretch->first - 1, (uint32_t)CONTEXT);
+	size_t count = stretch->last - first + 1;
+	UT_AUTO const struct listing_part **parts = ut_alloc(count, sizeof(*parts));
+	ut_each (part, &stretch->parts)
+		parts[part->key - first] = part;
+	struct excerpt excerpt = {listing, text, first, parts};
+	listing_put_rows(listing, &(struct listing_rows){"line", parts, count, CONTEXT,
+							 stretch->first - first, put_row, &excerpt});
+}
 static void put_without_text(struct listing *listing, const struct stretch *stretch)
 {
 	size_t folded = 0;
@@ -114,7 +108,7 @@ static void find_ends(const struct listing *listing, struct stretch *stretch, co
 	if (!ut_compare_text(function->file, stretch->file) && function->line)
 		stretch->first = UT_MIN(stretch->first, function->line);
 	if (!cg_name_has_address(function) || sym_image_record(function->recorded)->kind == SYM_GIVEN) {
-		stretch->last = (uint32_t)UT_MIN(stretch->last + (size_t)LISTING_CONTEXT, text->lines.count);
+		stretch->last = (uint32_t)UT_MIN(stretch->last + (size_t)CONTEXT, text->lines.count);
 		return;
 	}
 	struct sym_code code = {0};
