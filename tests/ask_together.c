@@ -17,6 +17,8 @@ int main(int argc, char **argv)
 			end++;
 		ok = command_parse(&all[count], end - first, argv + first, &is_done, &error) &&
 		     cli_prepare(&all[count].request, &error);
+		/* Views keep sums for each of the load's threads. */
+		all[count].request.load.jobs = all->request.load.jobs;
 		queries[count] = &all[count].request.query;
 	}
 	struct cg_profile *profile = ok ? cg_load(&all->request.load, queries, count, &error) : NULL;
