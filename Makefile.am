@@ -7,10 +7,11 @@ ARFLAGS = cr
 bin_PROGRAMS = opstack/opstack opgprof/opgprof
 own_libs = libcli/libcli.a libcg/libcg.a libsym/libsym.a libutil/libutil.a
 noinst_LIBRARIES = opstack/libopstack.a $(own_libs)
-common_libs = $(ELFUTILS_LIBS) -liberty -lZydis -ldeflate $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS)
+common_libs = $(ELFUTILS_LIBS) -liberty -lZydis -ldeflate $(ZLIB_LIBS) $(LZMA_LIBS) $(ZSTD_LIBS) \
+	$(TRACEEVENT_LIBS) -lm
 
 # The licences of Graphviz and libbfd forbid linking both into one program.
-opstack_opstack_LDADD = $(noinst_LIBRARIES) $(GRAPHVIZ_LIBS) $(common_libs) -lm
+opstack_opstack_LDADD = $(noinst_LIBRARIES) $(GRAPHVIZ_LIBS) $(common_libs)
 opgprof_opgprof_LDADD = $(own_libs) $(BFD_LIBS) $(common_libs)
 
 libutil_libutil_a_SOURCES = \
@@ -132,6 +133,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/graph/network.h \
 	libcg/graph/summary.c \
 	libcg/graph/summary.h \
+	libcg/graph/thread_times.c \
 	libcg/graph/tree.c \
 	libcg/model/classes.c \
 	libcg/model/classes.h \
@@ -143,6 +145,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/model/profile.h \
 	libcg/model/shard.c \
 	libcg/model/shard.h \
+	libcg/model/spans.h \
 	libcg/model/stacks.c \
 	libcg/model/stacks.h \
 	libcg/name/address.c \
@@ -224,6 +227,21 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/space.h \
 	libcg/read/perf/stack.c \
 	libcg/read/perf/stack.h \
+	libcg/read/perf/waits/ledger.c \
+	libcg/read/perf/waits/ledger.h \
+	libcg/read/perf/waits/plan.c \
+	libcg/read/perf/waits/plan.h \
+	libcg/read/perf/waits/queue.c \
+	libcg/read/perf/waits/queue.h \
+	libcg/read/perf/waits/step.h \
+	libcg/read/perf/waits/steps.c \
+	libcg/read/perf/waits/steps.h \
+	libcg/read/perf/waits/threads.c \
+	libcg/read/perf/waits/threads.h \
+	libcg/read/perf/waits/tracepoints.c \
+	libcg/read/perf/waits/tracepoints.h \
+	libcg/read/perf/waits/waits.c \
+	libcg/read/perf/waits/waits.h \
 	libcg/read/pprof/columns.c \
 	libcg/read/pprof/columns.h \
 	libcg/read/pprof/locations.c \
@@ -235,12 +253,16 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/pprof/prune.h \
 	libcg/read/roots.c \
 	libcg/read/roots.h \
+	libcg/read/span_samples.c \
+	libcg/read/span_samples.h \
 	libcg/read/text/folded.c \
 	libcg/read/text/script.c \
 	libcg/read/text/script_line.c \
 	libcg/read/text/script_line.h \
 	libcg/read/text/text.c \
-	libcg/read/text/text.h
+	libcg/read/text/text.h \
+	libcg/read/wait_stacks.c \
+	libcg/read/wait_stacks.h
 
 libcli_libcli_a_SOURCES = \
 	libcli/advice.c \
@@ -314,6 +336,12 @@ opstack_libopstack_a_SOURCES = \
 	opstack/views/timeline.c \
 	opstack/views/views.c \
 	opstack/views/views.h \
+	opstack/waits/screen.c \
+	opstack/waits/screen.h \
+	opstack/waits/sites.c \
+	opstack/waits/sites.h \
+	opstack/waits/thread_states.c \
+	opstack/waits/thread_states.h \
 	opstack/write.c \
 	opstack/write.h
 

@@ -24,6 +24,7 @@ REQUIRE_MODULE([ZLIB], [zlib], [zlib1g-dev])
 REQUIRE_MODULE([LZMA], [liblzma], [liblzma-dev])
 REQUIRE_MODULE([ZSTD], [libzstd], [libzstd-dev])
 REQUIRE_MODULE([GRAPHVIZ], [libgvc libcgraph], [libgraphviz-dev])
+REQUIRE_MODULE([TRACEEVENT], [libtraceevent], [libtraceevent-dev])
 REQUIRE_MODULE([CAPSTONE], [capstone >= 4], [libcapstone-dev])
 
 dnl Zydis has no .pc file.

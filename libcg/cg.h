@@ -82,6 +82,10 @@ extern const struct cg_grouping_traits cg_groupings[CG_GROUPINGS];
 
 enum cg_separation { CG_APART_CPU, CG_APART_THREAD, CG_APART_PROCESS, CG_APART_APP };
 
+/* The events that are made from a recording's switches. */
+#define CG_OFF_CPU "off-cpu"
+#define CG_WALL "wall"
+
 enum cg_pattern { CG_FOCUS, CG_IGNORE, CG_HIDE, CG_PATTERNS };
 
 /* What it points to must outlive the profile. */
@@ -92,7 +96,9 @@ struct cg_query {
 	bool shows_several_events; /* or only the first of that list is measured, as in a comparison */
 	bool shows_comparisons, shows_differences; /* so an input that is one in itself gives both sides */
 
+	bool wants_wakers; /* a wait's stack goes on into the stack that ended it */
 	bool own_code_only;
+	const char *waits_end_in; /* a wait through the image at this path loses its frames below; or NULL */
 	ut_words patterns[CG_PATTERNS];
 	ut_words kept_symbols, dropped_symbols;
 	unsigned layers; /* a bit for each sym_layer to keep; 0 for all */
@@ -121,6 +127,9 @@ static inline bool cg_has_owner_roots(const struct cg_query *query)
 {
 	return query->wants_owner_roots && query->separate && !cg_groupings[query->group_by].is_by_owner;
 }
+
+/* Does the query name off-cpu or wall? */
+bool cg_query_wants_waits(const struct cg_query *query);
 
 /* Fails if a pattern is wrong, or the events are too many. cg_ask() does too, but only after the loading. */
 bool cg_query_check(const struct cg_query *query, struct ut_error *error);
@@ -224,6 +233,15 @@ static inline bool cg_name_is_unknown(const struct cg_name *name)
 	return name->form == CG_UNNAMED && name->image->is_unknown;
 }
 
+/* Frames that stand for no code. Any input may have them, since exports do. */
+#define CG_SCHEDULER_IMAGE "[scheduler]"
+#define CG_WOKEN_BY "[woken by "
+
+static inline bool cg_name_is_waker(const struct cg_name *name)
+{
+	return name->text && !strncmp(name->text, CG_WOKEN_BY, strlen(CG_WOKEN_BY));
+}
+
 /* Do the lists of symbols to keep and to drop let the name through? They may have its text, with or without
  * parameters, or its symbol; or those of its function. */
 bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
@@ -257,7 +275,10 @@ struct cg_input {
 	uint64_t duration;  /* nanoseconds from its first record to its last; 0 if unknown */
 	uint64_t lead;	    /* the part of that before its first sample */
 	bool has_domains, expects_guests;
-	uint64_t made_by; /* nanoseconds since 1970; 0 if unknown */
+	bool has_waits, has_wall, has_wakers;
+	bool has_half_switches; /* it tells when threads left a cpu, but not when they came back */
+	bool has_summed_waits;	/* which have no times */
+	uint64_t made_by;	/* nanoseconds since 1970; 0 if unknown */
 	uint32_t longest_chain;
 };
 
@@ -268,6 +289,7 @@ struct cg_scale {
 	enum cg_unit unit;
 	bool is_cpu_time;
 	bool is_unsampled; /* the input has only amounts, so `samples` are its records, or what it counts */
+	bool has_waits;	   /* so that each sample has an activity */
 };
 
 /* One event in one selection. Each array of counts has an element for each measure. */
@@ -397,20 +419,71 @@ void cg_visit_addresses(const struct cg_graph *graph,
 			void (*visit)(void *context, uint32_t node, uint64_t address, struct cg_count count),
 			void *context);
 
+/* Waiting */
+
+/* What a thread is doing. The first three are its states; the others say why it is blocked. */
+enum cg_activity {
+	CG_RUNNING,
+	CG_PREEMPTED,
+	CG_BLOCKED,
+	CG_STATES,
+	CG_ON_LOCK = CG_STATES,
+	CG_ON_CONDITION,
+	CG_ON_FUTEX, /* a lock or a condition */
+	CG_ON_JOIN,
+	CG_ON_CHILD,
+	CG_ON_SIGNAL,
+	CG_ON_SLEEP,
+	CG_ON_POLL,
+	CG_ON_ACCEPT,
+	CG_ON_READ,
+	CG_ON_WRITE,
+	CG_ON_DISK,
+	CG_ON_FAULT,
+	CG_SINCE_BEFORE, /* the recording began */
+	CG_ACTIVITIES
+};
+
+static inline enum cg_activity cg_state_of(enum cg_activity activity)
+{
+	return UT_MIN(activity, CG_BLOCKED);
+}
+
+/* A thread's selected stretches in each state, and their nanoseconds. No filter applies to them. */
+struct cg_thread_time {
+	struct cg_count in[CG_STATES];
+};
+
+/* For each of cg_graph_thread_count(); allocated. NULL if MEASURE's inputs have no switches. */
+struct cg_thread_time *cg_graph_thread_times(const struct cg_graph *graph, unsigned measure);
+
+struct cg_stretch {
+	uint64_t time, length; /* nanoseconds, as in a visit */
+	uint32_t thread;
+	enum cg_activity state;
+};
+
+/* Visits each of those of the main measure, if the query wants times. */
+void cg_visit_stretches(const struct cg_graph *graph, void (*visit)(void *context, struct cg_stretch stretch),
+			void *context);
+
 /* Chains */
 
 /* A stack as nodes. Where there are no stacks, chains are estimates. */
 struct cg_visit {
-	unsigned worker; /* below the number of jobs; no two calls at one time have the same */
+	unsigned worker; /* below cg_graph_jobs(); no two calls at one time have the same */
 	unsigned measure;
 	uint32_t *nodes; /* leaf first, and the visitor's to change */
 	size_t depth;
 	struct cg_count count;
 	uint32_t owner;
 	uint64_t time;	 /* of a sample: nanoseconds since the first of its input */
-	uint32_t thread; /* of a sample: below cg_graph_thread_count() */
+	uint32_t thread; /* of a sample, or of a measure with waits: below cg_graph_thread_count() */
+	enum cg_activity activity;
 };
 typedef void cg_visitor(void *context, struct cg_visit *visit);
+
+unsigned cg_graph_jobs(const struct cg_graph *graph);
 
 /* Visits the chains of each measure in no set order, on several threads. One may come several times. */
 void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *context);

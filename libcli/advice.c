@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
+#include "libcli/amount.h"
 #include "libutil/file.h"
-#include "libutil/text.h"
 
 static const char *const standard_messages[CG_PROBLEM_KINDS] = {
 	[CG_BROKEN_STACKS] = ("code without frame pointers hides its callers; record with perf record "
@@ -16,6 +16,12 @@ static const char *const standard_messages[CG_PROBLEM_KINDS] = {
 	[CG_UNUSED_BASE] =
 		("it is a comparison in itself, and only its new side is shown; give it alone to a "
 		 "view that compares"),
+	[CG_INCOMPLETE_WAITS] =
+		"left out, since records were lost and one end is not certain; record with a larger -m",
+	[CG_EARLY_WAITS] = "left out, since the recording began after they did; --event=wall has their time",
+	[CG_STACKLESS_WAITS] =
+		("without a stack; that takes perf record --call-graph dwarf -e context-switches/period=1/, "
+		 "as root or with the sysctl kernel.perf_event_paranoid at 1 or less"),
 	[CG_NO_GUESTS] = ("the Xen session has no guest samples: " CLI_GUEST_ADVICE),
 };
 
@@ -83,6 +89,8 @@ static char *describe(const struct cg_problem *problems, size_t count, uint64_t 
 	if (problems->kind == CG_LOST_SAMPLES)
 		return ut_format("%s: %s lost sample%s%s: %s", paths, ut_grouped(sum).text, ut_plural(sum),
 				 count > 1 ? ", most of them because" : "", message);
+	if (cg_problem_kinds[problems->kind].effect == CG_CONCERNS_WAITS)
+		return ut_format("%s: %s wait%s %s", paths, ut_grouped(sum).text, ut_plural(sum), message);
 	if (sum > 1)
 		return ut_format("%s: %s (%s in all)", paths, message, ut_grouped(sum).text);
 	return ut_format("%s: %s", paths, message);
@@ -94,7 +102,7 @@ cli_lines cli_describe_problems(const struct cg_graph *graph)
 	uint64_t selected = 0;
 	ut_each (image, &summary->images)
 		selected += image->samples;
-	const char *noun = cg_graph_figures(graph)->measures.at->scale.is_unsampled ? "record" : "sample";
+	const char *noun = cli_sample_noun(cg_graph_figures(graph)->measures.at);
 	const struct cg_problem *all = summary->problems.at;
 	cli_lines lines = {0};
 	for (size_t first = 0, end = 0; first < summary->problems.count; first = end) {

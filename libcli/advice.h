@@ -7,6 +7,10 @@
 #define CLI_NO_STACKS "OProfile keeps arcs but no stacks"
 #define CLI_ESTIMATED_STACKS "the stacks are estimated from OProfile's arcs; only the self counts are exact"
 #define CLI_NO_CHAINS "The profile has no call chains; record with perf record -g, or operf --callgraph"
+#define CLI_RECORD_WAITS \
+	"record with opstack --event=wall --run COMMAND, or with perf record --call-graph dwarf " \
+	"--switch-events " \
+	"-e cpu-clock -e sched:sched_switch"
 #define CLI_GUEST_ADVICE \
 	"a guest is recorded only if --passive-domains is in the same opcontrol call as --start or " \
 	"--start-daemon, with one --passive-images file for each domain, by an OProfile and a dom0 kernel " \

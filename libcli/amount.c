@@ -45,6 +45,13 @@ struct ut_digits cli_amount(enum cg_unit unit, uint64_t weight, bool is_tight)
 	return in_three_digits(unit == CG_IN_BYTES ? sizes : times, weight, is_tight);
 }
 
+const char *cli_sample_noun(const struct cg_measure *measure)
+{
+	if (measure->scale.is_unsampled)
+		return "record";
+	return ut_compare_text(measure->event, CG_OFF_CPU) ? "sample" : "wait";
+}
+
 struct ut_digits cli_figure(const struct cg_measure *measure, struct cg_count count)
 {
 	return cli_shows_samples(measure) ? ut_grouped(count.samples)

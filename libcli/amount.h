@@ -15,6 +15,9 @@ static inline bool cli_shows_samples(const struct cg_measure *measure)
 	return measure->scale.unit == CG_IN_EVENTS && !measure->scale.is_unsampled;
 }
 
+/* What one of the measure's samples is called. */
+const char *cli_sample_noun(const struct cg_measure *measure);
+
 /* The figure that views show: "1,234", or an amount. */
 struct ut_digits cli_figure(const struct cg_measure *measure, struct cg_count count);
 /* The same, but samples are called so. */

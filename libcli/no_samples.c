@@ -57,6 +57,42 @@ static uint64_t length_of(const struct cg_measure *measure)
 	return length;
 }
 
+/* Fails if the query asks an input for more about waiting than it holds. */
+static bool check_waits(const struct cg_measure *measure, const struct cg_query *query,
+			struct ut_error *error)
+{
+	bool is_asked_in_vain = !measure->event && cg_query_wants_waits(query);
+	ut_each (each, &measure->inputs) {
+		const struct cg_input *input = *each;
+		if (is_asked_in_vain && input->has_half_switches && !input->has_waits)
+			return ut_fail(error,
+				       "%s: it tells when threads left the cpu, but not when they came back; "
+				       "add --switch-events to perf record, or " CLI_RECORD_WAITS,
+				       input->path);
+		if (is_asked_in_vain && !input->has_waits)
+			return ut_fail(error,
+				       "%s: %s, with no switches that could tell waits; " CLI_RECORD_WAITS,
+				       input->path, input->format);
+		if (is_asked_in_vain && !input->has_wall && !ut_compare_text(query->event, CG_WALL))
+			return ut_fail(error,
+				       "%s: it has waits but no time on the cpu; add -e cpu-clock to perf "
+				       "record --off-cpu",
+				       input->path);
+		if (query->wants_wakers && measure->scale.has_waits && !input->has_wakers)
+			return ut_fail(error,
+				       "%s: it has no wake-ups; as root, record with opstack --wakers --run "
+				       "COMMAND, or add -e sched:sched_waking to perf record",
+				       input->path);
+		if (measure->scale.has_waits && input->has_summed_waits &&
+		    (query->wants_times || query->selection->has_time))
+			return ut_fail(error,
+				       "%s: perf record --off-cpu sums waits up, without their "
+				       "times; " CLI_RECORD_WAITS,
+				       input->path);
+	}
+	return true;
+}
+
 static bool explain_selection(const struct cg_graph *graph, const struct cli_request *request,
 			      unsigned measure, struct ut_error *error)
 {
@@ -82,8 +118,11 @@ static bool explain_selection(const struct cg_graph *graph, const struct cli_req
 	}
 	size_t shown = 0;
 	ut_each (problem, &cg_graph_summary(graph)->problems)
-		if ((!events || problem->kind == CG_UNUSED_WORD) && shown++ < MOST_PROBLEMS)
-			ut_append(&text, "; %s: %s", problem->path, cli_problem_message(problem));
+		if ((!events || problem->kind == CG_UNUSED_WORD || problem->kind == CG_INCOMPLETE_WAITS) &&
+		    shown++ < MOST_PROBLEMS)
+			ut_append(&text, "; %s: %s%s", problem->path,
+				  cg_problem_kinds[problem->kind].effect == CG_CONCERNS_WAITS ? "waits " : "",
+				  cli_problem_message(problem));
 	if (selection->is.domains.count)
 		ut_append(&text, "; %s", CLI_GUEST_ADVICE);
 	return ut_fail(error, "%s", text);
@@ -114,9 +153,12 @@ bool cli_check_samples(const struct cg_graph *graph, const struct cli_request *r
 		       struct ut_error *error)
 {
 	const struct cg_figures *figures = cg_graph_figures(graph);
-	for (unsigned measure = 0; measure < figures->measures.count; measure++)
+	for (unsigned measure = 0; measure < figures->measures.count; measure++) {
+		if (!check_waits(&figures->measures.at[measure], &request->query, error))
+			return false;
 		if (!figures->measures.at[measure].event)
 			return explain_selection(graph, request, measure, error);
+	}
 	if (cg_has_samples(figures, figures->all))
 		return check_recorded(figures, &request->query, error);
 	UT_AUTO char *inputs = cli_describe_inputs(figures->measures.at);

@@ -29,7 +29,8 @@ static const struct cli_option input_options[] = {
 	{"input", INPUT, "PATH", "a profile; - is standard input"},
 	{"session-dir", INPUT, "DIR", "the same, for an OProfile session"},
 	{"domain-input", DOMAIN_INPUT, "ID=PATH", "the profile of an active Xen domain"},
-	{"event", EVENT, "LIST", "the events to report (default: the first)"},
+	{"event", EVENT, "LIST",
+	 "the events to report (default: the first);\noff-cpu is waiting, and wall all time"},
 	{0},
 };
 

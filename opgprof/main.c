@@ -84,13 +84,14 @@ static char *describe_plan(const struct plan *plan, const struct cg_figures *fig
 {
 	struct cg_scale scale = figures->measures.at->scale;
 	struct cg_count all = figures->all[CG_MAIN];
-	char *line = scale.is_unsampled
+	bool is_amount = scale.is_unsampled || scale.has_waits;
+	char *line = is_amount
 			     ? ut_format("%s holds %s of %s", output,
 					 cli_amount(scale.unit, plan->placed.weight, false).text,
 					 cli_amount(scale.unit, all.weight, false).text)
 			     : ut_format("%s holds %s of %s samples", output,
 					 ut_grouped(plan->placed.samples).text, ut_grouped(all.samples).text);
-	if (!scale.is_unsampled && scale.unit != CG_IN_EVENTS)
+	if (!is_amount && scale.unit != CG_IN_EVENTS)
 		ut_append(&line, " of %s each", cli_amount(scale.unit, all.weight / all.samples, false).text);
 	if (plan->subject)
 		ut_append(&line, "; %.1f%% lie outside %s%s",
@@ -139,6 +140,18 @@ static void convert(const struct cg_graph *graph, const struct cli_request *requ
 	plan_free(&plan);
 }
 
+/* gprof sees one image, so a wait is the self of the function there that called for it. */
+static bool charge_waits(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error)
+{
+	if (!cg_graph_figures(analysis->graph)->measures.at->scale.has_waits)
+		return true;
+	request->query.waits_end_in = plan_subject_path(analysis->graph, request, error);
+	cg_graph_destroy(analysis->graph);
+	analysis->graph =
+		request->query.waits_end_in ? cg_ask(analysis->profile, &request->query, error) : NULL;
+	return analysis->graph;
+}
+
 int main(int argc, char **argv)
 {
 	struct cli_request request = {0};
@@ -148,7 +161,8 @@ int main(int argc, char **argv)
 	const struct cli_tool tool = {usage, {"Output", options, set_all_images, &spans_all_images}};
 	cli_start();
 	if (cli_request_parse(&request, &tool, argc, argv, &is_done, &error) && !is_done &&
-	    check_request(&request, spans_all_images, &error) && cli_analyse(&analysis, &request, &error))
+	    check_request(&request, spans_all_images, &error) && cli_analyse(&analysis, &request, &error) &&
+	    (spans_all_images || charge_waits(&analysis, &request, &error)))
 		convert(analysis.graph, &request, spans_all_images, &error);
 	int status = cli_finish(&error);
 	cli_analysis_free(&analysis);

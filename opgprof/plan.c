@@ -4,6 +4,8 @@
 #include "opgprof/binary.h"
 #include "opgprof/symbol_file.h"
 
+enum { MILLISECOND = 1000000 };
+
 struct planner {
 	struct plan *plan;
 	const struct cg_graph *graph;
@@ -15,10 +17,22 @@ struct planner {
 	const bool *has_own_symbol;
 };
 
-static bool is_heavier(const struct cg_recorded_image *a, const struct cg_recorded_image *b)
+/* Waits are in the kernel, so there the heaviest total tells. */
+static uint64_t weight_of(const struct planner *planner, const struct cg_recorded_image *image)
 {
-	if (!b || a->samples != b->samples)
-		return !b || a->samples > b->samples;
+	if (!planner->figures->measures.at->scale.has_waits)
+		return image->samples;
+	ut_each (node, &planner->figures->nodes)
+		if (node->name->image == image->shown)
+			return node->total->weight;
+	return 0;
+}
+
+static bool is_heavier(const struct planner *planner, const struct cg_recorded_image *a,
+		       const struct cg_recorded_image *b)
+{
+	if (!b || weight_of(planner, a) != weight_of(planner, b))
+		return !b || weight_of(planner, a) > weight_of(planner, b);
 	int order = strcmp(a->shown->path, b->shown->path);
 	return order ? order < 0 : a->shown->domain < b->shown->domain;
 }
@@ -33,11 +47,11 @@ static bool choose_subject(struct planner *planner, struct ut_error *error)
 			: &selection->words[selection->words[CG_LIB_IMAGES].count ? CG_LIB_IMAGES : CG_APPS];
 	const struct cg_recorded_image *heaviest = NULL, *rival = NULL;
 	ut_each (image, &cg_graph_summary(planner->graph)->images) {
-		heaviest = is_heavier(image, heaviest) ? image : heaviest;
+		heaviest = is_heavier(planner, image, heaviest) ? image : heaviest;
 		if (!(words->count ? sym_image_matches(image->key, words->at[0]) : image->is_program))
 			continue;
 		const struct cg_recorded_image *other = planner->subject;
-		planner->subject = is_heavier(image, other) ? image : other;
+		planner->subject = is_heavier(planner, image, other) ? image : other;
 		if (other && other->shown != image->shown)
 			rival = planner->subject == image ? other : image;
 	}
@@ -195,6 +209,13 @@ static void add_arcs(struct planner *planner)
 	}
 }
 
+const char *plan_subject_path(const struct cg_graph *graph, const struct cli_request *request,
+			      struct ut_error *error)
+{
+	struct planner planner = {NULL, graph, request, cg_graph_figures(graph)};
+	return choose_subject(&planner, error) ? sym_image_record(planner.subject->key)->path : NULL;
+}
+
 bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct cli_request *request,
 		 bool spans_all_images, struct ut_error *error)
 {
@@ -218,6 +239,13 @@ bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct c
 		if (is_in_subject(&planner, node))
 			cg_add(&plan->inside, node->self[CG_MAIN]);
 	struct cg_scale scale = figures->measures.at->scale;
+	if (scale.has_waits) { /* which differ so much that their mean is no unit */
+		plan->gmon.dimension = "ms";
+		plan->gmon.weight_in_all =
+			UT_MAX(figures->all[CG_MAIN].weight / MILLISECOND, 1) * MILLISECOND;
+		plan->gmon.count_in_all = plan->gmon.weight_in_all / MILLISECOND;
+		return true;
+	}
 	plan->gmon.dimension = scale.is_unsampled ? cli_unit_name(scale.unit) : "samples";
 	plan->gmon.count_in_all =
 		scale.is_unsampled ? figures->all[CG_MAIN].weight : figures->all[CG_MAIN].samples;

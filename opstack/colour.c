@@ -25,6 +25,11 @@ struct colour colour_of_layer(unsigned layer, double paleness)
 	return colour_between(colours[layer], 0xffffff, paleness);
 }
 
+struct colour colour_of_waking(double paleness)
+{
+	return colour_between(0x008577, 0xffffff, paleness);
+}
+
 struct colour colour_of_change(uint32_t neutral, double change)
 {
 	return change < 0 ? colour_between(neutral, 0x3b7ddd, -change)

@@ -12,6 +12,8 @@ struct colour {
 struct colour colour_between(uint32_t from, uint32_t to, double part);
 /* A layer's colour; lighter as PALENESS goes from 0 to 1. */
 struct colour colour_of_layer(unsigned layer, double paleness);
+/* Of wake-ups, likewise. */
+struct colour colour_of_waking(double paleness);
 /* Red for growth and blue for shrinkage, from NEUTRAL at 0 to full at 1 or -1. */
 struct colour colour_of_change(uint32_t neutral, double change);
 

@@ -24,6 +24,7 @@ enum {
 	SEPARATE,
 	LAYER,
 	INLINE,
+	WAKERS,
 	INVERTED,
 	NODES,
 	BASE,
@@ -47,6 +48,7 @@ static const struct cli_option table[] = {
 	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart"},
 	{"merge", 'm', "LIST", "accepted; merging is the default"},
 	{"inline", INLINE, NULL, "show inlined calls"},
+	{"wakers", WAKERS, NULL, "follow each wait into the code that ended it"},
 	{"focus", FOCUS, "RE", "keep the stacks through matching functions"},
 	{"ignore", IGNORE, "RE", "drop the stacks through them"},
 	{"hide", HIDE, "RE", "drop their frames, and join the neighbours"},
@@ -153,6 +155,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 					  error);
 	case 'm': return cli_option_choices("--merge", argument, merges, &merged, error);
 	case INLINE: request->query.expands_inlines = true; return true;
+	case WAKERS: request->query.wants_wakers = true; return true;
 	case FOCUS: ut_push(&request->query.patterns[CG_FOCUS], argument); return true;
 	case IGNORE: ut_push(&request->query.patterns[CG_IGNORE], argument); return true;
 	case HIDE: ut_push(&request->query.patterns[CG_HIDE], argument); return true;
@@ -198,6 +201,11 @@ static bool reconcile(struct options *options, struct ut_error *error)
 				     "--format=%s cannot show a comparison; use calls, flat, dot, svg, png, "
 				     "pdf, flame or json",
 				     options->view->name);
+	if (request->query.wants_wakers && !request->query.event &&
+	    !request->query.selection->words[CG_EVENTS].count)
+		request->query.event = CG_OFF_CPU;
+	if (request->query.wants_wakers && !cg_query_wants_waits(&request->query))
+		return ut_fail_usage(error, "--wakers follows waits; give --event=off-cpu or --event=wall");
 	if (options->classes_path && request->query.group_by != CG_BY_FUNCTION)
 		return ut_fail_usage(error, "--classes is a grouping of its own; leave out --group-by");
 	if (options->classes_path &&

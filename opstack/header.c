@@ -1,6 +1,7 @@
 #include "opstack/header.h"
 
 #include "libcli/amount.h"
+#include "opstack/waits/thread_states.h"
 
 static bool is_damaged(const struct cg_summary *summary)
 {
@@ -29,7 +30,8 @@ static void append_counted(char **line, const struct report *report, unsigned nu
 	ut_append(line, "%s", ut_grouped(shown.samples).text);
 	if (is_part)
 		ut_append(line, " of %s", ut_grouped(selected.samples).text);
-	ut_append(line, " sample%s", ut_plural(is_part ? selected.samples : shown.samples));
+	ut_append(line, " %s%s", cli_sample_noun(measure),
+		  ut_plural(is_part ? selected.samples : shown.samples));
 	if (measure->has_named_event)
 		ut_append(line, " of %s", measure->event);
 }
@@ -87,6 +89,45 @@ static char *describe_measure(const struct report *report, unsigned number)
 	return line;
 }
 
+static char *describe_threads(const struct report *report, const struct cg_thread_time *times)
+{
+	struct cg_thread_time all = {0};
+	size_t threads = 0;
+	for (size_t i = 0; i < cg_graph_thread_count(report->graph); i++) {
+		threads += thread_time_in_all(&times[i]).samples > 0;
+		thread_time_add(&all, &times[i]);
+	}
+	return ut_format(
+		"%s thread%s: %s running, %s blocked, %s preempted%s", ut_grouped(threads).text,
+		ut_plural(threads), cli_amount(CG_IN_NANOSECONDS, all.in[CG_RUNNING].weight, false).text,
+		cli_amount(CG_IN_NANOSECONDS, all.in[CG_BLOCKED].weight, false).text,
+		cli_amount(CG_IN_NANOSECONDS, all.in[CG_PREEMPTED].weight, false).text,
+		report_measure(report)->scale.has_waits ? "" : "; see --event=off-cpu and --event=wall");
+}
+
+/* Then the hottest function is not why it is slow. */
+static bool was_mostly_idle(const struct report *report)
+{
+	enum { LONG_ENOUGH = 500000000 };
+	const struct cg_measure *measure = report_measure(report);
+	return measure->scale.is_cpu_time && measure->inputs.count == 1 && measure->inputs.at[0]->has_time &&
+	       !measure->lost && !report->request->selections[CG_MAIN].typed &&
+	       !report->query->own_code_only && !report->figures->is_comparison &&
+	       measure->duration > LONG_ENOUGH && measure->selected.weight < measure->duration / 2;
+}
+
+static void add_waiting(const struct report *report, cli_lines *lines)
+{
+	const struct cg_measure *measure = report_measure(report);
+	if (report->thread_times)
+		ut_push(lines, describe_threads(report, report->thread_times));
+	else if (measure->inputs.at[0]->has_waits && !measure->scale.has_waits)
+		ut_push(lines, ut_strdup("It has waits too; see --event=off-cpu"));
+	else if (was_mostly_idle(report))
+		ut_push(lines, ut_strdup("Most of the elapsed time is in no sample; opstack --event=wall "
+					 "--run COMMAND shows the waits"));
+}
+
 cli_lines header_lines(const struct report *report, size_t *first_problem)
 {
 	cli_lines lines = {0}, problems = cli_describe_problems(report->graph);
@@ -97,10 +138,11 @@ cli_lines header_lines(const struct report *report, size_t *first_problem)
 		ut_push(&lines, describe_measure(report, i));
 		weighs_samples |= measure->is_weighted && cli_shows_samples(measure);
 	}
+	add_waiting(report, &lines);
 	UT_AUTO char *others = cg_graph_other_events(report->graph, CG_MAIN);
 	if (others)
 		ut_push(&lines, ut_format("Other events, for --event: %s", others));
-	if (!report->summary->has_call_chains)
+	if (!report->summary->has_call_chains && !report_measure(report)->scale.has_waits)
 		ut_push(&lines, ut_strdup(CLI_NO_CHAINS));
 	if (report->figures->is_estimated)
 		ut_push(&lines, ut_strdup(CLI_NO_STACKS ", so with these filters all figures are estimates"));

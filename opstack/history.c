@@ -86,13 +86,31 @@ static bool is_first_time(struct sums *sums, uint32_t node)
 	return is_first;
 }
 
-static void add_to_slices(void *context, struct cg_visit *visit)
+typedef void piece_visitor(const struct survey *survey, const struct cg_visit *visit, size_t slice);
+
+/* A wait lasts as long as it weighs, so each slice that it covers gets a piece. */
+static inline void visit_pieces(const struct survey *survey, struct cg_visit *visit, piece_visitor *visitor)
 {
-	const struct survey *survey = context;
+	const struct history *history = survey->history;
+	size_t slice = slice_of(survey, visit->time);
+	uint64_t left = visit->count.weight, time = UT_MAX(visit->time, history->from);
+	for (; visit->activity != CG_RUNNING && slice + 1 < survey->slice_count; slice++) {
+		visit->count.weight = history->from + (slice + 1) * (history->cell / SLICES_A_CELL) - time;
+		if (visit->count.weight >= left)
+			break;
+		visitor(survey, visit, slice);
+		left -= visit->count.weight;
+		time += visit->count.weight;
+	}
+	visit->count.weight = left;
+	visitor(survey, visit, slice);
+}
+
+static inline void add_to_slice(const struct survey *survey, const struct cg_visit *visit, size_t number)
+{
 	struct sums *sums = &survey->sums[visit->worker];
-	struct time_slice *slice = &sums->slices[slice_of(survey, visit->time)];
+	struct time_slice *slice = &sums->slices[number];
 	sums->sample++;
-	cg_add(&sums->threads[visit->thread], visit->count);
 	cg_add(&slice->all, visit->count);
 	if (survey->features[visit->nodes[0]].self != NO_FEATURE)
 		slice->features[survey->features[visit->nodes[0]].self] += visit->count.weight;
@@ -100,6 +118,13 @@ static void add_to_slices(void *context, struct cg_visit *visit)
 		if (survey->features[visit->nodes[i]].total != NO_FEATURE &&
 		    is_first_time(sums, visit->nodes[i]))
 			slice->features[survey->features[visit->nodes[i]].total] += visit->count.weight;
+}
+
+static void add_to_slices(void *context, struct cg_visit *visit)
+{
+	const struct survey *survey = context;
+	cg_add(&survey->sums[visit->worker].threads[visit->thread], visit->count);
+	visit_pieces(survey, visit, add_to_slice);
 }
 
 static void cut_into_phases(struct survey *survey, const struct time_slice *slices)
@@ -139,15 +164,14 @@ static void find_shape(struct survey *survey, struct report *report)
 				whole->slices[i].features[n] += sums->slices[i].features[n];
 		}
 	}
-	survey->history->threads = thread_rows_choose(report, whole->threads);
+	survey->history->threads = thread_rows_choose(report, whole->threads, report->threshold);
 	cut_into_phases(survey, whole->slices);
 }
 
-static void add_to_rows_and_phases(void *context, struct cg_visit *visit)
+static inline void add_to_row_and_phase(const struct survey *survey, const struct cg_visit *visit,
+					size_t slice)
 {
-	const struct survey *survey = context;
 	struct sums *sums = &survey->sums[visit->worker];
-	size_t slice = slice_of(survey, visit->time);
 	sums->weights[survey->history->threads.of_thread[visit->thread] * survey->history->cells +
 		      slice / SLICES_A_CELL] += visit->count.weight;
 	struct cg_count *selfs = sums->nodes + survey->node_count * 2 * survey->phase_of_slice[slice];
@@ -156,6 +180,11 @@ static void add_to_rows_and_phases(void *context, struct cg_visit *visit)
 	for (size_t i = 0; i < visit->depth; i++)
 		if (is_first_time(sums, visit->nodes[i]))
 			cg_add(&selfs[survey->node_count + visit->nodes[i]], visit->count);
+}
+
+static void add_to_rows_and_phases(void *survey, struct cg_visit *visit)
+{
+	visit_pieces(survey, visit, add_to_row_and_phase);
 }
 
 static void fill_in(struct survey *survey, const struct report *report)
@@ -192,7 +221,7 @@ struct history history_create(struct report *report, size_t most_cells)
 	size_t slices = (size_t)((history.to - UT_MIN(history.from + 1, history.to)) /
 				 (history.cell / SLICES_A_CELL)) +
 			1;
-	unsigned jobs = report->request->load.jobs;
+	unsigned jobs = cg_graph_jobs(report->graph);
 	struct survey survey = {&history,
 				slices,
 				report->figures->nodes.count,

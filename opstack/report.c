@@ -25,6 +25,7 @@ void report_init(struct report *report, const struct options *options, const str
 		const char *no_colour = getenv("NO_COLOR");
 		report->has_colour = !(no_colour && *no_colour) && ut_compare_text(getenv("TERM"), "dumb");
 	}
+	report->thread_times = cg_graph_thread_times(graph, CG_MAIN);
 	report->labels = ut_alloc(report->figures->nodes.count, sizeof(char *));
 	report->image_labels = ut_alloc(report->figures->image_count, sizeof(char *));
 }
@@ -36,6 +37,7 @@ void report_free(struct report *report)
 	for (size_t i = 0; i < report->figures->image_count; i++)
 		free(report->image_labels[i]);
 	free(report->labels);
+	free(report->thread_times);
 	free(report->image_labels);
 }
 

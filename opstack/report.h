@@ -15,6 +15,7 @@ struct report {
 	double threshold; /* percent */
 	size_t columns;	  /* of the terminal; 0 if the output is none */
 	bool has_colour;
+	struct cg_thread_time *thread_times; /* of the main measure; NULL if it has no switches */
 	char **labels, **image_labels;
 };
 

@@ -341,3 +341,20 @@ void table_end_line(struct table *table)
 	ut_putc(table->report->out, '\n');
 	table->used = 0;
 }
+
+void table_end_with_callers(struct table *table, const char *opening, const uint32_t *callers, size_t count)
+{
+	enum { CHAIN_COLUMNS = 140 };
+	struct report *report = table->report;
+	UT_AUTO char *text = ut_strdup(opening);
+	for (size_t i = 0; i < count; i++) {
+		UT_AUTO char *caller = report_brief_label(report, callers[i], TABLE_BRIEF_NAME);
+		bool fits = !i || strlen(text) + strlen(caller) + (report->columns ? table->used + 12 : 0) <
+					  (report->columns ? report->columns : CHAIN_COLUMNS);
+		ut_append(&text, " <- %s", fits ? caller : "...");
+		if (!fits)
+			break;
+	}
+	table_text(table, text, FAINT, 0);
+	table_end_line(table);
+}

@@ -48,4 +48,9 @@ void table_text(struct table *table, const char *text, enum style style, size_t 
 void table_indent(struct table *table, size_t count);
 void table_end_line(struct table *table);
 
+enum { TABLE_BRIEF_NAME = 60 };
+
+/* Ends the line with OPENING and as many of the CALLERS as fit, each after an arrow. */
+void table_end_with_callers(struct table *table, const char *opening, const uint32_t *callers, size_t count);
+
 #endif

@@ -62,8 +62,7 @@ static pool_list find_pools(thread_list *threads, size_t first, struct ut_pool *
 	return pools;
 }
 
-static void share_rows(struct thread_rows *rows, const struct report *report, thread_list *threads,
-		       size_t first)
+static void share_rows(struct thread_rows *rows, double least_pool, thread_list *threads, size_t first)
 {
 	struct ut_pool stems = {0};
 	pool_list pools = find_pools(threads, first, &stems);
@@ -71,8 +70,7 @@ static void share_rows(struct thread_rows *rows, const struct report *report, th
 	size_t rest = threads->count - first, shown = 0;
 	for (; shown < UT_MIN(pools.count, MOST_POOLS); shown++) {
 		const struct pool *pool = &pools.at[shown];
-		if (pools.count > shown + 1 &&
-		    ut_percent(~pool->rank, report->figures->all->weight) < report->threshold)
+		if (pools.count > shown + 1 && (double)~pool->rank < least_pool)
 			break;
 		UT_AUTO char *label = ut_format("%s (%s thread%s)", pool->comm ? pool->comm : pool->stem,
 						ut_grouped(pool->threads).text, ut_plural(pool->threads));
@@ -89,29 +87,33 @@ static void share_rows(struct thread_rows *rows, const struct report *report, th
 	ut_pool_free(&stems);
 }
 
-struct thread_rows thread_rows_choose(const struct report *report, const struct cg_count *counts)
+struct thread_rows thread_rows_choose(const struct report *report, const struct cg_count *counts,
+				      double threshold)
 {
 	static const struct cg_query by_thread = {.group_by = CG_BY_THREAD};
 	size_t count = cg_graph_thread_count(report->graph);
 	struct thread_rows rows = {.of_thread = ut_alloc(count, sizeof(uint32_t))};
 	thread_list threads = {0};
-	for (uint32_t i = 0; i < count; i++)
+	uint64_t whole = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		whole += counts[i].weight;
 		if (counts[i].samples)
 			ut_push(&threads, {counts[i].weight, cg_graph_thread(report->graph, i), i});
+	}
+	double least_pool = threshold * (double)whole / 100;
 	ut_sort(&threads, heaviest_first);
 	const struct options *options = report->options;
 	size_t limit = options->has_nodes ? (options->nodes ? options->nodes : SIZE_MAX) : DEFAULT_THREADS;
-	double threshold = options->has_nodes ? report->request->threshold : report->threshold;
+	threshold = options->has_nodes ? report->request->threshold : threshold;
 	ut_each (thread, &threads) {
 		bool is_alone = thread == &ut_last(&threads);
-		if (!is_alone && (rows.rows.count == limit ||
-				  ut_percent(thread->weight, report->figures->all->weight) < threshold))
+		if (!is_alone && (rows.rows.count == limit || ut_percent(thread->weight, whole) < threshold))
 			break;
 		rows.of_thread[thread->number] = (uint32_t)rows.rows.count;
 		ut_push(&rows.rows, {report_owner_label(&by_thread, thread->owner)});
 	}
 	if (rows.rows.count < threads.count)
-		share_rows(&rows, report, &threads, rows.rows.count);
+		share_rows(&rows, least_pool, &threads, rows.rows.count);
 	ut_each (thread, &threads) {
 		cg_add(&rows.rows.at[rows.of_thread[thread->number]].count, counts[thread->number]);
 		rows.rows.at[rows.of_thread[thread->number]].threads++;

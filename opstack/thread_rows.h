@@ -15,8 +15,10 @@ struct thread_rows {
 	uint32_t *of_thread;
 };
 
-/* COUNTS has an element for each thread of the graph. */
-struct thread_rows thread_rows_choose(const struct report *report, const struct cg_count *counts);
+/* COUNTS has an element for each thread of the graph. Unless the user says otherwise, those below THRESHOLD
+ * percent share rows. */
+struct thread_rows thread_rows_choose(const struct report *report, const struct cg_count *counts,
+				      double threshold);
 void thread_rows_free(struct thread_rows *rows);
 
 #endif

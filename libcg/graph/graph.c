@@ -164,6 +164,11 @@ char *cg_graph_other_events(const struct cg_graph *graph, unsigned measure)
 	return cg_describe_events(set, shown, count);
 }
 
+unsigned cg_graph_jobs(const struct cg_graph *graph)
+{
+	return graph->prepared.profile->options.jobs;
+}
+
 void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *context)
 {
 	cg_network_visit(&graph->network, &graph->prepared,
@@ -198,7 +203,8 @@ void cg_visit_addresses(const struct cg_graph *graph,
 		ut_each (block, &shard->stacks.blocks) {
 			cg_each_in_block (stack, block)
 				if (cg_measures_stack(measured, number, block, stack))
-					cg_add(&selfs[stack->frames[0]],
+					cg_add(&selfs[stack->frames[cg_first_frame(&prepared->query, shard,
+										   stack)]],
 					       cg_rescale(measured, &shard->buckets.at[stack->tag],
 							  stack->count));
 		}

@@ -1,6 +1,7 @@
 #include "libcg/model/needs.h"
 
 #include "libcg/model/classes.h"
+#include "libcg/model/event_names.h"
 #include "libcg/model/profile.h"
 
 const struct cg_grouping_traits cg_groupings[CG_GROUPINGS] = {
@@ -42,6 +43,18 @@ bool cg_has_filters(const struct cg_query *query)
 	return query->patterns[CG_FOCUS].count || query->patterns[CG_IGNORE].count ||
 	       query->patterns[CG_HIDE].count || query->layers || query->kept_symbols.count ||
 	       query->dropped_symbols.count;
+}
+
+bool cg_names_waits(const char *event, const struct cg_selection *selection)
+{
+	const ut_words *globs = &selection->words[CG_EVENTS];
+	return (event || globs->count) &&
+	       (cg_event_is_wanted(event, globs, CG_OFF_CPU) || cg_event_is_wanted(event, globs, CG_WALL));
+}
+
+bool cg_query_wants_waits(const struct cg_query *query)
+{
+	return cg_names_waits(query->event, query->selection);
 }
 
 bool cg_needs_dwarf(const struct cg_query *query)

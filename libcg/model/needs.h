@@ -16,6 +16,9 @@ static inline bool cg_selection_allows_time(const struct cg_selection *selection
 bool cg_tests_images(const struct cg_query *query, const struct cg_selection *selection);
 bool cg_has_filters(const struct cg_query *query);
 
+/* Do EVENT, which is a query's, or the selection's tag name off-cpu or wall? */
+bool cg_names_waits(const char *event, const struct cg_selection *selection);
+
 /* Of every image that it shows. */
 bool cg_needs_dwarf(const struct cg_query *query);
 

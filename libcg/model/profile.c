@@ -26,6 +26,8 @@ void cg_profile_destroy(struct cg_profile *profile)
 	ut_pool_free(&profile->strings);
 	free(profile->options.symbols.named_files.at);
 	free(profile->shards);
+	free(profile->spans.sums.at);
+	free(profile->spans.log.at);
 	free(profile->scopes.at);
 	free(profile->inputs.at);
 	free(profile->catalogs.at);

@@ -4,13 +4,14 @@
 
 #include <pthread.h>
 
-#include "libcg/model/shard.h"
+#include "libcg/model/spans.h"
 
 /* A selection, and the event that will be asked of it. Samples that no scope keeps are only counted. */
 struct cg_scope {
 	const struct cg_selection *selection;
 	const char *event; /* as in a query */
-	ut_u32s inputs;	   /* the selection's, as numbers in the profile */
+	bool wants_wakers;
+	ut_u32s inputs; /* the selection's, as numbers in the profile */
 };
 
 /* What loading keeps apart. */
@@ -58,6 +59,7 @@ struct cg_profile {
 	UT_VECTOR(struct cg_input) inputs;
 	UT_VECTOR(struct cg_rooted_catalog) catalogs;
 	UT_MAP(struct cg_input_problem) problems;
+	struct cg_spans spans;
 
 	pthread_mutex_t lock; /* of what follows, while it is being loaded */
 	ut_words events;

@@ -6,19 +6,22 @@ void cg_shard_free(struct cg_shard *shard)
 	ut_map_free(&shard->contexts);
 	ut_map_free(&shard->buckets);
 	cg_stacks_free(&shard->stacks);
+	cg_stacks_free(&shard->span_stacks);
 	free(shard->arcs.at);
 	free(shard->log.at);
 	free(shard->frame_roles.at);
 }
 
-uint32_t cg_shard_faulty_bucket(struct cg_shard *shard, uint32_t context, struct cg_faults faults)
+uint32_t cg_shard_special_bucket(struct cg_shard *shard, uint32_t context, struct cg_faults faults,
+				 enum cg_activity activity)
 {
 	const struct cg_known_context *known = &shard->contexts.at[context];
-	struct cg_bucket_key faulty = shard->buckets.at[known->bucket].key;
-	faulty.sound = known->bucket + 1;
-	faulty.faults = faults;
-	faulty.context.input = known->key.input;
-	return ut_map_id(&shard->buckets, faulty);
+	struct cg_bucket_key special = shard->buckets.at[known->bucket].key;
+	special.sound = known->bucket + 1;
+	special.faults = faults;
+	special.activity = activity;
+	special.context.input = known->key.input;
+	return ut_map_id(&shard->buckets, special);
 }
 
 /* A stack gets its id only when the next is added. */
@@ -34,9 +37,9 @@ void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample)
 	ut_push(&shard->log, sample);
 }
 
-void cg_shard_freeze(struct cg_shard *shard)
+void cg_shard_settle(struct cg_shard *shard)
 {
-	cg_stacks_freeze(&shard->stacks);
+	cg_stacks_settle(&shard->stacks);
 	complete_log(shard);
 }
 

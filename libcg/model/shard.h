@@ -22,8 +22,8 @@ struct cg_frame {
 enum cg_stack_fault { CG_IS_BROKEN = 1, CG_HIT_DEPTH = 2, CG_HIT_DUMP_END = 4, CG_LACKS_RULES = 8 };
 
 struct cg_faults {
-	uint32_t kinds;	       /* of cg_stack_fault */
-	uint32_t chain_length; /* if not 0, the stack is cut by depth unless its input has a longer chain */
+	uint16_t kinds;	       /* of cg_stack_fault */
+	uint16_t chain_length; /* if not 0, the stack is cut by depth unless its input has a longer chain */
 };
 
 /* Who took a sample, and of what. Numbers that are not recorded are CG_NONE. */
@@ -50,8 +50,9 @@ struct cg_bucket {
 	struct cg_bucket_key {
 		struct cg_context context;
 		uint32_t scopes;
-		uint32_t sound; /* if it has faults, the same bucket without them, plus 1 */
+		uint32_t sound; /* if it has faults or waits, the same bucket without them, plus 1 */
 		struct cg_faults faults;
+		uint32_t activity;
 	} key;
 	struct cg_count sum;
 };
@@ -73,7 +74,8 @@ struct cg_shard {
 	UT_MAP(struct cg_frame) frames;
 	UT_MAP(struct cg_known_context) contexts;
 	UT_MAP(struct cg_bucket) buckets;
-	struct cg_stacks stacks; /* leaf first */
+	struct cg_stacks stacks;      /* leaf first */
+	struct cg_stacks span_stacks; /* while loading: see spans.h */
 	UT_VECTOR(struct cg_stored_arc) arcs;
 	size_t merged_arcs;
 	UT_VECTOR(struct cg_logged_sample) log;
@@ -118,32 +120,41 @@ static inline bool cg_shard_admit(struct cg_shard *shard, uint32_t context, uint
 	return shard->contexts.at[context].scopes;
 }
 
-uint32_t cg_shard_faulty_bucket(struct cg_shard *shard, uint32_t context, struct cg_faults faults);
+uint32_t cg_shard_special_bucket(struct cg_shard *shard, uint32_t context, struct cg_faults faults,
+				 enum cg_activity activity);
 
 struct cg_sample {
 	uint32_t context;
 	struct cg_count count;
 	struct cg_faults faults;
 	uint64_t time; /* since the first of its input */
+	enum cg_activity activity;
 };
 
 void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample);
 
+static inline void cg_shard_add_unlogged(struct cg_shard *shard, struct cg_sample sample,
+					 const uint32_t *frames, size_t depth)
+{
+	uint32_t bucket =
+		sample.faults.kinds || sample.faults.chain_length || sample.activity
+			? cg_shard_special_bucket(shard, sample.context, sample.faults, sample.activity)
+			: shard->contexts.at[sample.context].bucket;
+	shard->has_overflowed |= !cg_add_checked(&shard->buckets.at[bucket].sum, sample.count);
+	cg_stacks_add(&shard->stacks, bucket, frames, depth, sample.count);
+}
+
 static inline void cg_shard_add(struct cg_shard *shard, struct cg_sample sample, const uint32_t *frames,
 				size_t depth)
 {
-	uint32_t bucket = sample.faults.kinds || sample.faults.chain_length
-				  ? cg_shard_faulty_bucket(shard, sample.context, sample.faults)
-				  : shard->contexts.at[sample.context].bucket;
-	shard->has_overflowed |= !cg_add_checked(&shard->buckets.at[bucket].sum, sample.count);
-	cg_stacks_add(&shard->stacks, bucket, frames, depth, sample.count);
+	cg_shard_add_unlogged(shard, sample, frames, depth);
 	if (shard->keeps_log)
 		cg_shard_log(shard,
 			     (struct cg_logged_sample){sample.time, sample.count.weight, sample.context});
 }
 
-/* Ends the adding. */
-void cg_shard_freeze(struct cg_shard *shard);
+/* Completes the last cg_shard_add(). No other may follow. */
+void cg_shard_settle(struct cg_shard *shard);
 
 /* Adds up equal arcs once there are many, so that memory does not grow with the number of inputs. */
 void cg_shard_merge_arcs(struct cg_shard *shard);

@@ -42,18 +42,26 @@ void cg_stacks_add(struct cg_stacks *stacks, uint32_t tag, const uint32_t *frame
 {
 	uint32_t hash = (uint32_t)ut_hash(frames, depth * sizeof(*frames), (uint64_t)tag << 32);
 	ut_index_prefetch(&stacks->index, hash);
-	if (stacks->waiting)
+	if (stacks->is_waiting)
 		add_waiting(stacks);
+	stacks->is_waiting = true;
 	stacks->waiting = ut_vector_grow(stacks->waiting, &stacks->waiting_room, cg_stack_size(depth), 1);
 	stacks->waiting_hash = hash;
 	*stacks->waiting = (struct cg_stack){count, tag, (uint32_t)depth};
 	memcpy(stacks->waiting->frames, frames, depth * sizeof(*frames));
 }
 
+uint32_t cg_stacks_settle(struct cg_stacks *stacks)
+{
+	if (stacks->is_waiting)
+		add_waiting(stacks);
+	stacks->is_waiting = false;
+	return stacks->last_id;
+}
+
 void cg_stacks_freeze(struct cg_stacks *stacks)
 {
-	if (stacks->waiting)
-		add_waiting(stacks);
+	cg_stacks_settle(stacks);
 	free(stacks->waiting);
 	free(stacks->index.slots);
 	stacks->waiting = NULL;

@@ -35,11 +35,14 @@ struct cg_stacks {
 	struct cg_stack *waiting;
 	size_t waiting_room;
 	uint32_t waiting_hash;
+	bool is_waiting;
 	uint32_t last_id; /* of the last addition that is not waiting */
 };
 
 void cg_stacks_add(struct cg_stacks *stacks, uint32_t tag, const uint32_t *frames, size_t depth,
 		   struct cg_count count);
+/* Completes the last addition, and returns its id. */
+uint32_t cg_stacks_settle(struct cg_stacks *stacks);
 /* Ends the adding. Only then may the stacks be visited. */
 void cg_stacks_freeze(struct cg_stacks *stacks);
 void cg_stacks_free(struct cg_stacks *stacks);

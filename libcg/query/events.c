@@ -85,7 +85,9 @@ char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except
 	char *text = NULL;
 	for (size_t i = 0; i < UT_MIN(list.events.count, MOST_LISTED); i++) {
 		const struct event_total *total = &list.events.at[i];
-		bool is_left_out = false;
+		/* Those of waiting come from switches, not from samples. */
+		bool is_left_out =
+			count && *except != CG_NONE && cg_scale_of_event(set, total->event).has_waits;
 		for (size_t n = 0; n < count; n++)
 			is_left_out |= except[n] == total->event;
 		if (is_left_out)
@@ -154,6 +156,7 @@ struct cg_scale cg_scale_of_event(const struct cg_sample_set *set, uint32_t even
 			continue;
 		scale.unit = is_first || scale.unit == entry->scale.unit ? entry->scale.unit : CG_IN_EVENTS;
 		scale.is_cpu_time = (is_first || scale.is_cpu_time) && entry->scale.is_cpu_time;
+		scale.has_waits = (is_first || scale.has_waits) && entry->scale.has_waits;
 		scale.is_unsampled |= entry->scale.is_unsampled;
 		is_first = false;
 	}

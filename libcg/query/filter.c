@@ -8,7 +8,8 @@ enum mark {
 	FOCUSED = 1,
 	IGNORED = 2,
 	HIDDEN = 4,
-	EXCLUDED = 8, /* hidden, along with the samples that were taken in it */
+	EXCLUDED =
+		8, /* hidden, along with the samples that were taken in it; a wait stays with its callers */
 	IS_KNOWN = 16,
 };
 
@@ -66,7 +67,8 @@ static unsigned marks_of(const pattern_list *patterns, const struct cg_query *qu
 	ut_each (pattern, patterns)
 		if (!regexec(&pattern->compiled, text, 0, NULL, 0))
 			marks |= pattern->mark;
-	if ((query->layers && !(query->layers >> function->image->layer & 1)) ||
+	if ((query->layers && !(query->layers >> function->image->layer & 1) &&
+	     !cg_name_is_waker(function)) ||
 	    !cg_name_is_listed(function, query, &query->kept_symbols, &query->dropped_symbols))
 		marks |= EXCLUDED;
 	return marks;
@@ -93,19 +95,23 @@ uint8_t *cg_mark_locations(const struct cg_name_table *table)
 	return marks;
 }
 
-size_t cg_filter_stack(const struct cg_query *query, const uint8_t *marks, uint32_t *locations, size_t depth)
+size_t cg_filter_stack(const struct cg_query *query, const uint8_t *marks, const struct cg_visit *visit)
 {
-	if (marks[locations[0]] & EXCLUDED)
+	uint32_t *locations = visit->nodes;
+	size_t depth = visit->depth;
+	if (visit->activity == CG_RUNNING && marks[locations[0]] & EXCLUDED)
 		return 0;
 	unsigned seen = 0;
+	bool is_shown = false;
 	size_t kept = 0;
 	for (size_t i = 0; i < depth; i++) {
 		unsigned own = marks[locations[i]];
 		seen |= own;
 		locations[kept] = locations[i];
 		kept += !(own & (HIDDEN | EXCLUDED));
+		is_shown |= !(own & EXCLUDED);
 	}
-	if (seen & IGNORED || (query->patterns[CG_FOCUS].count && !(seen & FOCUSED)))
+	if (!is_shown || seen & IGNORED || (query->patterns[CG_FOCUS].count && !(seen & FOCUSED)))
 		return 0;
 	if (!kept)
 		locations[kept++] = CG_HIDDEN_LOCATION;

@@ -9,7 +9,7 @@ bool cg_check_patterns(const struct cg_query *query, struct ut_error *error);
 /* For each location, what the filters make of it; 0 if nothing. Allocated; NULL if there are no filters. */
 uint8_t *cg_mark_locations(const struct cg_name_table *table);
 
-/* Filters the DEPTH locations of a stack in place. Returns how many are left; 0 drops the sample. */
-size_t cg_filter_stack(const struct cg_query *query, const uint8_t *marks, uint32_t *locations, size_t depth);
+/* Filters the locations of a visit in place. Returns how many are left; 0 drops the sample. */
+size_t cg_filter_stack(const struct cg_query *query, const uint8_t *marks, const struct cg_visit *visit);
 
 #endif

@@ -46,10 +46,22 @@ static uint32_t add_owner(struct cg_owners *owners, struct cg_owner_table *table
 	return ut_map_id(&table->all, owner);
 }
 
+static uint32_t *find_threads_of_buckets(const struct cg_shard *shard, const uint32_t *of_contexts)
+{
+	uint32_t *threads = ut_alloc(shard->buckets.count, sizeof(*threads));
+	for (size_t i = 0; i < shard->contexts.count; i++)
+		threads[shard->contexts.at[i].bucket] = of_contexts[i];
+	for (size_t i = 0; i < shard->buckets.count; i++)
+		if (shard->buckets.at[i].key.sound)
+			threads[i] = threads[shard->buckets.at[i].key.sound - 1];
+	return threads;
+}
+
 void cg_find_owners(struct cg_owners *owners, const struct cg_profile *profile, const struct cg_query *query)
 {
 	bool keeps_apart = query->separate || cg_groupings[query->group_by].is_by_owner;
-	if (!keeps_apart && !query->wants_times)
+	bool has_threads = query->wants_times || profile->spans.sums.count;
+	if (!keeps_apart && !has_threads)
 		return;
 	cg_task_names names = cg_find_task_names(profile);
 	const struct cg_query by_thread = {.group_by = CG_BY_THREAD};
@@ -61,9 +73,10 @@ void cg_find_owners(struct cg_owners *owners, const struct cg_profile *profile, 
 					       owner_of(query, &names, &shard->buckets.at[i].key.context));
 		numbers = ut_push(&owners->of_contexts.numbers,
 				  ut_alloc(shard->contexts.count, sizeof(uint32_t)));
-		for (size_t i = 0; query->wants_times && i < shard->contexts.count; i++)
+		for (size_t i = 0; has_threads && i < shard->contexts.count; i++)
 			numbers[i] = add_owner(owners, &owners->of_contexts,
 					       owner_of(&by_thread, &names, &shard->contexts.at[i].key));
+		ut_push(&owners->threads_of_buckets, find_threads_of_buckets(shard, numbers));
 	}
 	ut_map_free(&names);
 	if (keeps_apart)
@@ -83,6 +96,9 @@ void cg_owners_free(struct cg_owners *owners)
 {
 	free_table(&owners->of_buckets);
 	free_table(&owners->of_contexts);
+	ut_each (threads, &owners->threads_of_buckets)
+		free(*threads);
+	free(owners->threads_of_buckets.at);
 	free(owners->ranks);
 	ut_pool_free(&owners->strings);
 }

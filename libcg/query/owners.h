@@ -16,7 +16,8 @@ struct cg_owner_table {
 struct cg_owners {
 	struct cg_owner_table of_buckets;  /* empty if the query keeps none apart */
 	uint32_t *ranks;		   /* of those, by cg_compare_owners() */
-	struct cg_owner_table of_contexts; /* their threads, if it wants times */
+	struct cg_owner_table of_contexts; /* their threads, if it wants times or the profile has waits */
+	UT_VECTOR(uint32_t *) threads_of_buckets; /* likewise; right for those that keep threads apart */
 	struct ut_pool strings;
 };
 

@@ -15,35 +15,49 @@ struct run {
 	UT_VECTOR(struct task) tasks;
 };
 
+uint32_t cg_first_frame(const struct cg_query *query, const struct cg_shard *shard,
+			const struct cg_stack *stack)
+{
+	if (query->own_code_only)
+		return cg_first_own_frame(shard, stack);
+	for (uint32_t i = 0; query->waits_end_in &&
+			     shard->buckets.at[stack->tag].key.activity != CG_RUNNING && i < stack->depth;
+	     i++)
+		if (!strcmp(sym_image_record(shard->frames.at[stack->frames[i]].key.image)->path,
+			    query->waits_end_in))
+			return i;
+	return 0;
+}
+
 /* With only the program's own code, a stack ends where it leaves that. */
-static uint32_t depth_in_program(const struct cg_shard *shard, const struct cg_stack *stack)
+static uint32_t depth_in_program(const struct cg_shard *shard, const uint32_t *frames, uint32_t whole)
 {
 	uint32_t depth = 1;
-	while (depth < stack->depth && shard->frames.at[stack->frames[depth]].key.image ==
-					       shard->frames.at[stack->frames[0]].key.image)
+	while (depth < whole &&
+	       shard->frames.at[frames[depth]].key.image == shard->frames.at[frames[0]].key.image)
 		depth++;
 	return depth;
 }
 
-static size_t expand(const struct cg_prepared *prepared, const struct task *task,
-		     const struct cg_stack *stack, ut_u32s *locations)
+static size_t expand(const struct cg_prepared *prepared, const struct task *task, const uint32_t *frames,
+		     uint32_t depth, ut_u32s *locations)
 {
 	locations->count = 0;
 	if (!task->shard) {
-		ut_extend(locations, stack->frames, stack->depth);
-		return stack->depth;
+		ut_extend(locations, frames, depth);
+		return depth;
 	}
-	uint32_t depth = prepared->query.own_code_only ? depth_in_program(task->shard, stack) : stack->depth;
+	depth = prepared->query.own_code_only ? depth_in_program(task->shard, frames, depth) : depth;
 	if (prepared->query.expands_inlines || prepared->naming.table.is_listing) {
 		for (uint32_t i = 0; i < depth; i++)
-			for (uint32_t location = task->location_of_frame[stack->frames[i]]; location;
+			for (uint32_t location = task->location_of_frame[frames[i]]; location;
 			     location = prepared->naming.table.locations.at[location].key.outer)
 				ut_push(locations, location);
 		return locations->count;
 	}
 	ut_reserve(locations, depth);
 	for (uint32_t i = 0; i < depth; i++)
-		locations->at[i] = task->location_of_frame[stack->frames[i]];
+		locations->at[i] = task->location_of_frame[frames[i]];
 	return depth;
 }
 
@@ -87,20 +101,27 @@ static inline void visit_stack(const struct cg_pass *pass, const struct task *ta
 {
 	const struct cg_prepared *prepared = pass->prepared;
 	visit->owner = stack->tag;
+	uint32_t first = 0;
 	if (task->shard) {
 		const struct cg_measured *measured = &prepared->measuring.measures.at[pass->measure];
 		size_t shard = (size_t)(task->shard - prepared->profile->shards);
 		visit->owner = cg_owner_of_bucket(&prepared->owners, shard, stack->tag);
-		if (!cg_measures_stack(measured, shard, block, stack) ||
-		    (!pass->is_filtered &&
-		     !is_wanted(pass, task->location_of_frame[stack->frames[0]], visit->owner)))
+		if (!cg_measures_stack(measured, shard, block, stack))
 			return;
-		visit->count = cg_rescale(measured, &task->shard->buckets.at[stack->tag], visit->count);
+		first = cg_first_frame(&prepared->query, task->shard, stack);
+		if (!pass->is_filtered &&
+		    !is_wanted(pass, task->location_of_frame[stack->frames[first]], visit->owner))
+			return;
+		const struct cg_bucket *bucket = &task->shard->buckets.at[stack->tag];
+		visit->count = cg_rescale(measured, bucket, visit->count);
+		visit->activity = bucket->key.activity;
+		if (!pass->is_of_log && prepared->profile->spans.sums.count)
+			visit->thread = prepared->owners.threads_of_buckets.at[shard][stack->tag];
 	}
-	visit->depth = expand(prepared, task, stack, locations);
+	visit->depth = expand(prepared, task, stack->frames + first, stack->depth - first, locations);
 	visit->nodes = locations->at;
 	if (pass->is_filtered)
-		visit->depth = cg_filter_stack(&prepared->query, prepared->marks, visit->nodes, visit->depth);
+		visit->depth = cg_filter_stack(&prepared->query, prepared->marks, visit);
 	if (!visit->depth || !is_wanted(pass, visit->nodes[0], visit->owner))
 		return;
 	to_nodes(pass, visit);

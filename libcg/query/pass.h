@@ -38,6 +38,10 @@ struct cg_pass {
 	void *context;
 };
 
+/* Where a stack that the query selects begins. */
+uint32_t cg_first_frame(const struct cg_query *query, const struct cg_shard *shard,
+			const struct cg_stack *stack);
+
 void cg_pass_run(const struct cg_pass *pass);
 
 #endif

@@ -51,11 +51,30 @@ static bool passes(const struct cg_selection *selection, unsigned app, unsigned 
 	       (!selection->words[CG_IMAGES].count || (app | any) >> CG_IMAGES & 1);
 }
 
+bool cg_set_has_program(const struct cg_sample_set *set, struct sym_image *app)
+{
+	UT_AUTO bool *is_word_used = ut_alloc(set->selection->words[CG_IMAGES].count, sizeof(bool));
+	struct selector selector = {
+		&(struct cg_sample_set){.selection = set->selection, .is_word_used = is_word_used}};
+	unsigned matches = matches_of(&selector, app);
+	ut_map_free(&selector.verdicts);
+	return passes(set->selection, matches, app ? matches : IN_DOMAIN, 0);
+}
+
 static bool is_in_app(const struct cg_shard *shard, uint32_t bucket, uint32_t frame)
 {
 	struct sym_image *app = shard->buckets.at[bucket].key.context.app;
 	return app &&
 	       sym_image_record(app)->path == sym_image_record(shard->frames.at[frame].key.image)->path;
+}
+
+uint32_t cg_first_own_frame(const struct cg_shard *shard, const struct cg_stack *stack)
+{
+	uint32_t tried = shard->buckets.at[stack->tag].key.activity == CG_RUNNING ? 1 : stack->depth;
+	for (uint32_t i = 0; i < tried; i++)
+		if (is_in_app(shard, stack->tag, stack->frames[i]))
+			return i;
+	return stack->depth;
 }
 
 static void drop(uint64_t *bits, size_t number)
@@ -83,7 +102,7 @@ static void test_images(struct selector *selector, const struct cg_shard *shard,
 			for (uint32_t i = 0; i < stack->depth; i++)
 				any |= of_frame[stack->frames[i]];
 			if (passes(set->selection, of_app[stack->tag], of_frame[stack->frames[0]], any) &&
-			    (!selector->own_code_only || is_in_app(shard, stack->tag, stack->frames[0])))
+			    (!selector->own_code_only || cg_first_own_frame(shard, stack) < stack->depth))
 				continue;
 			drop(verdicts->dropped_stacks,
 			     cg_stack_id(&shard->stacks, block, stack) / CG_IDS_A_BIT);
@@ -104,7 +123,8 @@ static const struct cg_scope *find_scope(const struct cg_profile *profile, const
 					 const struct cg_selection *selection)
 {
 	ut_each (scope, &profile->scopes)
-		if (scope->selection == selection && !ut_compare_text(scope->event, query->event))
+		if (scope->selection == selection && !ut_compare_text(scope->event, query->event) &&
+		    scope->wants_wakers == query->wants_wakers)
 			return scope;
 	return NULL;
 }

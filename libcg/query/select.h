@@ -26,6 +26,13 @@ bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, cons
 	       const struct cg_selection *selection, bool is_base, struct ut_error *error);
 void cg_sample_set_free(struct cg_sample_set *set);
 
+/* Do the tags on images select the threads of this program, which may be NULL? */
+bool cg_set_has_program(const struct cg_sample_set *set, struct sym_image *app);
+
+/* Where a stack begins if only its program's own code counts; its depth if it does not count. A wait is in
+ * the kernel, so it belongs to the code that called for it. */
+uint32_t cg_first_own_frame(const struct cg_shard *shard, const struct cg_stack *stack);
+
 /* Is the context of the set's inputs, whether it is selected or not? */
 static inline bool cg_set_spans(const struct cg_sample_set *set, const struct cg_context *context)
 {

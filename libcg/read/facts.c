@@ -29,6 +29,7 @@ struct cg_context cg_loader_context(const struct cg_loader *loader, uint32_t eve
 				   .input = cg_loader_input_number(loader)};
 }
 
+/* With no EVENT, whatever the context's is. */
 static bool keeps(const struct cg_loader_scope *scope, const struct cg_context *context, const char *event)
 {
 	const ut_words *words = scope->selection->words;
@@ -38,7 +39,20 @@ static bool keeps(const struct cg_loader_scope *scope, const struct cg_context *
 	return !(context->missed_scopes & scope->bit) &&
 	       (!words[CG_COMMS].count ||
 		(context->comm && ut_matches_any(&words[CG_COMMS], context->comm))) &&
-	       cg_event_is_wanted(scope->event, &words[CG_EVENTS], event);
+	       (!event || cg_event_is_wanted(scope->event, &words[CG_EVENTS], event));
+}
+
+static uint32_t scopes_of(const struct cg_loader *loader, const struct cg_context *context, const char *event)
+{
+	uint32_t scopes = 0;
+	ut_each (scope, &loader->scopes)
+		scopes |= keeps(scope, context, event) ? scope->bit : 0;
+	return scopes;
+}
+
+uint32_t cg_loader_thread_scopes(const struct cg_loader *loader, const struct cg_context *context)
+{
+	return scopes_of(loader, context, NULL);
 }
 
 static struct cg_context reduce(const struct cg_context *whole, unsigned keeps)
@@ -66,17 +80,20 @@ uint32_t cg_loader_find_context(const struct cg_loader *loader, struct cg_shard 
 				const struct cg_context *context)
 {
 	size_t known = shard->contexts.count;
-	uint32_t id = ut_map_id(&shard->contexts, *context), scopes = 0;
+	uint32_t id = ut_map_id(&shard->contexts, *context);
 	if (id < known)
 		return id;
 	struct cg_profile *profile = loader->profile;
 	pthread_mutex_lock(&profile->lock);
 	const char *event = profile->events.at[context->event];
+	bool has_waits =
+		ut_map_get(&profile->input_events, {context->input, context->event})->scale.has_waits;
 	pthread_mutex_unlock(&profile->lock);
-	ut_each (scope, &loader->scopes)
-		scopes |= keeps(scope, context, event) ? scope->bit : 0;
+	uint32_t scopes = scopes_of(loader, context, event);
 	shard->contexts.at[id].scopes = scopes;
-	shard->contexts.at[id].bucket = ut_map_id(&shard->buckets, {reduce(context, profile->keeps), scopes});
+	shard->contexts.at[id].bucket =
+		ut_map_id(&shard->buckets,
+			  {reduce(context, profile->keeps | (has_waits ? CG_KEEP_THREADS : 0)), scopes});
 	return id;
 }
 
@@ -107,6 +124,15 @@ void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind
 	va_end(args);
 	add_problem(loader, (struct cg_input_problem_key){kind, 0, path, message, CG_NONE, CG_ALL_SCOPES},
 		    count);
+}
+
+void cg_loader_event_problem(const struct cg_loader *loader, enum cg_problem_kind kind, uint32_t event,
+			     uint64_t count)
+{
+	if (count)
+		add_problem(loader,
+			    (struct cg_input_problem_key){kind, 0, loader->path, NULL, event, CG_ALL_SCOPES},
+			    count);
 }
 
 void cg_loader_loss(const struct cg_loader *loader, uint32_t scopes, uint32_t event, uint64_t count,

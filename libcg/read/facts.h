@@ -22,6 +22,9 @@ struct cg_context cg_loader_context(const struct cg_loader *loader, uint32_t eve
 uint32_t cg_loader_find_context(const struct cg_loader *loader, struct cg_shard *shard,
 				const struct cg_context *context);
 
+/* The scopes that would keep the context if it were of their event. */
+uint32_t cg_loader_thread_scopes(const struct cg_loader *loader, const struct cg_context *context);
+
 static inline uint64_t cg_elapsed(uint64_t first_time, uint64_t time)
 {
 	return time > first_time ? time - first_time : 0;
@@ -42,6 +45,10 @@ uint32_t cg_loader_scopes_at(const struct cg_loader *loader, uint64_t elapsed, u
 /* Adds COUNT to the problem with this kind, path and message. */
 void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind, const char *path,
 		       uint64_t count, const char *format, ...) UT_PRINTF(5, 6);
+
+/* The same for a kind that says all, and concerns only EVENT, unless that is CG_NONE. */
+void cg_loader_event_problem(const struct cg_loader *loader, enum cg_problem_kind kind, uint32_t event,
+			     uint64_t count);
 
 #define CG_ALL_SCOPES UINT32_MAX
 #define CG_BUFFER_OVERFLOWED "perf's buffer overflowed; record with a larger -m or a lower -F"

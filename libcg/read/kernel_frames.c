@@ -134,6 +134,10 @@ void cg_place_kernel_frames(struct cg_profile *profile)
 	probe_images(profile, SYM_VMLINUX);
 	ut_parallel(jobs, jobs, find_owners, profile);
 	probe_images(profile, SYM_HYPERVISOR);
+}
+
+void cg_find_interrupted_frames(struct cg_profile *profile)
+{
 	if (profile->keeps & CG_KEEP_CALLS)
-		ut_parallel(jobs, jobs, find_interrupted, profile);
+		ut_parallel(profile->options.jobs, profile->options.jobs, find_interrupted, profile);
 }

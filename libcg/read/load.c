@@ -2,6 +2,7 @@
 #include "libcg/model/needs.h"
 #include "libcg/read/formats.h"
 #include "libcg/read/kernel_frames.h"
+#include "libcg/read/span_samples.h"
 #include "libutil/parallel.h"
 
 /* An input, and the scopes that have it. */
@@ -33,7 +34,7 @@ static bool is_same_input(const struct planned_input *input, struct cg_input_pat
 static void add_scope(struct plan *plan, const struct cg_query *query, const struct cg_selection *selection)
 {
 	struct cg_profile *profile = plan->profile;
-	struct cg_scope scope = {selection, query->event};
+	struct cg_scope scope = {selection, query->event, query->wants_wakers};
 	uint32_t bit = 1U << profile->scopes.count;
 	size_t earlier = plan->inputs.count;
 	ut_each (file, &selection->inputs) {
@@ -78,7 +79,8 @@ static bool load_input(struct cg_profile *profile, const struct planned_input *i
 	for (uint32_t i = 0; i < profile->scopes.count; i++)
 		if (input->scopes >> i & 1)
 			ut_push(&loader.scopes,
-				{1U << i, profile->scopes.at[i].selection, profile->scopes.at[i].event});
+				{1U << i, profile->scopes.at[i].selection, profile->scopes.at[i].event,
+				 profile->scopes.at[i].wants_wakers});
 	/* What this input says about an image must not race with its loading. */
 	ut_stop_background();
 	cg_shard_merge_arcs(profile->shards);
@@ -93,6 +95,13 @@ static bool load_input(struct cg_profile *profile, const struct planned_input *i
 	cg_loader_close(&loader);
 	free(loader.scopes.at);
 	return ok;
+}
+
+/* The earlier the better, since it gives memory back. */
+static void freeze(struct cg_profile *profile)
+{
+	cg_each_shard (shard, profile)
+		cg_stacks_freeze(&shard->stacks);
 }
 
 struct cg_profile *cg_load(const struct cg_load_options *options, const struct cg_query *const *queries,
@@ -115,9 +124,14 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 		return NULL;
 	}
 	cg_each_shard (shard, plan.profile)
-		cg_shard_freeze(shard);
+		cg_shard_settle(shard);
+	if (!plan.profile->spans.sums.count)
+		freeze(plan.profile);
 	/* The next step waits for the kernel's symbols, which are the slowest to come. */
 	ut_help_background();
 	cg_place_kernel_frames(plan.profile);
+	cg_add_span_samples(plan.profile);
+	freeze(plan.profile);
+	cg_find_interrupted_frames(plan.profile);
 	return plan.profile;
 }

@@ -9,6 +9,7 @@ struct cg_loader_scope {
 	uint32_t bit;
 	const struct cg_selection *selection;
 	const char *event;
+	bool wants_wakers;
 };
 
 struct cg_loader {

@@ -2,6 +2,7 @@
 
 #include "libutil/sort.h"
 #include "opstack/details.h"
+#include "opstack/waits/sites.h"
 
 enum { FUNCTIONS = 5 };
 
@@ -52,12 +53,35 @@ static void add_hosts(struct report *report, const ut_words *names, struct entri
 	ut_sort_keyed(&entries->shown);
 }
 
+/* A wait's self is in the kernel, whose lines say little. */
+static struct entries choose_wait_sites(const struct report *report)
+{
+	struct entries entries = {0};
+	wait_sites sites = wait_sites_find(report);
+	UT_AUTO bool *is_taken = ut_alloc(report->figures->nodes.count, sizeof(*is_taken));
+	ut_each (site, &sites) {
+		const struct cg_node *node = report_node(report, site->node);
+		if (is_taken[site->node] || !cg_name_is_listed(node->name, report->query, &(ut_words){0},
+							       &report->options->dropped_entries))
+			continue;
+		is_taken[site->node] = true;
+		if (report_passes(report, site->node))
+			ut_push(&entries.shown, {entries.shown.count, site->node});
+		else
+			entries.below_threshold++;
+	}
+	free(sites.at);
+	return entries;
+}
+
 struct entries listing_choose(struct report *report, size_t *left_out)
 {
 	const struct options *options = report->options;
 	bool are_named = options->kept_entries.count;
-	struct entries entries =
-		entries_choose(report, are_named ? BY_TOTAL : BY_SELF, are_named ? 0 : report->threshold);
+	struct entries entries = !are_named && report_has_wait_sites(report)
+					 ? choose_wait_sites(report)
+					 : entries_choose(report, are_named ? BY_TOTAL : BY_SELF,
+							  are_named ? 0 : report->threshold);
 	ut_words unmatched = unmatched_words(report, &entries);
 	if (unmatched.count)
 		add_hosts(report, &unmatched, &entries);

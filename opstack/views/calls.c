@@ -2,8 +2,10 @@
  * callers above and its callees below. */
 #include "libutil/text.h"
 #include "opstack/listing/lead.h"
+#include "opstack/waits/screen.h"
+#include "opstack/waits/sites.h"
 
-enum { CHAIN_LENGTH = 8, CHAIN_COLUMNS = 140, BRIEF_NAME = 60, ARC_INDENT = 4 };
+enum { CHAIN_LENGTH = 8, ARC_INDENT = 4 };
 
 struct hot_spot {
 	uint32_t node;
@@ -45,29 +47,18 @@ static hot_spots choose_hot_spots(const struct report *report, struct entries *e
 static void put_hot_spot(struct table *table, const struct hot_spot *spot, const struct details *lines)
 {
 	uint32_t node = spot->node;
-	static const char arrow[] = " <- ";
 	struct report *report = table->report;
 	const struct cg_count *self = report_node(report, node)->self;
 	table_figure(table, self, report->figures->is_estimated);
 	table_place(table, node);
-	UT_AUTO char *name = report_brief_label(report, node, report->columns ? BRIEF_NAME : SIZE_MAX);
+	UT_AUTO char *name = report_brief_label(report, node, report->columns ? TABLE_BRIEF_NAME : SIZE_MAX);
 	lead_end_row(table, name, STRONG, lines, node, spot->measure);
 	if (!spot->depth)
 		return;
 	table_figure(table, NULL, false);
 	UT_AUTO char *text = ut_format(" %s%.0f%%", report->figures->has_estimated_chains ? "~" : "",
 				       ut_percent(spot->weight, self[spot->measure].weight));
-	for (size_t i = 1; i < spot->depth; i++) {
-		UT_AUTO char *caller = report_brief_label(report, spot->path[i], BRIEF_NAME);
-		bool fits = i == 1 ||
-			    strlen(text) + strlen(caller) <
-				    (report->columns ? report->columns - table->used - 12 : CHAIN_COLUMNS);
-		ut_append(&text, "%s%s", arrow, fits ? caller : "...");
-		if (!fits)
-			break;
-	}
-	table_text(table, text, FAINT, 0);
-	table_end_line(table);
+	table_end_with_callers(table, text, spot->path + 1, spot->depth - 1);
 }
 
 static void put_hot_spots(struct report *report)
@@ -148,7 +139,7 @@ static void put_arcs(struct table *table, uint32_t node, bool are_callers, const
 
 bool write_calls(struct report *report, struct ut_error *error)
 {
-	if (!report->summary->has_call_chains)
+	if (!report->summary->has_call_chains && !report_has_wait_sites(report))
 		return write_flat(report, error);
 	struct entries entries = entries_choose(report, BY_TOTAL, report->threshold);
 	entries_sort(report, &entries);
@@ -163,7 +154,10 @@ bool write_calls(struct report *report, struct ut_error *error)
 	struct table table = table_create(report, &entries);
 	table_header(report);
 	if (!report->options->omits_header) {
-		put_hot_spots(report);
+		if (report_has_wait_sites(report))
+			put_waits(report);
+		else
+			put_hot_spots(report);
 		if (has_bounds || report->figures->has_estimated_chains)
 			ut_puts(report->out,
 				"~ marks an estimate from arcs, or an upper bound in a cycle.\n\n");

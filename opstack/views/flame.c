@@ -79,6 +79,8 @@ static struct colour colour_of(const struct flame *flame, const struct box *box,
 	if (!box->depth ||
 	    (!figures->is_comparison && report_node(flame->report, box->node)->name->form == CG_OWNER))
 		return colour_between(0xd8d8d8, 0, 0);
+	if (cg_name_is_waker(report_node(flame->report, box->node)->name))
+		return colour_of_waking(0.45);
 	if (figures->is_comparison)
 		return colour_of_change(0xeeeeee,
 					cg_change(figures, box->total) / UT_MAX(flame->largest_change, 1));
@@ -178,6 +180,9 @@ static cli_lines describe(const struct flame *flame)
 		ut_push(&lines, ut_strdup("Widths are what was added plus what was taken away"));
 	else if (report->figures->is_comparison)
 		ut_push(&lines, ut_strdup("Widths are the new profile's; for what vanished, swap the two"));
+	if (report->query->wants_wakers)
+		ut_push(&lines, ut_strdup("Beyond a frame [woken by THREAD] is no callee, but the stack that "
+					  "ended the wait"));
 	if (flame->left_out)
 		ut_push(&lines, ut_format("Left out: %s branches below %g%% or deeper than %d",
 					  ut_grouped(flame->left_out).text, report->threshold, DEPTH_LIMIT));

@@ -3,7 +3,7 @@
 
 #include "libcli/advice.h"
 #include "libcli/amount.h"
-#include "opstack/report.h"
+#include "opstack/waits/thread_states.h"
 
 static void put_string(struct ut_output *out, const char *text)
 {
@@ -228,6 +228,36 @@ static void put_problems(const struct report *report)
 	}
 }
 
+static int by_thread(const void *a, const void *b, void *graph)
+{
+	return cg_compare_owners(cg_graph_thread(graph, *(const uint32_t *)a),
+				 cg_graph_thread(graph, *(const uint32_t *)b));
+}
+
+static void put_threads(const struct report *report)
+{
+	ut_u32s threads = {0};
+	for (uint32_t i = 0; i < cg_graph_thread_count(report->graph); i++)
+		if (thread_time_in_all(&report->thread_times[i]).samples)
+			ut_push(&threads, i);
+	qsort_r(ut_reserve(&threads, 1), threads.count, sizeof(*threads.at), by_thread,
+		(void *)report->graph);
+	size_t count = 0;
+	ut_each (thread, &threads) {
+		const struct cg_owner *owner = cg_graph_thread(report->graph, *thread);
+		const struct cg_count *times = report->thread_times[*thread].in;
+		open_element(report->out, &count, "tid");
+		ut_put_number(report->out, owner->tid, 0);
+		put_optional(report->out, "tgid", owner->tgid);
+		put_text(report->out, "comm", owner->comm);
+		put_number(report->out, "running", times[CG_RUNNING].weight);
+		put_number(report->out, "blocked", times[CG_BLOCKED].weight);
+		put_number(report->out, "preempted", times[CG_PREEMPTED].weight);
+		ut_putc(report->out, '}');
+	}
+	free(threads.at);
+}
+
 bool write_json(struct report *report, struct ut_error *error)
 {
 	(void)error;
@@ -250,6 +280,10 @@ bool write_json(struct report *report, struct ut_error *error)
 		put_measures(report);
 	ut_puts(out, ",\n \"problems\": [");
 	put_problems(report);
+	if (report->thread_times) {
+		ut_puts(out, "],\n \"threads\": [");
+		put_threads(report);
+	}
 	ut_puts(out, "],\n \"nodes\": [");
 	put_nodes(report);
 	ut_puts(out, "],\n \"arcs\": [");

@@ -104,7 +104,7 @@ static Agraph_t *region_of(const struct picture *picture, const struct cg_image 
 static Agraph_t *cluster_of(struct picture *picture, const struct cg_image *image)
 {
 	struct report *report = picture->report;
-	if (!image->name)
+	if (!image->name || !strcmp(image->name, CG_SCHEDULER_IMAGE))
 		return picture->graph;
 	Agraph_t **cluster = &picture->clusters[image->number];
 	if (!*cluster) {
@@ -172,6 +172,10 @@ static void add_node(struct picture *picture, uint32_t id)
 		set(drawn, "color", chain_colour);
 		set(drawn, "penwidth", "3");
 	}
+	if (cg_name_is_waker(node->name)) {
+		set(drawn, "shape", "ellipse");
+		set(drawn, "fillcolor", colour_of_waking(0.8).text);
+	}
 }
 
 static void add_arc(const struct picture *picture, const struct subgraph_arc *link)
@@ -196,6 +200,12 @@ static void add_arc(const struct picture *picture, const struct subgraph_arc *li
 	set_formatted(drawn, "weight", "%d", 1 + (int)(size / 5) + (link->is_on_chain ? 20 : 0));
 	if (link->is_indirect)
 		set(drawn, "style", "dotted");
+	if (cg_name_is_waker(report_node(picture->report, link->ends.caller)->name) ||
+	    cg_name_is_waker(report_node(picture->report, link->ends.callee)->name)) {
+		set(drawn, "style", "dashed");
+		set(drawn, "arrowhead", "empty");
+		set(drawn, "color", colour_of_waking(0).text);
+	}
 }
 
 static void add_legend(const struct picture *picture)
@@ -219,6 +229,9 @@ static void add_legend(const struct picture *picture)
 		  "\rLegend: %s; wider arcs carry more; dotted arcs skip functions that are left out\r",
 		  figures->is_comparison ? "red grew and blue shrank, in percentage points"
 					 : "darker boxes have a larger self");
+	if (report->query->wants_wakers)
+		ut_append(&text,
+			  "Dashed arcs are no calls: they lead from a wait to the thread that ended it\r");
 	if (subgraph->chain[CG_MAIN].samples)
 		ut_append(&text, "Red is the heaviest whole chain, with %.1f%% of the whole\r",
 			  cg_share(figures, subgraph->chain, CG_MAIN));

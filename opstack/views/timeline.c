@@ -3,6 +3,7 @@
 #include "libutil/sort.h"
 #include "opstack/history.h"
 #include "opstack/table.h"
+#include "opstack/waits/thread_states.h"
 
 enum {
 	PAGE_COLUMNS = 100,
@@ -19,17 +20,24 @@ struct timeline {
 	struct report *report;
 	struct table table;
 	struct history history;
+	size_t margin; /* before the figures, to line up with the threads' states */
 	size_t label_width;
 	uint64_t busiest_cell; /* of any single thread */
 };
 
-static void put_label(struct timeline *timeline, const struct cg_count *count, const char *label)
+static void put_name(struct timeline *timeline, const char *label)
 {
 	UT_AUTO char *cut = ut_strdup(label);
 	ut_shorten(cut, timeline->label_width);
-	table_figure(&timeline->table, count, false);
 	table_indent(&timeline->table, 1);
 	ut_put_padded(timeline->report->out, cut, timeline->label_width + 1);
+}
+
+static void put_label(struct timeline *timeline, const struct cg_count *count, const char *label)
+{
+	table_indent(&timeline->table, timeline->margin);
+	table_figure(&timeline->table, count, false);
+	put_name(timeline, label);
 }
 
 static void put_axis(struct timeline *timeline)
@@ -47,8 +55,7 @@ static void put_axis(struct timeline *timeline)
 		line.buffer.count =
 			cell && line.buffer.count > history->cells + 1 ? before : line.buffer.count;
 	}
-	table_figure_title(&timeline->table, "self");
-	ut_put_padded(timeline->report->out, " thread", timeline->label_width + 2);
+	put_name(timeline, "thread");
 	ut_write(timeline->report->out, line.buffer.at, line.buffer.count);
 	table_end_line(&timeline->table);
 	free(line.buffer.at);
@@ -62,19 +69,24 @@ static uint64_t largest_of(const uint64_t *weights, size_t count)
 	return largest;
 }
 
+static const char *bar_of(uint64_t weight, double full)
+{
+	size_t top = UT_COUNT(bars) - 1,
+	       height = (size_t)(UT_MIN((double)weight / full, 1) * (double)top + 0.5);
+	return bars[weight ? UT_MAX(height, 1) : 0];
+}
+
 /* A full bar is one busy thread, or the row's peak if that is more. */
 static void put_row(struct timeline *timeline, const struct thread_row *row, const uint64_t *weights)
 {
-	size_t cells = timeline->history.cells, top = UT_COUNT(bars) - 1;
+	size_t cells = timeline->history.cells;
 	double full =
 		(double)UT_MAX(timeline->busiest_cell, row->threads > 1 ? largest_of(weights, cells) : 1);
 	put_label(timeline, &row->count, row->label);
 	while (cells && !weights[cells - 1])
 		cells--;
-	for (size_t i = 0; i < cells; i++) {
-		size_t height = (size_t)(UT_MIN((double)weights[i] / full, 1) * (double)top + 0.5);
-		ut_puts(timeline->report->out, bars[weights[i] ? UT_MAX(height, 1) : 0]);
-	}
+	for (size_t i = 0; i < cells; i++)
+		ut_puts(timeline->report->out, bar_of(weights[i], full));
 	table_end_line(&timeline->table);
 }
 
@@ -82,6 +94,11 @@ static void put_rows(struct timeline *timeline)
 {
 	const struct history *history = &timeline->history;
 	__auto_type rows = &history->threads.rows;
+	if (!timeline->report->options->omits_header) {
+		table_indent(&timeline->table, timeline->margin);
+		table_figure_title(&timeline->table, "self");
+		put_axis(timeline);
+	}
 	for (size_t i = 0; i < rows->count; i++)
 		if (rows->at[i].threads == 1)
 			timeline->busiest_cell =
@@ -98,6 +115,66 @@ static void put_rows(struct timeline *timeline)
 	if (rows->count > 1)
 		put_row(timeline,
 			&(struct thread_row){"all", timeline->report->figures->all[CG_MAIN], SIZE_MAX}, sums);
+}
+
+struct state_cells {
+	const struct history *history;
+	const uint32_t *row_of_thread;
+	struct cg_thread_time *cells; /* for each row and cell */
+};
+
+static void add_stretch(void *context, struct cg_stretch stretch)
+{
+	const struct state_cells *states = context;
+	const struct history *history = states->history;
+	uint64_t from = stretch.time - UT_MIN(stretch.time, history->from),
+		 to = ut_add_up_to_most(from, stretch.length);
+	for (uint64_t cell = from / history->cell; cell < history->cells && cell * history->cell < to; cell++)
+		states->cells[states->row_of_thread[stretch.thread] * history->cells + cell]
+			.in[stretch.state]
+			.weight +=
+			UT_MIN(to, (cell + 1) * history->cell) - UT_MAX(from, cell * history->cell);
+}
+
+static const char *sign_of(const struct cg_thread_time *cell)
+{
+	uint64_t running = cell->in[CG_RUNNING].weight, preempted = cell->in[CG_PREEMPTED].weight,
+		 all = thread_time_in_all(cell).weight;
+	uint64_t least = all / (2 * (UT_COUNT(bars) - 1));
+	if (preempted > running && preempted > least)
+		return "▒";
+	if (running > least)
+		return bar_of(running, (double)all);
+	return all ? "·" : " ";
+}
+
+static void put_states(struct timeline *timeline)
+{
+	struct report *report = timeline->report;
+	const struct history *history = &timeline->history;
+	struct thread_states states = thread_states_create(report);
+	UT_AUTO struct cg_thread_time *cells =
+		ut_alloc(states.threads.rows.count * history->cells, sizeof(*cells));
+	cg_visit_stretches(report->graph, add_stretch,
+			   &(struct state_cells){history, states.threads.of_thread, cells});
+	size_t gap = timeline->margin + table_figure_width(&timeline->table) - THREAD_TIME_COLUMNS;
+	if (!report->options->omits_header) {
+		thread_time_put(report->out, NULL);
+		table_indent(&timeline->table, gap);
+		put_axis(timeline);
+	}
+	for (size_t row = 0; row < states.threads.rows.count; row++) {
+		thread_time_put(report->out, &states.times[row]);
+		table_indent(&timeline->table, gap);
+		put_name(timeline, states.threads.rows.at[row].label);
+		size_t count = history->cells;
+		while (count && !thread_time_in_all(&cells[row * history->cells + count - 1]).weight)
+			count--;
+		for (size_t cell = 0; cell < count; cell++)
+			ut_puts(report->out, sign_of(&cells[row * history->cells + cell]));
+		table_end_line(&timeline->table);
+	}
+	thread_states_free(&states);
 }
 
 static void put_phase_row(struct timeline *timeline)
@@ -194,17 +271,20 @@ bool write_timeline(struct report *report, struct ut_error *error)
 	size_t columns = report->columns ? report->columns : PAGE_COLUMNS,
 	       figure = table_figure_width(&timeline.table);
 	timeline.label_width = UT_MIN(LONGEST_LABEL, UT_MAX(columns / 4, strlen("thread")));
-	size_t room = columns - UT_MIN(columns, figure + timeline.label_width + 3);
+	timeline.margin = report->thread_times ? UT_MAX(THREAD_TIME_COLUMNS + 1, figure) - figure : 0;
+	size_t room = columns - UT_MIN(columns, timeline.margin + figure + timeline.label_width + 3);
 	timeline.history = history_create(report, UT_MIN(UT_MAX(room, LEAST_CELLS), MOST_CELLS));
 	table_header(report);
-	if (!report->options->omits_header)
-		put_axis(&timeline);
-	put_rows(&timeline);
+	if (!report->thread_times || !report_measure(report)->scale.has_waits)
+		put_rows(&timeline);
+	if (report->thread_times)
+		put_states(&timeline);
 	put_phase_row(&timeline);
 	ut_putc(report->out, '\n');
 	if (!report->options->omits_header)
-		ut_printf(report->out, "A column is %s. The phases, each with its hottest functions:\n\n",
-			  cli_amount(CG_IN_NANOSECONDS, timeline.history.cell, false).text);
+		ut_printf(report->out, "A column is %s%s. The phases, each with its hottest functions:\n\n",
+			  cli_amount(CG_IN_NANOSECONDS, timeline.history.cell, false).text,
+			  report->thread_times ? "; █ is running, · blocked and ▒ preempted" : "");
 	ut_each (phase, &timeline.history.phases)
 		put_phase(&timeline, phase);
 	history_free(&timeline.history);

@@ -2,6 +2,7 @@
 
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/stack.h"
+#include "libcg/read/perf/waits/steps.h"
 #include "libsym/unwind/unwind.h"
 #include "libutil/file.h"
 
@@ -21,6 +22,7 @@ void pf_decoder_free(struct pf_decoder *decoder)
 	free(decoder->buffer);
 	free(decoder->waiting.at);
 	free(decoder->frames.at);
+	free(decoder->batches.at);
 	free(decoder->rules.at);
 }
 
@@ -67,10 +69,11 @@ static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint6
 			     decoder->frames.at, decoder->frames.count);
 }
 
-static void postpone(struct pf_decoder *decoder, struct pf_record record, uint64_t position,
+static void postpone(struct pf_decoder *decoder, struct pf_record record, struct pf_moment moment,
 		     const uint64_t *increments, size_t count)
 {
-	struct pf_waiting waiting = {.record = pf_copy_record(record), .position = position};
+	struct pf_waiting waiting = {
+		.record = pf_copy_record(record), .time = moment.time, .position = moment.position};
 	ut_extend(&waiting.increments, increments, count);
 	ut_push(&decoder->waiting, waiting);
 }
@@ -82,17 +85,25 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	const struct pf_recording *recording = decoder->recording;
 	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, record->body);
 	struct pf_sample sample;
-	if (!attr || !pf_parse_sample(attr, record->body, &sample)) {
+	if (!attr || !pf_parse_sample(attr, record->body, &sample) ||
+	    (attr->role == PF_SUMS_WAITS && attr->fields & PF_RAW &&
+	     !pf_unpack_summed_wait(&recording->machine, &sample))) {
 		decoder->damaged_samples++;
 		return;
 	}
-	enter_thread(decoder, &sample, (struct pf_moment){recording->is_timed ? sample.time : 0, position});
+	struct pf_moment moment = {recording->is_timed ? sample.time : 0, position};
+	enter_thread(decoder, &sample, moment);
 
 	uint64_t elapsed = cg_elapsed(recording->first_time, sample.time);
 	bool is_group = ut_left(&sample.counters);
+	bool is_step = attr->role && pf_has_steps(&recording->wait_plan);
 	bool is_wanted = decoder->shard->contexts.at[decoder->context].scopes ||
+			 (is_step && pf_step_needs_stack(&recording->wait_plan, &sample)) ||
 			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample.cpu));
-	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, record->misc & PF_MISC_MODE);
+	enum pf_mode mode = attr->role == PF_SUMS_WAITS ? PF_USER : record->misc & PF_MISC_MODE;
+	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, mode);
+	if (is_step && !must_wait)
+		pf_add_sample_step(decoder, &sample);
 	if (!is_group && !must_wait)
 		add_stack(decoder, decoder->context, sample.period, elapsed);
 	size_t used = 0;
@@ -104,7 +115,7 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 			add_stack(decoder, context_of(decoder, member), increments->at[used], elapsed);
 	}
 	if (must_wait)
-		postpone(decoder, *record, position, increments->at, used);
+		postpone(decoder, *record, moment, increments->at, used);
 	if (used) {
 		increments->at += used;
 		increments->count -= used;
@@ -124,12 +135,16 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 	ut_u64s increments = chunk->increments;
 	struct ut_cursor in = ut_cursor(bytes, size, decoder->recording->header.swap);
 	for (struct pf_record record; pf_next_record(&in, &record);) {
-		if (record.type != PF_SAMPLE)
+		if (record.type != PF_SAMPLE) {
+			if (decoder->recording->wait_plan.source && pf_is_of_thread_life(record.type))
+				pf_add_record_step(decoder, record);
 			continue;
+		}
 		pf_prefetch_frames(decoder, in);
 		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
 			      &increments);
 	}
+	pf_end_batch(decoder, chunk->position);
 	decoder->unread_bytes += chunk->size - (size_t)(in.at - bytes);
 }
 
@@ -141,6 +156,7 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;
 		decode_sample(decoder, &sample->record, sample->position, &increments);
+		pf_end_batch(decoder, sample->position);
 		free((void *)sample->record.body.at);
 		free(sample->increments.at);
 	}

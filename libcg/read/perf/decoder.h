@@ -4,6 +4,7 @@
 
 #include "libcg/read/perf/frame_cache.h"
 #include "libcg/read/perf/machine.h"
+#include "libcg/read/perf/waits/step.h"
 #include "libsym/unwind/rule.h"
 
 /* The user frames of samples that were taken before the kernel could read them. */
@@ -22,6 +23,7 @@ struct pf_recording {
 	struct pf_header header;
 	struct pf_machine machine;
 	pf_deferred_chains deferred;
+	struct pf_wait_plan wait_plan;
 	uint64_t first_time;
 	bool is_timed;
 	bool is_complete; /* no further deferred chain will come */
@@ -36,7 +38,7 @@ struct pf_cached_rule {
 /* A sample whose deferred chain has not come yet. */
 struct pf_waiting {
 	struct pf_record record; /* its body is allocated */
-	uint64_t position;
+	uint64_t time, position;
 	ut_u64s increments;
 };
 
@@ -47,6 +49,8 @@ struct pf_decoder {
 	uint32_t unknown_frame;
 	uint8_t *buffer;
 	UT_VECTOR(struct pf_waiting) waiting;
+	struct pf_steps steps;
+	pf_step_batches batches; /* until the reader takes them */
 	uint64_t damaged_samples, unread_bytes;
 
 	/* Of the sample in hand; most of it holds for the next one too. */

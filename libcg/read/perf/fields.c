@@ -37,7 +37,7 @@ static void parse_rare_fields(const struct pf_attr *attr, struct ut_cursor *in, 
 {
 	enum { BRANCH_SIZE = 24 };
 	if (attr->fields & PF_RAW)
-		ut_take(in, ut_u32(in), 1);
+		sample->raw = ut_slice(in, ut_u32(in));
 	if (attr->fields & PF_BRANCH_STACK) {
 		uint64_t count = ut_u64(in);
 		ut_take(in, pf_field_bytes(attr->branch_type & PF_BRANCH_HW_INDEX), 1);
@@ -62,7 +62,7 @@ bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct p
 	struct ut_cursor *in = &body, none = ut_cursor(NULL, 0, body.swap);
 	uint64_t fields = attr->fields;
 	sample->attr = attr;
-	sample->counters = sample->branches = sample->registers = sample->stack = none;
+	sample->counters = sample->raw = sample->branches = sample->registers = sample->stack = none;
 	sample->register_abi = sample->dump_is_full = 0;
 	ut_take(in, pf_field_bytes(fields & PF_IDENTIFIER), 1);
 	sample->ip = fields & PF_IP ? ut_u64(in) : 0;
@@ -92,7 +92,8 @@ struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cur
 	struct ut_cursor in = ut_ahead(
 		body, ut_left(&body) - pf_field_bytes(fields & (PF_TID | PF_TIME | PF_ID | PF_STREAM_ID |
 								PF_CPU | PF_IDENTIFIER)));
-	trailer.tid = fields & PF_TID ? ut_u32_at(ut_slice(&in, 8), 4) : 0;
+	trailer.pid = fields & PF_TID ? ut_u32(&in) : 0;
+	trailer.tid = fields & PF_TID ? ut_u32(&in) : 0;
 	trailer.time = fields & PF_TIME ? ut_u64(&in) : 0;
 	trailer.id = fields & PF_ID ? ut_u64(&in) : trailer.id;
 	ut_take(&in, pf_field_bytes(fields & PF_STREAM_ID), 1);

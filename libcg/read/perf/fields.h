@@ -9,7 +9,7 @@ struct pf_sample {
 	uint64_t ip, time, period;
 	uint32_t pid, tid, cpu;
 	struct ut_cursor counters; /* that are read with it: its own, or its group's */
-	struct ut_cursor chain, branches, registers, stack;
+	struct ut_cursor chain, raw, branches, registers, stack;
 	uint64_t register_abi;
 	bool dump_is_full;
 };
@@ -51,6 +51,13 @@ static inline uint64_t pf_sample_time(const struct pf_attr *attr, struct ut_curs
 		       : 0;
 }
 
+/* CG_NONE if it is not recorded. */
+static inline uint32_t pf_sample_cpu(const struct pf_attr *attr, struct ut_cursor body)
+{
+	enum { EARLIER = PF_IDENTIFIER | PF_IP | PF_TID | PF_TIME | PF_ADDR | PF_ID | PF_STREAM_ID };
+	return attr->fields & PF_CPU ? ut_u32_at(body, pf_field_bytes(attr->fields & EARLIER)) : CG_NONE;
+}
+
 /* False if the record is shorter than its fields. */
 bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct pf_sample *sample);
 
@@ -60,7 +67,7 @@ bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uin
 /* The end of a record that is no sample. What is not there is 0, or for the cpu CG_NONE. */
 struct pf_trailer {
 	uint64_t time, id;
-	uint32_t tid, cpu;
+	uint32_t pid, tid, cpu;
 };
 
 struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cursor body);

@@ -3,17 +3,21 @@
 #ifndef CG_PERF_FORMAT_H
 #define CG_PERF_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum pf_record_type {
 	PF_MMAP = 1,
 	PF_LOST = 2,
 	PF_COMM = 3,
+	PF_EXIT = 4,
 	PF_THROTTLE = 5,
 	PF_FORK = 7,
 	PF_SAMPLE = 9,
 	PF_MMAP2 = 10,
 	PF_LOST_SAMPLES = 13,
+	PF_SWITCH = 14,
+	PF_SWITCH_CPU_WIDE = 15,
 	PF_KSYMBOL = 17,
 	PF_DEFERRED_CHAIN = 22,
 	PF_LAST_KERNEL_TYPE = 22,
@@ -22,6 +26,7 @@ enum pf_record_type {
 	PF_TRACING_DATA = 66,
 	PF_HEADER_BUILD_ID = 67,
 	PF_FINISHED_ROUND = 68,
+	PF_ID_INDEX = 69,
 	PF_AUXTRACE = 71,
 	PF_EVENT_UPDATE = 78,
 	PF_HEADER_FEATURE = 80,
@@ -37,10 +42,23 @@ enum pf_misc {
 	PF_MISC_DATA_MAPPING = 1 << 13,
 	PF_MISC_EXEC = 1 << 13, /* of COMM */
 	PF_MISC_MADE_UP_FORK = 1 << 13,
+	PF_MISC_SWITCH_OUT = 1 << 13,
+	PF_MISC_PREEMPTED = 1 << 14, /* since Linux 4.17 */
 	PF_MISC_HAS_BUILD_ID = 1 << 14,
 	PF_MISC_HAS_ID_SIZE = 1 << 15, /* of a build-id entry */
 	PF_MISC_FILTERED = 1 << 15,    /* of LOST_SAMPLES */
 };
+
+enum pf_event_type { PF_HARDWARE, PF_SOFTWARE, PF_TRACEPOINT };
+enum pf_software_event { PF_CPU_CLOCK = 0, PF_TASK_CLOCK = 1, PF_CONTEXT_SWITCHES = 3, PF_BPF_OUTPUT = 10 };
+
+/* The times from here on are made up, to put records last. */
+#define PF_AFTER_ALL_TIME (UINT64_MAX << 32)
+
+static inline bool pf_is_real_time(uint64_t time)
+{
+	return time && time < PF_AFTER_ALL_TIME;
+}
 
 enum pf_mode { PF_NO_MODE, PF_KERNEL, PF_USER, PF_HYPERVISOR, PF_GUEST_KERNEL, PF_GUEST_USER };
 
@@ -82,9 +100,11 @@ enum pf_flag {
 	PF_EXCLUDE_USER = 4,
 	PF_EXCLUDE_KERNEL = 5,
 	PF_FREQUENCY = 10,
+	PF_ENABLE_ON_EXEC = 12,
 	PF_SAMPLE_ID_ALL = 18,
 	PF_NO_USER_CHAIN = 22,
 	PF_COMM_EXEC = 24,
+	PF_CONTEXT_SWITCH = 26,
 	PF_WRITE_BACKWARD = 27,
 };
 
@@ -100,11 +120,13 @@ enum pf_marker {
 };
 
 enum pf_feature {
+	PF_TRACING = 1,
 	PF_BUILD_IDS = 2,
 	PF_HOSTNAME = 3,
 	PF_RELEASE = 4,
 	PF_VERSION = 5,
 	PF_ARCH = 6,
+	PF_CPU_COUNTS = 7,
 	PF_EVENT_NAMES = 12,
 	PF_SAMPLE_TIMES = 21,
 	PF_CLOCK = 29,

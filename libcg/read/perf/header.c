@@ -90,6 +90,24 @@ static void read_event_names(struct pf_header *header, struct ut_cursor in)
 	}
 }
 
+void pf_header_add_tracing_data(struct pf_header *header, struct ut_cursor piece)
+{
+	ut_extend(&header->tracing_data, piece.at,
+		  UT_MIN(ut_left(&piece), SECTION_LIMIT - header->tracing_data.count));
+}
+
+static void read_targets(struct pf_header *header, struct ut_cursor in)
+{
+	enum { ENTRY_SIZE = 32 };
+	for (uint64_t count = ut_u64(&in); count && ut_left(&in) >= ENTRY_SIZE; count--) {
+		struct ut_cursor entry = ut_slice(&in, ENTRY_SIZE);
+		struct pf_id *id = ut_map_get(&header->ids, ut_u64_at(entry, 0));
+		if (id)
+			*id = (struct pf_id){id->key, id->attr, (uint32_t)ut_u64_at(entry, 16),
+					     (uint32_t)ut_u64_at(entry, 24), true};
+	}
+}
+
 static void read_feature(struct pf_header *header, uint64_t feature, struct ut_cursor in)
 {
 	const char **strings[] = {[PF_HOSTNAME] = &header->host,
@@ -98,6 +116,10 @@ static void read_feature(struct pf_header *header, uint64_t feature, struct ut_c
 				  [PF_ARCH] = &header->arch};
 	if (feature == PF_EVENT_NAMES)
 		read_event_names(header, in);
+	else if (feature == PF_TRACING)
+		pf_header_add_tracing_data(header, in);
+	else if (feature == PF_CPU_COUNTS)
+		header->online_cpus = ut_u32_at(in, 4);
 	else if (feature == PF_SAMPLE_TIMES)
 		header->last_sample_time = ut_u64_at(in, 8);
 	else if (feature == PF_CLOCK)
@@ -133,6 +155,8 @@ void pf_header_add_record(struct pf_header *header, struct pf_record record)
 		name_event_type(header, in);
 	} else if (record.type == PF_HEADER_BUILD_ID) {
 		add_build_id(header, record);
+	} else if (record.type == PF_ID_INDEX) {
+		read_targets(header, in);
 	} else if (record.type == PF_HEADER_FEATURE) {
 		read_feature(header, ut_u64_at(in, 0), ut_ahead(in, 8));
 	} else if (ut_u64_at(in, 0) == UPDATE_NAME) {
@@ -247,6 +271,7 @@ bool pf_header_read(struct pf_header *header, struct cg_loader *loader, struct u
 void pf_header_free(struct pf_header *header)
 {
 	free(header->attrs.at);
+	free(header->tracing_data.at);
 	ut_map_free(&header->ids);
 	ut_map_free(&header->build_ids);
 	ut_pool_free(&header->strings);

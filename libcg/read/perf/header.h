@@ -35,12 +35,31 @@ static inline struct pf_record pf_copy_record(struct pf_record record)
 	return record;
 }
 
+/* What an event's samples tell about threads' time. */
+enum pf_role {
+	PF_NO_ROLE,
+	PF_SAMPLES_CPU,
+	PF_SAMPLES_SWITCHES,
+	PF_TRACES_SWITCHES,
+	PF_TRACES_WAKE_UPS,
+	PF_SUMS_WAITS
+};
+
+/* The part of a tracepoint's raw data that holds a number. */
+struct pf_raw_field {
+	uint32_t offset, size;
+};
+
+enum pf_raw_meaning { PF_OWN_TASK, PF_OTHER_TASK, PF_TASK_STATE, PF_INTERRUPT_FLAGS, PF_RAW_MEANINGS };
+
 struct pf_attr {
 	uint32_t type;
 	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;
 	uint32_t max_stack;
-	const char *name; /* NULL if none was recorded */
-	uint32_t event;	  /* in the profile; CG_NONE until the first samples are decoded */
+	const char *name;  /* NULL if none was recorded */
+	uint32_t event;	   /* in the profile; CG_NONE until the first samples are decoded */
+	enum pf_role role; /* likewise */
+	struct pf_raw_field raw[PF_RAW_MEANINGS];
 };
 
 static inline bool pf_has_flag(const struct pf_attr *attr, enum pf_flag flag)
@@ -50,8 +69,7 @@ static inline bool pf_has_flag(const struct pf_attr *attr, enum pf_flag flag)
 
 static inline bool pf_is_clock(const struct pf_attr *attr)
 {
-	enum { SOFTWARE = 1, CPU_CLOCK = 0, TASK_CLOCK = 1 };
-	return attr->type == SOFTWARE && (attr->config == CPU_CLOCK || attr->config == TASK_CLOCK);
+	return attr->type == PF_SOFTWARE && (attr->config == PF_CPU_CLOCK || attr->config == PF_TASK_CLOCK);
 }
 
 /* For samples that do not hold their period. A frequency tells it only for a clock. */
@@ -65,6 +83,8 @@ static inline uint64_t pf_usual_period(const struct pf_attr *attr)
 struct pf_id {
 	uint64_t key;
 	uint32_t attr;
+	uint32_t cpu, tid; /* that its counter follows; CG_NONE for all */
+	bool has_target;   /* or those two are not recorded */
 };
 
 struct pf_build_id {
@@ -80,10 +100,22 @@ struct pf_header {
 	UT_MAP(struct pf_id) ids;
 	UT_MAP(struct pf_build_id) build_ids;
 	const char *kernel_build_id, *host, *release, *version, *arch;
+	uint32_t online_cpus; /* 0 if unknown */
+	ut_bytes tracing_data;
 	uint64_t last_sample_time;
 	uint64_t clock_origin; /* when its clock read 0, in nanoseconds since 1970; 0 if unknown */
 	struct ut_pool strings;
 };
+
+static inline bool pf_is_switch(uint32_t type)
+{
+	return type == PF_SWITCH || type == PF_SWITCH_CPU_WIDE;
+}
+
+static inline bool pf_is_of_thread_life(uint32_t type)
+{
+	return pf_is_switch(type) || type == PF_FORK || type == PF_COMM || type == PF_EXIT;
+}
 
 /* Reads all of a seekable file but its records; of a stream, only the first 16 bytes. */
 bool pf_header_read(struct pf_header *header, struct cg_loader *loader, struct ut_error *error);
@@ -93,9 +125,12 @@ void pf_header_free(struct pf_header *header);
 static inline bool pf_is_header_record(uint32_t type)
 {
 	return type == PF_HEADER_ATTR || type == PF_HEADER_EVENT_TYPE || type == PF_HEADER_BUILD_ID ||
-	       type == PF_EVENT_UPDATE || type == PF_HEADER_FEATURE;
+	       type == PF_ID_INDEX || type == PF_EVENT_UPDATE || type == PF_HEADER_FEATURE;
 }
 void pf_header_add_record(struct pf_header *header, struct pf_record record);
+
+/* Adds a piece of the tracing data, up to a limit. */
+void pf_header_add_tracing_data(struct pf_header *header, struct ut_cursor piece);
 
 /* The allocated name of an event that has none on record. */
 char *pf_attr_default_name(const struct pf_attr *attr);

@@ -1,7 +1,6 @@
 #include "libcg/read/perf/losses.h"
 
 #include "libcg/read/facts.h"
-#include "libcg/read/perf/fields.h"
 #include "libutil/text.h"
 
 enum cause {
@@ -17,11 +16,22 @@ struct pf_loss {
 	enum cause cause;
 };
 
-void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record)
+uint32_t pf_buffer_of(const struct pf_header *header, struct pf_trailer trailer)
+{
+	const struct pf_id *id = trailer.cpu == CG_NONE ? ut_map_get(&header->ids, trailer.id) : NULL;
+	return id && id->has_target ? id->cpu : trailer.cpu;
+}
+
+void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record,
+		    uint64_t whole_until)
 {
 	if (record.type == PF_LOST) {
-		ut_push(&losses->records,
-			{pf_parse_trailer(header, record.body), ut_u64_at(record.body, 8), OVERFLOW});
+		struct pf_trailer trailer = pf_parse_trailer(header, record.body);
+		uint32_t cpu = pf_buffer_of(header, trailer);
+		ut_push(&losses->records, {trailer, ut_u64_at(record.body, 8), OVERFLOW});
+		ut_push(&losses->gaps,
+			{cpu < losses->last_times.count ? losses->last_times.at[cpu] : whole_until,
+			 trailer.time});
 	} else if (record.type == PF_LOST_SAMPLES && !(record.misc & PF_MISC_FILTERED)) {
 		struct pf_trailer trailer = pf_parse_trailer(header, record.body);
 		ut_push(&losses->records,
@@ -34,12 +44,30 @@ void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, st
 	}
 }
 
+static uint64_t sum_of(const struct pf_losses *losses, enum cause cause)
+{
+	uint64_t sum = 0;
+	ut_each (loss, &losses->records)
+		sum = ut_add_up_to_most(sum, loss->cause == cause ? loss->count : 0);
+	return sum;
+}
+
+bool pf_losses_reach_the_end(const struct pf_losses *losses)
+{
+	return sum_of(losses, SUMMARY) > sum_of(losses, OVERFLOW);
+}
+
+void pf_losses_free(struct pf_losses *losses)
+{
+	free(losses->records.at);
+	free(losses->last_times.at);
+	free(losses->gaps.at);
+}
+
 void pf_losses_report(const struct pf_losses *losses, const struct pf_header *header,
 		      const struct cg_loader *loader, uint64_t first_time)
 {
-	uint64_t sums[CAUSES] = {0};
-	ut_each (loss, &losses->records)
-		sums[loss->cause] = ut_add_up_to_most(sums[loss->cause], loss->count);
+	uint64_t sums[CAUSES] = {[OVERFLOW] = sum_of(losses, OVERFLOW), [SUMMARY] = sum_of(losses, SUMMARY)};
 	/* The summary knows the events, and the kernel's own records know when and where. */
 	uint32_t believers[CAUSES] = {[HARDWARE] = CG_ALL_SCOPES};
 	ut_each (scope, &loader->scopes) {

@@ -2,15 +2,41 @@
 #ifndef CG_PERF_LOSSES_H
 #define CG_PERF_LOSSES_H
 
-#include "libcg/read/perf/header.h"
+#include "libcg/read/perf/fields.h"
+
+/* Records may be missing between these two times. */
+struct pf_gap {
+	uint64_t from, to;
+};
+typedef UT_VECTOR(struct pf_gap) pf_gaps;
+
+enum { PF_MOST_CPUS = 8192 };
 
 struct pf_losses {
+	ut_u64s last_times; /* for each cpu: of a record in its buffer */
+	pf_gaps gaps;
 	UT_VECTOR(struct pf_loss) records;
 	uint64_t throttled, unknown_records;
 };
 
-/* For any record that nothing else takes. */
-void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record);
+/* Says that the buffer of CPU was whole up to TIME. The more often, the narrower the gaps. */
+static inline void pf_losses_pass(struct pf_losses *losses, uint32_t cpu, uint64_t time)
+{
+	if (cpu >= PF_MOST_CPUS || !time)
+		return;
+	ut_cover(&losses->last_times, cpu + 1);
+	losses->last_times.at[cpu] = time;
+}
+
+/* The cpu whose buffer a record came from, or CG_NONE. */
+uint32_t pf_buffer_of(const struct pf_header *header, struct pf_trailer trailer);
+
+/* For any record that nothing else takes. No buffer had a gap before WHOLE_UNTIL that is yet to be told. */
+void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record,
+		    uint64_t whole_until);
+/* Was anything lost after a buffer's last record, so that no record could tell when? */
+bool pf_losses_reach_the_end(const struct pf_losses *losses);
+void pf_losses_free(struct pf_losses *losses);
 /* Reports those of the selected cpus and times. The events must have been named. */
 void pf_losses_report(const struct pf_losses *losses, const struct pf_header *header,
 		      const struct cg_loader *loader, uint64_t first_time);

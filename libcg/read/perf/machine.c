@@ -368,7 +368,9 @@ static bool apply_comm(struct pf_machine *machine, struct pf_record record, stru
 	struct pf_state thread = {.comm = cg_profile_intern(machine->loader->profile,
 							    (const char *)record.body.at,
 							    ut_text_length(&record.body))};
-	advance(ut_map_put(&machine->threads, tid), thread, moment);
+	struct pf_history *names = ut_map_put(&machine->threads, tid);
+	names->pid = pid;
+	advance(names, thread, moment);
 	/* Old kernels do not flag an exec, nor does perf for a process that already ran. */
 	bool is_flagged = machine->header->attrs.count &&
 			  pf_has_flag(machine->header->attrs.at, PF_COMM_EXEC) && moment.time;

@@ -26,6 +26,7 @@ struct pf_state {
 
 struct pf_history {
 	uint32_t key;
+	uint32_t pid; /* of a thread that has had a name of its own */
 	UT_VECTOR(struct pf_state) states;
 };
 

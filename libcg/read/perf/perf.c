@@ -10,6 +10,7 @@
 #include "libcg/read/perf/decode.h"
 #include "libcg/read/perf/registers.h"
 #include "libcg/read/perf/scales.h"
+#include "libcg/read/perf/waits/waits.h"
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
@@ -25,6 +26,8 @@ struct reader {
 	struct pf_decoder *decoders;
 	struct pf_losses losses;
 	struct pf_findings findings;
+	struct pf_waits waits;
+	uint64_t whole_until; /* as far as the rounds tell */
 	uint64_t damaged_records;
 	bool has_chunks_in_memory; /* which cannot wait until all mappings are known */
 
@@ -128,6 +131,14 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 	return earliest;
 }
 
+static void collect(struct reader *reader)
+{
+	for (unsigned i = 0; i < reader->jobs; i++) {
+		pf_decode_waiting(&reader->decoders[i]);
+		pf_waits_take(&reader->waits, &reader->decoders[i]);
+	}
+}
+
 static void prepare_turn(struct reader *reader)
 {
 	struct pf_recording *recording = &reader->recording;
@@ -142,9 +153,12 @@ static void prepare_turn(struct reader *reader)
 	name_events(reader);
 	recording->is_timed = pf_is_timed(&recording->header);
 	recording->native = pf_native_machine(&recording->header);
-	recording->first_time = recording->first_time ? recording->first_time : reader->findings.first_time;
-	for (unsigned i = 0; i < reader->jobs; i++)
-		pf_decode_waiting(&reader->decoders[i]);
+	if (!recording->first_time && reader->findings.first_time != UINT64_MAX)
+		recording->first_time = reader->findings.first_time;
+	pf_waits_plan(&reader->waits);
+	/* A directory's files come one after the other; and the last rounds may prove not to be whole. */
+	pf_waits_advance(&reader->waits, reader->is_directory ? 0 : UT_MIN(earliest, reader->whole_until));
+	collect(reader);
 	if (!reader->is_directory) /* whose files are decoded one after the other */
 		drop_deferred_chains(reader, earliest);
 }
@@ -157,6 +171,10 @@ static void run_task(void *context, size_t task, unsigned worker)
 					!reader->due.count, &reader->findings);
 		return;
 	}
+	if (pf_has_steps(&reader->recording.wait_plan) && !task--) {
+		pf_waits_replay(&reader->waits);
+		return;
+	}
 	struct pf_chunk *chunk = &reader->due.at[task];
 	pf_decode_chunk(&reader->decoders[worker], chunk);
 	free(chunk->bytes);
@@ -165,7 +183,10 @@ static void run_task(void *context, size_t task, unsigned worker)
 
 static void take_turn(struct reader *reader)
 {
-	ut_parallel(reader->jobs, reader->due.count + (reader->scanner != NULL), run_task, reader);
+	ut_parallel(reader->jobs,
+		    reader->due.count + (reader->scanner != NULL) +
+			    pf_has_steps(&reader->recording.wait_plan),
+		    run_task, reader);
 	reader->due.count = 0;
 }
 
@@ -183,6 +204,7 @@ static void read_stream(struct reader *reader, struct pf_stream stream)
 /* No change can come any more, so all that is left can be decoded. */
 static void catch_up(struct reader *reader)
 {
+	reader->whole_until = UT_MIN(reader->whole_until, reader->findings.safe_time);
 	reader->findings.safe_time = UINT64_MAX;
 	prepare_turn(reader);
 	if (!reader->has_chunks_in_memory)
@@ -285,6 +307,13 @@ static void report_problems(struct reader *reader)
 					  problems[i].message);
 }
 
+static bool has_whole_end(const struct reader *reader)
+{
+	const struct pf_header *header = &reader->recording.header;
+	return !reader->findings.is_cut && (header->is_stream || header->data_size) &&
+	       !pf_losses_reach_the_end(&reader->losses);
+}
+
 static void note_duration(const struct reader *reader)
 {
 	uint64_t first = reader->findings.first_record_time;
@@ -318,8 +347,10 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 	struct reader reader = {.loader = loader,
 				.jobs = loader->profile->options.jobs,
 				.is_directory = directory,
+				.whole_until = UINT64_MAX,
 				.findings = {.first_time = UINT64_MAX, .first_record_time = UINT64_MAX}};
 	struct pf_recording *recording = &reader.recording;
+	reader.waits = (struct pf_waits){recording, &reader.findings, &reader.losses};
 	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
 	bool ok = catalog && pf_header_read(&recording->header, loader, error);
 	if (ok) {
@@ -337,8 +368,8 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 			read_stream(&reader, main_stream(&reader));
 		catch_up(&reader);
 		recording->is_complete = true;
-		for (unsigned i = 0; i < reader.jobs; i++)
-			pf_decode_waiting(&reader.decoders[i]);
+		collect(&reader);
+		pf_waits_finish(&reader.waits, has_whole_end(&reader) ? UINT64_MAX : reader.whole_until);
 		pf_machine_compare_files(&recording->machine);
 		report_problems(&reader);
 		note_duration(&reader);
@@ -351,7 +382,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 	ut_map_free(&recording->deferred);
 	pf_header_free(&recording->header);
 	free(reader.decoders);
-	free(reader.losses.records.at);
+	pf_losses_free(&reader.losses);
 	free(reader.due.at);
 	free(reader.findings.chunks.at);
 	free(reader.findings.changes.at);

@@ -33,6 +33,8 @@ struct pf_scanner {
 	uint64_t payload; /* bytes after the last record that its size does not cover */
 	uint64_t latest, latest_by_last_round;
 	size_t scanned;
+	bool follows_threads; /* since there may be switches */
+	bool payload_is_tracing;
 	bool is_timed, awaits_header, is_at_end;
 	const char *damage;
 };
@@ -43,6 +45,15 @@ bool pf_is_timed(const struct pf_header *header)
 		if (!(attr->fields & PF_TIME) || !pf_has_flag(attr, PF_SAMPLE_ID_ALL))
 			return false;
 	return true;
+}
+
+static bool may_have_switches(const struct pf_header *header)
+{
+	ut_each (attr, &header->attrs)
+		if (pf_has_flag(attr, PF_CONTEXT_SWITCH) || attr->type == PF_TRACEPOINT ||
+		    (attr->type == PF_SOFTWARE && attr->config == PF_CONTEXT_SWITCHES))
+			return true;
+	return false;
 }
 
 struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_loader *loader,
@@ -58,6 +69,7 @@ struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_loader 
 			  .chunk.earliest = UINT64_MAX},
 		.inner = {.position = stream.position | (uint64_t)1 << 63, .chunk.earliest = UINT64_MAX},
 		.is_timed = pf_is_timed(header),
+		.follows_threads = may_have_switches(header),
 	};
 	return ut_copy(&scanner, sizeof(scanner));
 }
@@ -75,6 +87,7 @@ static void report_damage(const struct pf_scanner *scanner)
 		damage = "ends inside a compressed record";
 	if (!damage || !stream->wants_samples)
 		return;
+	scanner->findings->is_cut = true;
 	UT_AUTO char *whole = has_size ? ut_format(" of %s (%.1f%%)", ut_grouped(stream->size).text,
 						   ut_percent(usable, stream->size))
 				       : ut_strdup("");
@@ -156,10 +169,18 @@ static void finish_increments(struct pf_scanner *scanner)
 
 static inline void note_time(struct pf_findings *findings, uint64_t time)
 {
-	if (!time || time == UINT64_MAX) /* perf made the record up */
+	if (!pf_is_real_time(time))
 		return;
 	findings->first_record_time = UT_MIN(findings->first_record_time, time);
 	findings->last_record_time = UT_MAX(findings->last_record_time, time);
+}
+
+/* Has the chunk decoded. */
+static inline void note_content(struct pf_scanner *scanner, struct feed *feed, uint64_t time)
+{
+	scanner->latest = UT_MAX(scanner->latest, time);
+	feed->chunk.earliest = UT_MIN(feed->chunk.earliest, time);
+	feed->chunk.latest = UT_MAX(feed->chunk.latest, time);
 }
 
 static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
@@ -167,15 +188,14 @@ static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, co
 	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, record->body);
 	uint64_t time = attr ? pf_sample_time(attr, record->body) : 0;
 	note_time(scanner->findings, time);
-	if (time && time < scanner->findings->first_time)
+	if (pf_is_real_time(time) && time < scanner->findings->first_time)
 		scanner->findings->first_time = time;
 	scanner->findings->has_kernel_samples |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
+	if (scanner->follows_threads && attr)
+		pf_losses_pass(scanner->losses, pf_sample_cpu(attr, record->body), time);
 	if (!scanner->stream.wants_samples)
 		return;
-	time = scanner->is_timed ? time : 0;
-	scanner->latest = UT_MAX(scanner->latest, time);
-	feed->chunk.earliest = UT_MIN(feed->chunk.earliest, time);
-	feed->chunk.latest = UT_MAX(feed->chunk.latest, time);
+	note_content(scanner, feed, scanner->is_timed ? time : 0);
 	if (attr && attr->fields & PF_READ)
 		note_increments(scanner, feed, attr, record->body);
 }
@@ -208,11 +228,27 @@ static void start_expanding(struct pf_scanner *scanner, struct pf_record record)
 	scanner->is_expanding = true;
 }
 
+static void note_timed(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
+{
+	struct pf_trailer trailer = pf_parse_trailer(scanner->header, record.body);
+	note_time(scanner->findings, trailer.time);
+	scanner->findings->has_switch_records |= pf_is_switch(record.type);
+	scanner->follows_threads |= scanner->findings->has_switch_records;
+	if (!scanner->follows_threads || !pf_is_of_thread_life(record.type) || !pf_is_real_time(trailer.time))
+		return;
+	pf_losses_pass(scanner->losses, pf_buffer_of(scanner->header, trailer), trailer.time);
+	if (scanner->stream.wants_samples)
+		note_content(scanner, feed, trailer.time);
+}
+
 static void note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
 {
 	bool is_outer = feed == &scanner->outer;
 	if (record.type && record.type <= PF_LAST_KERNEL_TYPE && scanner->is_timed)
-		note_time(scanner->findings, pf_parse_trailer(scanner->header, record.body).time);
+		note_timed(scanner, feed, record);
+	if (pf_is_switch(record.type))
+		return;
+	scanner->payload_is_tracing = record.type == PF_TRACING_DATA;
 	if (record.type == PF_FINISHED_ROUND && scanner->header->attrs.count) {
 		finish_round(scanner);
 	} else if (is_outer && (record.type == PF_COMPRESSED || record.type == PF_COMPRESSED2)) {
@@ -228,8 +264,9 @@ static void note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_
 	} else if (pf_is_header_record(record.type)) {
 		pf_header_add_record(scanner->header, record);
 		scanner->is_timed = pf_is_timed(scanner->header);
+		scanner->follows_threads |= may_have_switches(scanner->header);
 	} else {
-		pf_losses_note(scanner->losses, scanner->header, record);
+		pf_losses_note(scanner->losses, scanner->header, record, scanner->findings->safe_time);
 	}
 }
 
@@ -308,6 +345,8 @@ static void skip_payload(struct pf_scanner *scanner)
 	close_chunk(scanner, feed); /* a chunk holds nothing but records */
 	feed->walked = (size_t)UT_MIN(scanner->payload, feed->filled);
 	scanner->payload -= feed->walked;
+	if (scanner->payload_is_tracing)
+		pf_header_add_tracing_data(scanner->header, ut_cursor(feed->bytes, feed->walked, false));
 	if (scanner->payload)
 		refill(scanner);
 	else

@@ -7,13 +7,13 @@
 
 enum { PF_CHUNK_SIZE = 256 * 1024 };
 
-/* Records that hold samples. */
+/* Records that hold samples, or tell what threads do. */
 struct pf_chunk {
 	uint8_t *bytes; /* NULL if they can be read again from `fd` */
 	int fd;
 	uint64_t offset, position;
 	size_t size;
-	uint64_t earliest, latest; /* sample times */
+	uint64_t earliest, latest; /* of those */
 	ut_u64s increments;	   /* of the counters of its samples, in order */
 };
 
@@ -29,7 +29,8 @@ struct pf_findings {
 	uint64_t safe_time;
 	uint64_t first_time; /* of a sample */
 	uint64_t first_record_time, last_record_time;
-	bool has_kernel_samples;
+	bool has_kernel_samples, has_switch_records;
+	bool is_cut; /* so its last round is not whole */
 };
 
 struct pf_stream {

@@ -257,7 +257,7 @@ static void judge_length(struct pf_decoder *decoder, const struct chain_walk *wa
 	if (attr->max_stack)
 		decoder->faults.kinds = CG_HIT_DEPTH;
 	else
-		decoder->faults.chain_length = walk->length;
+		decoder->faults.chain_length = (uint16_t)walk->length;
 }
 
 bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)

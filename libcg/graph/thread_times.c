@@ -1,0 +1,53 @@
+/* How long each thread ran, was blocked and was preempted. */
+#include "libcg/graph/graph.h"
+#include "libcg/model/needs.h"
+
+static const struct cg_known_context *context_of(const struct cg_profile *profile,
+						 const struct cg_span_sum *sum)
+{
+	return &profile->shards[sum->kind.stack.shard].contexts.at[sum->off_cpu_context];
+}
+
+/* For each of the profile's sums: its thread, or CG_NONE if it does not count. */
+static uint32_t *choose_sums(const struct cg_prepared *prepared, unsigned measure)
+{
+	const struct cg_profile *profile = prepared->profile;
+	const struct cg_sample_set *set = prepared->measuring.measures.at[measure].set;
+	bool tests_images = cg_tests_images(&prepared->query, set->selection);
+	uint32_t *threads = ut_alloc(profile->spans.sums.count, sizeof(*threads));
+	for (size_t i = 0; i < profile->spans.sums.count; i++) {
+		const struct cg_span_sum *sum = &profile->spans.sums.at[i];
+		bool counts = sum->kind.traits & CG_OF_THREAD_TIMES && sum->scopes & set->scope_bit &&
+			      (!tests_images || cg_set_has_program(set, context_of(profile, sum)->key.app));
+		threads[i] = counts ? prepared->owners.of_contexts.numbers
+					      .at[sum->kind.stack.shard][sum->off_cpu_context]
+				    : CG_NONE;
+	}
+	return threads;
+}
+
+struct cg_thread_time *cg_graph_thread_times(const struct cg_graph *graph, unsigned measure)
+{
+	__auto_type sums = &graph->prepared.profile->spans.sums;
+	UT_AUTO uint32_t *threads = choose_sums(&graph->prepared, measure);
+	struct cg_thread_time *times = NULL;
+	for (size_t i = 0; i < sums->count; i++) {
+		if (threads[i] == CG_NONE)
+			continue;
+		times = times ? times : ut_alloc(cg_graph_thread_count(graph), sizeof(*times));
+		cg_add(&times[threads[i]].in[cg_state_of(sums->at[i].kind.activity)], sums->at[i].count);
+	}
+	return times;
+}
+
+void cg_visit_stretches(const struct cg_graph *graph, void (*visit)(void *context, struct cg_stretch stretch),
+			void *context)
+{
+	const struct cg_spans *spans = &graph->prepared.profile->spans;
+	UT_AUTO uint32_t *threads = choose_sums(&graph->prepared, CG_MAIN);
+	ut_each (span, &spans->log)
+		if (threads[span->sum] != CG_NONE)
+			visit(context,
+			      (struct cg_stretch){span->time, span->length, threads[span->sum],
+						  cg_state_of(spans->sums.at[span->sum].kind.activity)});
+}

@@ -1,0 +1,18 @@
+/* Hands out steps in the order of their times. They come in ascending runs, one for each piece of a cpu's
+ * buffer, so they are merged rather than sorted. */
+#ifndef CG_READ_PERF_WAITS_QUEUE_H
+#define CG_READ_PERF_WAITS_QUEUE_H
+
+#include "libcg/read/perf/waits/step.h"
+
+/* A zeroed one is empty. */
+struct pf_step_queue {
+	UT_VECTOR(struct pf_run) heap;
+};
+
+/* Takes the steps over. */
+void pf_queue_add(struct pf_step_queue *queue, struct pf_steps steps);
+/* Takes out the next step, unless it is later than UNTIL. */
+bool pf_queue_next(struct pf_step_queue *queue, uint64_t until, struct pf_step *step, uint32_t *shard);
+
+#endif

@@ -1,0 +1,121 @@
+#include "libcg/read/perf/waits/steps.h"
+
+#include "libcg/read/perf/losses.h"
+
+bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *sample)
+{
+	struct ut_cursor in = sample->raw;
+	uint32_t first = ut_u32(&in), second = ut_u32(&in);
+	/* Some releases swap the two in the samples that BPF writes itself. */
+	bool is_swapped = !ut_map_get(&machine->processes, first) && ut_map_get(&machine->processes, second);
+	sample->pid = is_swapped ? second : first;
+	sample->tid = is_swapped ? first : second;
+	sample->period = ut_u64(&in);
+	uint64_t length = ut_u64(&in);
+	sample->chain = ut_slice(&in, UT_MIN(length, UINT16_MAX) * 8);
+	sample->ip = ut_u64_at(sample->chain, 8); /* after the marker */
+	return !in.overrun;
+}
+
+bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample *sample)
+{
+	switch (sample->attr->role) {
+	case PF_NO_ROLE: return false;
+	case PF_SAMPLES_CPU: return plan->wants_cpu_stacks && sample->tid;
+	case PF_TRACES_WAKE_UPS: return plan->wants_wakers;
+	case PF_SUMS_WAITS: return plan->wants_wait_stacks && sample->ip;
+	default:
+		return plan->wants_wait_stacks && sample->tid &&
+		       sample->attr->fields & (PF_CALLCHAIN | PF_STACK_USER);
+	}
+}
+
+static uint64_t raw_number(const struct pf_sample *sample, enum pf_raw_meaning meaning)
+{
+	struct pf_raw_field field = sample->attr->raw[meaning];
+	struct ut_cursor in = ut_ahead(sample->raw, field.offset);
+	if (field.size == 1)
+		return ut_u8(&in);
+	return field.size == 2 ? ut_u16(&in) : ut_word(&in, field.size);
+}
+
+/* These bits have kept their meaning in every kernel; a higher one marks a preemption. */
+static unsigned flags_of_state(uint64_t state)
+{
+	enum { ANY_SLEEP = 0xff, DEAD_OR_ZOMBIE = 0x30 };
+	return PF_HAS_STATE | (state & ANY_SLEEP ? 0 : PF_IS_RUNNABLE) |
+	       (state & DEAD_OR_ZOMBIE ? PF_IS_DEAD : 0);
+}
+
+static unsigned flags_of_context(uint64_t flags)
+{
+	enum { HARD_OR_NMI = 0x48, SOFT = 0x10 };
+	return (flags & HARD_OR_NMI ? PF_IN_INTERRUPT : 0) | (flags & SOFT ? PF_IN_SOFT_INTERRUPT : 0);
+}
+
+static uint16_t narrow_cpu(uint32_t cpu)
+{
+	return cpu < PF_MOST_CPUS ? (uint16_t)cpu : PF_NO_CPU;
+}
+
+void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample)
+{
+	static const uint8_t kinds[] = {[PF_SAMPLES_CPU] = PF_IS_SAMPLED,
+					[PF_SAMPLES_SWITCHES] = PF_IS_SWITCHED,
+					[PF_TRACES_SWITCHES] = PF_IS_SWITCHED,
+					[PF_TRACES_WAKE_UPS] = PF_WAKES,
+					[PF_SUMS_WAITS] = PF_HAS_WAITED};
+	const struct pf_wait_plan *plan = &decoder->recording->wait_plan;
+	enum pf_role role = sample->attr->role;
+	if (role == PF_TRACES_WAKE_UPS && !plan->wants_wakers)
+		return;
+	struct pf_step step = {sample->time, {sample->period},	      sample->pid, sample->tid,
+			       CG_NONE,	     narrow_cpu(sample->cpu), kinds[role]};
+	if (role == PF_TRACES_SWITCHES || role == PF_TRACES_WAKE_UPS) {
+		step.task_ids.own = (uint32_t)raw_number(sample, PF_OWN_TASK);
+		step.task_ids.other = (uint32_t)raw_number(sample, PF_OTHER_TASK);
+		step.flags = (uint8_t)(PF_HAS_TASK_IDS |
+				       (role == PF_TRACES_SWITCHES
+						? flags_of_state(raw_number(sample, PF_TASK_STATE))
+						: flags_of_context(raw_number(sample, PF_INTERRUPT_FLAGS))));
+	}
+	if (pf_step_needs_stack(plan, sample)) {
+		struct cg_stacks *stacks = &decoder->shard->span_stacks;
+		cg_stacks_add(stacks, cg_tag_of_faults(decoder->faults), decoder->frames.at,
+			      decoder->frames.count, (struct cg_count){0});
+		step.stack = cg_stacks_settle(stacks);
+	}
+	ut_push(&decoder->steps.all, step);
+}
+
+void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record)
+{
+	struct pf_trailer trailer = pf_parse_trailer(&decoder->recording->header, record.body);
+	if (!pf_is_real_time(trailer.time))
+		return;
+	struct pf_step step = {trailer.time, {0}, trailer.pid, trailer.tid, CG_NONE, narrow_cpu(trailer.cpu)};
+	if (pf_is_switch(record.type)) {
+		step.kind = record.misc & PF_MISC_SWITCH_OUT ? PF_GOES_OUT : PF_COMES_IN;
+		step.flags = record.misc & PF_MISC_PREEMPTED ? PF_IS_RUNNABLE : 0;
+	} else if (record.type == PF_COMM) {
+		step.kind = record.misc & PF_MISC_EXEC ? PF_EXECS : PF_IS_RENAMED;
+		step.pid = ut_u32_at(record.body, 0);
+		step.tid = ut_u32_at(record.body, 4);
+	} else {
+		step.kind = record.type == PF_FORK ? PF_IS_FORKED : PF_EXITS;
+		step.pid = ut_u32_at(record.body, 0);
+		step.tid = ut_u32_at(record.body, 8);
+	}
+	ut_push(&decoder->steps.all, step);
+}
+
+void pf_end_batch(struct pf_decoder *decoder, uint64_t position)
+{
+	if (!decoder->steps.all.count)
+		return;
+	decoder->steps.position = position;
+	decoder->steps.shard =
+		(uint32_t)(decoder->shard - decoder->recording->machine.loader->profile->shards);
+	ut_push(&decoder->batches, decoder->steps);
+	decoder->steps = (struct pf_steps){0};
+}

@@ -1,0 +1,127 @@
+#include "libcg/read/perf/waits/waits.h"
+
+#include "libcg/read/facts.h"
+#include "libcg/read/perf/waits/plan.h"
+#include "libutil/sort.h"
+
+void pf_waits_plan(struct pf_waits *waits)
+{
+	struct pf_recording *recording = waits->recording;
+	const struct pf_findings *findings = waits->findings;
+	if (pf_has_steps(&recording->wait_plan) ||
+	    (waits->is_planned && waits->knew_switch_records == findings->has_switch_records))
+		return;
+	waits->is_planned = true;
+	waits->knew_switch_records = findings->has_switch_records;
+	recording->wait_plan =
+		pf_plan_waits(&recording->header, recording->machine.loader, findings->has_switch_records);
+	if (!pf_has_steps(&recording->wait_plan))
+		return;
+	/* Switches may be all that there is. */
+	recording->first_time = recording->first_time ? recording->first_time : findings->first_record_time;
+	waits->threads = (struct pf_threads){
+		&recording->machine, &recording->wait_plan,
+		pf_is_real_time(findings->first_record_time) ? findings->first_record_time : 0,
+		.generation = 1};
+	pf_ledger_init(&waits->threads.ledger, recording->machine.loader, recording->first_time);
+}
+
+static void join_gaps(pf_gaps *gaps)
+{
+	ut_sort_keyed(gaps);
+	size_t kept = 0;
+	ut_each (gap, gaps) {
+		if (kept && gap->from <= gaps->at[kept - 1].to)
+			gaps->at[kept - 1].to = UT_MAX(gaps->at[kept - 1].to, gap->to);
+		else if (gap->to > gap->from)
+			gaps->at[kept++] = *gap;
+	}
+	gaps->count = kept;
+}
+
+static void add_gap(struct pf_waits *waits, struct pf_gap gap)
+{
+	ut_push(&waits->threads.gaps, gap);
+}
+
+void pf_waits_advance(struct pf_waits *waits, uint64_t earliest)
+{
+	if (!pf_has_steps(&waits->recording->wait_plan))
+		return;
+	waits->until = earliest - (earliest > 0 && earliest < UINT64_MAX);
+	waits->threads.generation++;
+	for (; waits->known_gaps < waits->losses->gaps.count; waits->known_gaps++)
+		add_gap(waits, waits->losses->gaps.at[waits->known_gaps]);
+	join_gaps(&waits->threads.gaps);
+}
+
+void pf_waits_take(struct pf_waits *waits, struct pf_decoder *decoder)
+{
+	ut_each (batch, &decoder->batches)
+		pf_queue_add(&waits->queue, *batch);
+	decoder->batches.count = 0;
+	ut_each (sample, &decoder->waiting)
+		waits->until = UT_MIN(waits->until, sample->time - (sample->time > 0));
+}
+
+void pf_waits_replay(struct pf_waits *waits)
+{
+	struct pf_step step;
+	for (uint32_t shard; pf_queue_next(&waits->queue, waits->until, &step, &shard);)
+		pf_threads_step(&waits->threads, &step, shard);
+}
+
+/* A thread that perf was attached to, and that no clock ever sampled, has waited throughout. */
+static void expect_attached_threads(struct pf_waits *waits)
+{
+	const struct pf_recording *recording = waits->recording;
+	ut_each (id, &recording->header.ids) {
+		const struct pf_history *thread =
+			id->has_target ? ut_map_get(&recording->machine.threads, id->tid) : NULL;
+		if (thread && recording->header.attrs.at[id->attr].role == PF_SAMPLES_CPU &&
+		    recording->wait_plan.source == PF_FROM_RECORDS)
+			pf_threads_expect(&waits->threads, thread->pid, id->tid);
+	}
+}
+
+static void report(const struct pf_waits *waits, uint32_t off_cpu, uint32_t wall)
+{
+	const struct cg_loader *loader = waits->recording->machine.loader;
+	const struct pf_threads *threads = &waits->threads;
+	cg_loader_event_problem(loader, CG_INCOMPLETE_WAITS, CG_NONE, threads->incomplete_waits);
+	cg_loader_event_problem(loader, CG_EARLY_WAITS, off_cpu, threads->early_waits);
+	if (waits->recording->wait_plan.wants_wait_stacks) {
+		cg_loader_event_problem(loader, CG_STACKLESS_WAITS, off_cpu, threads->stackless_waits);
+		cg_loader_event_problem(loader, CG_STACKLESS_WAITS, wall, threads->stackless_waits);
+	}
+	if (waits->recording->wait_plan.source)
+		pf_report_unrecorded_cpus(&waits->recording->header, loader);
+}
+
+static uint32_t add_event(const struct cg_loader *loader, const char *name, uint64_t rank)
+{
+	return cg_loader_event(loader,
+			       (struct cg_event_facts){name, rank, {CG_IN_NANOSECONDS, .has_waits = true}});
+}
+
+void pf_waits_finish(struct pf_waits *waits, uint64_t whole_until)
+{
+	const struct pf_recording *recording = waits->recording;
+	const struct cg_loader *loader = recording->machine.loader;
+	if (!pf_has_steps(&recording->wait_plan))
+		return;
+	add_gap(waits, (struct pf_gap){whole_until, UINT64_MAX});
+	/* Each ring has overwritten its own start. */
+	ut_each (oldest, &waits->losses->last_times)
+		add_gap(waits, (struct pf_gap){0, pf_runs_backwards(&recording->header) ? *oldest : 0});
+	pf_waits_advance(waits, UINT64_MAX);
+	pf_waits_replay(waits);
+	expect_attached_threads(waits);
+	pf_threads_finish(&waits->threads, waits->findings->last_record_time);
+	size_t last_rank = recording->header.attrs.count;
+	uint32_t off_cpu = add_event(loader, CG_OFF_CPU, last_rank),
+		 wall = loader->input->has_wall ? add_event(loader, CG_WALL, last_rank + 1) : CG_NONE;
+	report(waits, off_cpu, wall);
+	pf_ledger_close(&waits->threads.ledger, off_cpu, wall);
+	free(waits->queue.heap.at);
+}

@@ -1,0 +1,10 @@
+/* The first screen of off-cpu and wall: what the program is waiting for. */
+#ifndef OPSTACK_WAITS_SCREEN_H
+#define OPSTACK_WAITS_SCREEN_H
+
+#include "opstack/report.h"
+
+/* For a report that has wait sites. */
+void put_waits(struct report *report);
+
+#endif

@@ -1,0 +1,250 @@
+#include "opstack/waits/sites.h"
+
+#include "libutil/text.h"
+#include "opstack/waits/thread_states.h"
+
+struct waiter {
+	struct waiter_key {
+		uint32_t node, activity, thread;
+	} key;
+	struct cg_count count;
+	uint32_t site;
+};
+typedef UT_MAP(struct waiter) waiter_map;
+
+struct counted_chain {
+	struct chain_key {
+		uint32_t site, is_of_waker;
+		uint32_t nodes[SITE_CHAIN_LENGTH];
+	} key;
+	struct cg_count count;
+};
+typedef UT_MAP(struct counted_chain) chain_map;
+
+/* One thread's, of which the first thread's become the whole. */
+struct sums {
+	waiter_map waiters;
+	chain_map chains;
+} UT_OWN_CACHE_LINES;
+
+/* How well a node says where the program is; the innermost of the best in a stack is its site. */
+enum standing { OF_WAKER, OF_MARKER, OF_KERNEL, OF_RUNTIME, OF_PROGRAM };
+
+struct search {
+	const struct report *report;
+	uint8_t *standings;
+	struct sums *sums;
+	wait_sites sites;
+};
+
+bool report_has_wait_sites(const struct report *report)
+{
+	enum cg_grouping grouping = report->query->group_by;
+	return report->figures->measures.count == 1 && report_measure(report)->scale.has_waits &&
+	       (grouping == CG_BY_FUNCTION || cg_groupings[grouping].is_within_function);
+}
+
+static enum standing standing_of(const struct report *report, const struct cg_name *name)
+{
+	static const char *libraries[] = {"libc.so*",  "libc-[0-9]*", "libpthread*", "librt[.-]*",
+					  "libm[.-]*", "ld-*",	      "libstdc++*",  "libc++*",
+					  "libgcc_s*", "libstd-*",    "\\[*"};
+	static const char *functions[] = {
+		"std::*",	"<std::*",   "<&std::*",  "core::*",   "<core::*",   "__gnu_cxx::*",
+		"__gthread_*",	"__libc_*",  "__futex_*", "__lll_*",   "*pthread_*", "_start",
+		"parking_lot*", "runtime.*", "sync.*",	  "syscall.*", "internal/*", "*@plt"};
+	name = name->function ? name->function : name;
+	if (cg_name_is_waker(name))
+		return OF_WAKER;
+	if (!name->image->name || !strcmp(name->image->name, CG_SCHEDULER_IMAGE))
+		return OF_MARKER;
+	if (name->image->layer != SYM_APPS)
+		return OF_KERNEL;
+	if (ut_matches_any(&(ut_words){libraries, UT_COUNT(libraries)}, name->image->name))
+		return OF_RUNTIME;
+	UT_AUTO char *text = report_brief_text(report, name);
+	return ut_matches_any(&(ut_words){functions, UT_COUNT(functions)}, text) ? OF_RUNTIME : OF_PROGRAM;
+}
+
+/* How many of the visit's nodes are a waker's, with the frame that names it. */
+static size_t waker_depth(const struct search *search, const struct cg_visit *visit)
+{
+	for (size_t i = 0; search->report->query->wants_wakers && i + 1 < visit->depth; i++)
+		if (search->standings[visit->nodes[i]] == OF_WAKER)
+			return i + 1;
+	return 0;
+}
+
+static size_t find_site(const struct search *search, const uint32_t *nodes, size_t first, size_t end)
+{
+	size_t best = first;
+	for (size_t i = first; i < end && search->standings[nodes[best]] != OF_PROGRAM; i++)
+		best = search->standings[nodes[i]] > search->standings[nodes[best]] ? i : best;
+	return best;
+}
+
+static void count_waiter(void *context, struct cg_visit *visit)
+{
+	const struct search *search = context;
+	size_t site = find_site(search, visit->nodes, waker_depth(search, visit), visit->depth);
+	cg_add(&ut_map_put(&search->sums[visit->worker].waiters,
+			   {visit->nodes[site], visit->activity, visit->thread})
+			->count,
+	       visit->count);
+}
+
+static double share_of_life(const struct report *report, const struct waiter *waiter)
+{
+	uint64_t life = report->thread_times
+				? thread_time_in_all(&report->thread_times[waiter->key.thread]).weight
+				: report_measure(report)->duration;
+	return ut_percent(waiter->count.weight, life);
+}
+
+/* PEERS is the number of threads that spend most of their time at the same site. */
+static bool is_idle(const struct search *search, const struct waiter *waiter, size_t peers)
+{
+	enum { FEW_WAITS = 3 };
+	double share = share_of_life(search->report, waiter);
+	bool is_pool = peers > 1 && share >= 50,
+	     is_dormant = share >= 25 && waiter->count.samples <= FEW_WAITS;
+	switch (waiter->key.activity) {
+	case CG_ON_JOIN:
+	case CG_ON_CHILD:
+	case CG_ON_SIGNAL:
+	case CG_SINCE_BEFORE: return true;
+	case CG_ON_CONDITION: return is_pool || is_dormant || share >= 95;
+	case CG_ON_FUTEX:
+	case CG_ON_POLL:
+	case CG_ON_ACCEPT: return is_dormant || share >= 99 || (is_pool && share >= 90);
+	case CG_ON_SLEEP:
+	case CG_ON_READ:
+	case CG_BLOCKED: return search->standings[waiter->key.node] == OF_KERNEL || (is_pool && is_dormant);
+	default: return false;
+	}
+}
+
+static void add_waiter(struct search *search, struct waiter *waiter, uint32_t site_number, bool idles)
+{
+	ut_cover(&search->sites, site_number + 1);
+	struct wait_site *site = &search->sites.at[waiter->site = site_number];
+	const char *comm = cg_graph_thread(search->report->graph, waiter->key.thread)->comm;
+	site->comm = !site->threads++ || site->comm == comm ? comm : NULL;
+	site->node = waiter->key.node;
+	site->activity = waiter->key.activity;
+	site->is_idle = idles;
+	cg_add(&site->count, waiter->count);
+}
+
+static void make_sites(struct search *search)
+{
+	struct place {
+		struct {
+			uint32_t node, activity, is_idle;
+		} key;
+		size_t peers;
+	};
+	UT_MAP(struct place) crowds = {0}, sites = {0};
+	waiter_map *waiters = &search->sums->waiters;
+	ut_each (waiter, waiters)
+		ut_map_put(&crowds, {waiter->key.node, waiter->key.activity})->peers +=
+			share_of_life(search->report, waiter) >= 50;
+	ut_each (waiter, waiters) {
+		bool idles = is_idle(search, waiter,
+				     ut_map_put(&crowds, {waiter->key.node, waiter->key.activity})->peers);
+		add_waiter(search, waiter, ut_map_id(&sites, {waiter->key.node, waiter->key.activity, idles}),
+			   idles);
+	}
+	ut_map_free(&crowds);
+	ut_map_free(&sites);
+}
+
+/* Adds the nodes that are as good as STANDING, without recursion, to the LENGTH that KEY has. */
+static void count_chain(const struct search *search, const struct cg_visit *visit, struct chain_key key,
+			size_t length, size_t first, size_t end, enum standing standing)
+{
+	for (size_t i = first; i < end && length < SITE_CHAIN_LENGTH; i++)
+		if (search->standings[visit->nodes[i]] >= standing &&
+		    (!length || key.nodes[length - 1] != visit->nodes[i]))
+			key.nodes[length++] = visit->nodes[i];
+	while (length < SITE_CHAIN_LENGTH)
+		key.nodes[length++] = CG_NONE;
+	cg_add(&ut_map_put(&search->sums[visit->worker].chains, key)->count, visit->count);
+}
+
+static void count_chains(void *context, struct cg_visit *visit)
+{
+	const struct search *search = context;
+	const uint32_t *nodes = visit->nodes;
+	size_t wakers = waker_depth(search, visit), at = find_site(search, nodes, wakers, visit->depth);
+	uint32_t site = ut_map_get(&search->sums->waiters, {nodes[at], visit->activity, visit->thread})->site;
+	count_chain(search, visit, (struct chain_key){site, false}, 0, at + 1, visit->depth,
+		    search->standings[nodes[at]]);
+	if (!wakers)
+		return;
+	at = find_site(search, nodes, 0, wakers - 1);
+	count_chain(search, visit, (struct chain_key){site, true, {nodes[wakers - 1]}}, 1, at, wakers - 1,
+		    search->standings[nodes[at]]);
+}
+
+static bool is_heavier(const struct site_chain *a, const struct site_chain *b)
+{
+	size_t i = 0;
+	while (i + 1 < SITE_CHAIN_LENGTH && a->nodes[i] == b->nodes[i])
+		i++;
+	return a->count.weight != b->count.weight ? a->count.weight > b->count.weight
+						  : a->nodes[i] < b->nodes[i];
+}
+
+static void keep_heaviest(struct site_chain *kept, const struct counted_chain *counted)
+{
+	struct site_chain chain = {.count = counted->count};
+	memcpy(chain.nodes, counted->key.nodes, sizeof(chain.nodes));
+	for (size_t i = 0; i < SITE_CHAINS; i++) {
+		if (is_heavier(&chain, &kept[i])) {
+			struct site_chain lighter = kept[i];
+			kept[i] = chain;
+			chain = lighter;
+		}
+	}
+}
+
+static int in_order(const void *first, const void *second)
+{
+	const struct wait_site *a = first, *b = second;
+	int order = UT_ORDER(a->is_idle, b->is_idle);
+	order = order ? order : UT_ORDER(b->count.weight, a->count.weight);
+	order = order ? order : UT_ORDER(a->node, b->node);
+	return order ? order : UT_ORDER(a->activity, b->activity);
+}
+
+wait_sites wait_sites_find(const struct report *report)
+{
+	unsigned jobs = cg_graph_jobs(report->graph);
+	UT_AUTO uint8_t *standings = ut_alloc(report->figures->nodes.count, 1);
+	UT_AUTO struct sums *sums = ut_alloc_lines(jobs, sizeof(*sums));
+	for (uint32_t node = 0; node < report->figures->nodes.count; node++)
+		standings[node] = standing_of(report, report_node(report, node)->name);
+	struct search search = {report, standings, sums};
+	cg_visit_chains(report->graph, count_waiter, &search);
+	for (unsigned i = 1; i < jobs; i++) {
+		ut_each (waiter, &sums[i].waiters)
+			cg_add(&ut_map_put(&sums->waiters, waiter->key)->count, waiter->count);
+	}
+	make_sites(&search);
+	cg_visit_chains(report->graph, count_chains, &search);
+	for (unsigned i = 1; i < jobs; i++) {
+		ut_each (chain, &sums[i].chains)
+			cg_add(&ut_map_put(&sums->chains, chain->key)->count, chain->count);
+	}
+	ut_each (chain, &sums->chains) {
+		struct wait_site *site = &search.sites.at[chain->key.site];
+		keep_heaviest(chain->key.is_of_waker ? site->wakers : site->callers, chain);
+	}
+	for (unsigned i = 0; i < jobs; i++) {
+		ut_map_free(&sums[i].waiters);
+		ut_map_free(&sums[i].chains);
+	}
+	ut_sort(&search.sites, in_order);
+	return search.sites;
+}
