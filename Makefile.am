@@ -313,6 +313,14 @@ opstack_libopstack_a_SOURCES = \
 	opstack/phases.h \
 	opstack/report.c \
 	opstack/report.h \
+	opstack/run/abilities.c \
+	opstack/run/abilities.h \
+	opstack/run/child.c \
+	opstack/run/child.h \
+	opstack/run/recipe.c \
+	opstack/run/recipe.h \
+	opstack/run/run.c \
+	opstack/run/run.h \
 	opstack/subgraph.c \
 	opstack/subgraph.h \
 	opstack/table.c \
@@ -340,6 +348,8 @@ opstack_libopstack_a_SOURCES = \
 	opstack/waits/screen.h \
 	opstack/waits/sites.c \
 	opstack/waits/sites.h \
+	opstack/waits/standings.c \
+	opstack/waits/standings.h \
 	opstack/waits/thread_states.c \
 	opstack/waits/thread_states.h \
 	opstack/write.c \

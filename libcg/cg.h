@@ -128,6 +128,8 @@ static inline bool cg_has_owner_roots(const struct cg_query *query)
 	return query->wants_owner_roots && query->separate && !cg_groupings[query->group_by].is_by_owner;
 }
 
+/* Splits a query's `event` at the commas that are not among an event's terms. */
+void cg_split_events(const char *list, struct ut_pool *pool, ut_words *names);
 /* Does the query name off-cpu or wall? */
 bool cg_query_wants_waits(const struct cg_query *query);
 

@@ -5,9 +5,21 @@
 
 #include "libutil/text.h"
 
-static bool apply(const struct cli_option_group *groups, size_t count, int id, const char *word,
+static bool apply_to_rest(const struct cli_option_group *group, const struct cli_option *option, char **argv,
+			  struct ut_error *error)
+{
+	optind += !ut_compare_text(argv[optind], "--");
+	bool ok = argv[optind] ||
+		  ut_fail_usage(error, "option --%s needs a %s", option->name, option->argument);
+	for (; ok && argv[optind]; optind++)
+		ok = group->apply(group->target, option->id, argv[optind], error);
+	return ok;
+}
+
+static bool apply(const struct cli_option_group *groups, size_t count, int id, char **argv,
 		  cli_arguments *all, struct ut_error *error)
 {
+	const char *word = argv[optind - 1];
 	if (id == ':')
 		return ut_fail_usage(error, "option %s needs a value", word);
 	/* getopt answers '?' both to -? and to what it does not know. */
@@ -16,6 +28,8 @@ static bool apply(const struct cli_option_group *groups, size_t count, int id, c
 		for (const struct cli_option *option = groups[i].options; option->name; option++) {
 			if (option->id != id)
 				continue;
+			if (option->traits & CLI_TAKES_THE_REST)
+				return apply_to_rest(&groups[i], option, argv, error);
 			ut_push(all, {option, option->argument ? optarg : NULL});
 			return groups[i].apply(groups[i].target, id, optarg, error);
 		}
@@ -33,7 +47,9 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 	UT_AUTO char *letters = ut_strdup("-:");
 	for (size_t i = 0; i < count; i++) {
 		for (const struct cli_option *option = groups[i].options; option->name; option++) {
-			ut_push(&names, {option->name, option->argument != NULL, NULL, option->id});
+			ut_push(&names,
+				{option->name, option->argument && !(option->traits & CLI_TAKES_THE_REST),
+				 NULL, option->id});
 			if (option->id < CLI_LONG_OPTION)
 				ut_append(&letters, "%c%s", option->id, option->argument ? ":" : "");
 		}
@@ -45,7 +61,7 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 		if (id == 1)
 			ut_push(words, optarg);
 		else
-			ok = apply(groups, count, id, argv[optind - 1], all, error);
+			ok = apply(groups, count, id, argv, all, error);
 	}
 	while (optind < argc)
 		ut_push(words, argv[optind++]);
@@ -65,8 +81,11 @@ void cli_options_help(struct ut_output *out, const struct cli_option_group *grou
 				continue;
 			UT_AUTO char *usage = option->id < CLI_LONG_OPTION ? ut_format("  -%c, ", option->id)
 									   : ut_strdup("      ");
-			ut_append(&usage, "--%s%s%s ", option->name, option->argument ? "=" : "",
-				  option->argument ? option->argument : "");
+			ut_append(&usage, "--%s ", option->name);
+			if (option->argument) {
+				strchr(usage, 0)[-1] = option->traits & CLI_TAKES_THE_REST ? ' ' : '=';
+				ut_append(&usage, "%s ", option->argument);
+			}
 			ut_put_padded(out, usage, HELP_COLUMN);
 			for (const char *at = option->help; *at; at++) {
 				ut_putc(out, *at);

@@ -4,11 +4,18 @@
 
 #include "libutil/output.h"
 
+enum cli_option_trait {
+	CLI_TAKES_THE_REST = 1, /* it is applied to each word that follows */
+	CLI_OF_ONE_REPORT =
+		2, /* it neither chooses samples nor finds files, so a further command does without */
+};
+
 struct cli_option {
 	const char *name;     /* NULL ends a table */
 	int id;		      /* its letter, or from CLI_LONG_OPTION up */
 	const char *argument; /* what --help calls it; NULL if there is none */
 	const char *help;     /* NULL for another name of the option before */
+	unsigned traits;
 };
 
 enum { CLI_LONG_OPTION = 256 };

@@ -48,12 +48,12 @@ static const struct cli_option symbol_options[] = {
 };
 
 static const struct cli_option general_options[] = {
-	{"output", 'o', "FILE", "write to FILE"},
-	{"output-file", 'o', "FILE", NULL},
-	{"output-filename", 'o', "FILE", NULL},
-	{"threshold", 't', "PCT", "leave out what is below PCT percent"},
-	{"jobs", 'j', "N", "threads (default: the cores available)"},
-	{"verbose", 'V', "LIST", "say which file named each image (-V all)"},
+	{"output", 'o', "FILE", "write to FILE", CLI_OF_ONE_REPORT},
+	{"output-file", 'o', "FILE", NULL, CLI_OF_ONE_REPORT},
+	{"output-filename", 'o', "FILE", NULL, CLI_OF_ONE_REPORT},
+	{"threshold", 't', "PCT", "leave out what is below PCT percent", CLI_OF_ONE_REPORT},
+	{"jobs", 'j', "N", "threads (default: the cores available)", CLI_OF_ONE_REPORT},
+	{"verbose", 'V', "LIST", "say which file named each image (-V all)", CLI_OF_ONE_REPORT},
 	{"version", 'v', NULL, "print the version"},
 	{"help", '?', NULL, "print this help"},
 	{"usage", '?', NULL, NULL},

@@ -101,7 +101,8 @@ static char *describe_plan(const struct plan *plan, const struct cg_figures *fig
 		ut_append(&line, "; %.1f%% are in code that gprof cannot name%s",
 			  ut_percent(plan->inside.weight - plan->placed.weight, all.weight),
 			  has_threshold ? ", or below -t" : " (--all-images names it)");
-	ut_append(&line, "; gprof's \"calls\" are %s, not calls", plan->gmon.dimension);
+	ut_append(&line, "; gprof's \"calls\" are %s, not calls",
+		  scale.has_waits ? "time" : plan->gmon.dimension);
 	return line;
 }
 

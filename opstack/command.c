@@ -5,7 +5,8 @@
 
 static const char usage[] =
 	"Examples:\n"
-	"  perf record -g ./prog && opstack     where the time goes, and who calls it\n"
+	"  opstack --run ./prog                 where the time goes, and who calls it\n"
+	"  opstack --event=wall --run ./prog    and what it waits for\n"
 	"  opstack /your/binary                 only that program, with its libraries\n"
 	"  opstack -o hot.svg                   the call graph as a picture\n"
 	"  opstack --format=flame -o flame.svg  a flame graph\n"
@@ -14,11 +15,13 @@ static const char usage[] =
 	"  opstack --base=old.data new.data     what changed\n"
 	"\n"
 	"Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]...\n"
+	"       opstack [OPTION]... --run COMMAND [ARG]...\n"
 	"Reports on sampled call graphs from perf, OProfile, pprof and folded stacks.\n"
 	"With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
 
 enum {
 	FORMAT = CLI_LONG_OPTION,
+	RUN,
 	GROUP_BY,
 	CLASSES,
 	SEPARATE,
@@ -36,41 +39,44 @@ enum {
 };
 
 static const struct cli_option table[] = {
+	{"run", RUN, "COMMAND", "record COMMAND with perf first; it ends\nthe options", CLI_TAKES_THE_REST},
 	{"format", FORMAT, "VIEW",
 	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, dot, svg, png, pdf, "
-	 "flame,\nfolded, callgrind, pprof, opreport, json; or\nby the ending of -o"},
-	{"callgraph", 'c', NULL, "--format=calls"},
-	{"symbols", 'l', NULL, "--format=flat"},
+	 "flame,\nfolded, callgrind, pprof, opreport, json; or\nby the ending of -o",
+	 CLI_OF_ONE_REPORT},
+	{"callgraph", 'c', NULL, "--format=calls", CLI_OF_ONE_REPORT},
+	{"symbols", 'l', NULL, "--format=flat", CLI_OF_ONE_REPORT},
 	{"group-by", GROUP_BY, "KIND",
 	 "function (default), instruction, line, file,\nobject, directory, image, domain, layer,\nthread, "
 	 "process"},
 	{"classes", CLASSES, "FILE", "group by your own classes"},
 	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart"},
 	{"merge", 'm', "LIST", "accepted; merging is the default"},
-	{"inline", INLINE, NULL, "show inlined calls"},
+	{"inline", INLINE, NULL, "show inlined calls", CLI_OF_ONE_REPORT},
 	{"wakers", WAKERS, NULL, "follow each wait into the code that ended it"},
 	{"focus", FOCUS, "RE", "keep the stacks through matching functions"},
 	{"ignore", IGNORE, "RE", "drop the stacks through them"},
 	{"hide", HIDE, "RE", "drop their frames, and join the neighbours"},
 	{"layer", LAYER, "LIST", "keep only xen, kernel, modules or apps (user)"},
 	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel"},
-	{"include-symbols", 'i', "LIST", "only these functions"},
-	{"exclude-symbols", 'e', "LIST", "all but these functions"},
+	{"include-symbols", 'i', "LIST", "only these functions", CLI_OF_ONE_REPORT},
+	{"exclude-symbols", 'e', "LIST", "all but these functions", CLI_OF_ONE_REPORT},
 	{"base", BASE, "PROFILE", "compare with PROFILE; or write { OLD } { NEW }"},
 	{"source-path", SOURCE_PATH, "DIR", "where the sources are now; or OLD=NEW"},
 	{"no-source", NO_SOURCE, NULL, "give line numbers, but no source text"},
-	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves"},
+	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves", CLI_OF_ONE_REPORT},
 	{"nodes", NODES, "N",
 	 "nodes in a graph (80), chains in paths (20),\nthreads in a timeline (12), functions in a\nlisting "
-	 "(5); 0 for all"},
-	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma"},
-	{"reverse-sort", 'r', NULL, "reverse the order"},
+	 "(5); 0 for all",
+	 CLI_OF_ONE_REPORT},
+	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma", CLI_OF_ONE_REPORT},
+	{"reverse-sort", 'r', NULL, "reverse the order", CLI_OF_ONE_REPORT},
 	{"demangle", 'D', "STYLE", "none, normal (default) or smart"},
-	{"debug-info", 'g', NULL, "add each function's file and line"},
-	{"show-address", 'w', NULL, "add each function's address"},
+	{"debug-info", 'g', NULL, "add each function's file and line", CLI_OF_ONE_REPORT},
+	{"show-address", 'w', NULL, "add each function's address", CLI_OF_ONE_REPORT},
 	{"long-filenames", 'f', NULL, "show whole paths"},
 	{"no-header", 'n', NULL, "print no header"},
-	{"accumulated", 'a', NULL, "add running totals"},
+	{"accumulated", 'a', NULL, "add running totals", CLI_OF_ONE_REPORT},
 	{"global-percent", '%', NULL, "in opreport, percentages of the whole profile"},
 	{0},
 };
@@ -145,6 +151,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	struct cli_request *request = &options->request;
 	unsigned merged = 0;
 	switch (id) {
+	case RUN: ut_push(&options->command, argument); return true;
 	case FORMAT: return (options->view = view_named(argument, error));
 	case 'c': return (options->view = view_named("calls", error));
 	case 'l': return options->view || (options->view = view_named("flat", error));
@@ -240,6 +247,7 @@ void command_free(struct options *options)
 {
 	cli_request_free(&options->request);
 	cg_classes_destroy(options->classes);
+	free(options->command.at);
 	free(options->sort_keys.at);
 	free(options->kept_entries.at);
 	free(options->dropped_entries.at);

@@ -2,6 +2,8 @@
 
 #include "opstack/entries.h"
 #include "opstack/phases.h"
+#include "opstack/waits/sites.h"
+#include "opstack/waits/standings.h"
 
 /* Phases can begin between the edges of a cell. */
 enum { SLICES_A_CELL = 5, NO_FEATURE = UINT8_MAX };
@@ -27,6 +29,7 @@ struct survey {
 	struct node_features *features;
 	uint8_t *phase_of_slice;
 	struct sums *sums;
+	uint8_t *standings; /* with waits, whose selfs are then their sites; or NULL */
 };
 
 /* At least LEAST, and a multiple of the slices. */
@@ -92,6 +95,13 @@ typedef void piece_visitor(const struct survey *survey, const struct cg_visit *v
 static inline void visit_pieces(const struct survey *survey, struct cg_visit *visit, piece_visitor *visitor)
 {
 	const struct history *history = survey->history;
+	if (survey->standings && visit->activity != CG_RUNNING) {
+		size_t site =
+			standings_find_site(survey->standings, visit->nodes,
+					    standings_waker_depth(survey->standings, visit), visit->depth);
+		visit->nodes += site;
+		visit->depth -= site;
+	}
 	size_t slice = slice_of(survey, visit->time);
 	uint64_t left = visit->count.weight, time = UT_MAX(visit->time, history->from);
 	for (; visit->activity != CG_RUNNING && slice + 1 < survey->slice_count; slice++) {
@@ -228,7 +238,8 @@ struct history history_create(struct report *report, size_t most_cells)
 				jobs,
 				choose_features(report),
 				ut_alloc(slices, 1),
-				ut_alloc_lines(jobs, sizeof(struct sums))};
+				ut_alloc_lines(jobs, sizeof(struct sums)),
+				report_has_wait_sites(report) ? standings_of_nodes(report) : NULL};
 	find_shape(&survey, report);
 	fill_in(&survey, report);
 	for (unsigned i = 0; i < jobs; i++) {
@@ -238,6 +249,7 @@ struct history history_create(struct report *report, size_t most_cells)
 	}
 	free(survey.sums);
 	free(survey.features);
+	free(survey.standings);
 	free(survey.phase_of_slice);
 	return history;
 }

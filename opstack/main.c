@@ -1,6 +1,7 @@
 #include "libcli/analysis.h"
 #include "libcli/process.h"
 #include "opstack/command.h"
+#include "opstack/run/run.h"
 #include "opstack/write.h"
 
 int main(int argc, char **argv)
@@ -11,8 +12,10 @@ int main(int argc, char **argv)
 	bool is_done = false;
 	cli_start();
 	if (command_parse(&options, argc, argv, &is_done, &error) && !is_done &&
-	    cli_analyse(&analysis, &options.request, &error))
-		write_report(&options, analysis.graph, &error);
+	    (!options.command.count || run_command(&options, &error)) &&
+	    cli_analyse(&analysis, &options.request, &error) &&
+	    write_report(&options, analysis.graph, &error) && options.command.count)
+		run_keep_binaries(analysis.graph);
 	int status = cli_finish(&error);
 	cli_analysis_free(&analysis);
 	command_free(&options);

@@ -12,8 +12,9 @@ struct options {
 	const struct view *view;
 	const char *classes_path;
 	struct cg_classes *classes;
+	ut_words command; /* to run and record first */
 	unsigned nodes;
-	bool has_nodes;
+	bool has_nodes, has_command_failed;
 	ut_u32s sort_keys;
 	/* -i and -e, in the views where they choose entries; elsewhere they are in the request. */
 	ut_words kept_entries, dropped_entries;

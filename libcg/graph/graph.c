@@ -2,7 +2,6 @@
 
 #include "libcg/graph/estimate.h"
 #include "libcg/graph/summary.h"
-#include "libcg/model/event_names.h"
 #include "libcg/query/census.h"
 #include "libcg/query/events.h"
 #include "libcg/query/filter.h"

@@ -1,5 +1,6 @@
 #include "libcg/model/event_names.h"
 
+#include "libcg/cg.h"
 #include "libutil/text.h"
 
 char *cg_event_for_all_cores(const char *name)

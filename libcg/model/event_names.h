@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "libutil/hash.h"
+#include "libutil/vector.h"
 
 /* An allocated copy of NAME without the PMU, if that is one kind of core of several. */
 char *cg_event_for_all_cores(const char *name);
@@ -13,8 +13,6 @@ bool cg_is_whole_event_name(const char *wanted, const char *name);
 /* WANTED may also leave out the modifiers, or a tracepoint's subsystem. */
 bool cg_is_event_name(const char *wanted, const char *name);
 
-/* Splits at the commas that are not among an event's terms. */
-void cg_split_events(const char *list, struct ut_pool *pool, ut_words *names);
 /* LIST is a query's event, which may be NULL, and GLOBS are a selection's. */
 bool cg_event_is_wanted(const char *list, const ut_words *globs, const char *name);
 

@@ -1,6 +1,5 @@
 #include "libcg/query/measures.h"
 
-#include "libcg/model/event_names.h"
 #include "libcg/name/naming.h"
 #include "libcg/query/events.h"
 #include "libutil/parallel.h"

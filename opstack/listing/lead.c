@@ -64,14 +64,9 @@ static const char *view_for(const struct report *report, const struct cg_name *n
 /* Those that choose the samples and find the files. */
 static void put_arguments(struct report *report)
 {
-	static const char *dropped[] = {"format",      "callgraph",	  "symbols",	     "output",
-					"output-file", "output-filename", "threshold",	     "jobs",
-					"verbose",     "include-symbols", "exclude-symbols", "nodes",
-					"sort",	       "reverse-sort",	  "inverted",	     "inline",
-					"debug-info",  "show-address",	  "accumulated"};
 	ut_each (argument, &report->request->arguments) {
 		const struct cli_option *option = argument->option;
-		if (option && ut_has_word(&(ut_words){dropped, UT_COUNT(dropped)}, option->name))
+		if (option && option->traits & CLI_OF_ONE_REPORT)
 			continue;
 		UT_AUTO char *word =
 			option ? ut_format("--%s%s", option->name, argument->value ? "=" : "") : NULL;

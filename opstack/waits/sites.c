@@ -1,6 +1,7 @@
 #include "opstack/waits/sites.h"
 
 #include "libutil/text.h"
+#include "opstack/waits/standings.h"
 #include "opstack/waits/thread_states.h"
 
 struct waiter {
@@ -27,9 +28,6 @@ struct sums {
 	chain_map chains;
 } UT_OWN_CACHE_LINES;
 
-/* How well a node says where the program is; the innermost of the best in a stack is its site. */
-enum standing { OF_WAKER, OF_MARKER, OF_KERNEL, OF_RUNTIME, OF_PROGRAM };
-
 struct search {
 	const struct report *report;
 	uint8_t *standings;
@@ -44,49 +42,11 @@ bool report_has_wait_sites(const struct report *report)
 	       (grouping == CG_BY_FUNCTION || cg_groupings[grouping].is_within_function);
 }
 
-static enum standing standing_of(const struct report *report, const struct cg_name *name)
-{
-	static const char *libraries[] = {"libc.so*",  "libc-[0-9]*", "libpthread*", "librt[.-]*",
-					  "libm[.-]*", "ld-*",	      "libstdc++*",  "libc++*",
-					  "libgcc_s*", "libstd-*",    "\\[*"};
-	static const char *functions[] = {
-		"std::*",	"<std::*",   "<&std::*",  "core::*",   "<core::*",   "__gnu_cxx::*",
-		"__gthread_*",	"__libc_*",  "__futex_*", "__lll_*",   "*pthread_*", "_start",
-		"parking_lot*", "runtime.*", "sync.*",	  "syscall.*", "internal/*", "*@plt"};
-	name = name->function ? name->function : name;
-	if (cg_name_is_waker(name))
-		return OF_WAKER;
-	if (!name->image->name || !strcmp(name->image->name, CG_SCHEDULER_IMAGE))
-		return OF_MARKER;
-	if (name->image->layer != SYM_APPS)
-		return OF_KERNEL;
-	if (ut_matches_any(&(ut_words){libraries, UT_COUNT(libraries)}, name->image->name))
-		return OF_RUNTIME;
-	UT_AUTO char *text = report_brief_text(report, name);
-	return ut_matches_any(&(ut_words){functions, UT_COUNT(functions)}, text) ? OF_RUNTIME : OF_PROGRAM;
-}
-
-/* How many of the visit's nodes are a waker's, with the frame that names it. */
-static size_t waker_depth(const struct search *search, const struct cg_visit *visit)
-{
-	for (size_t i = 0; search->report->query->wants_wakers && i + 1 < visit->depth; i++)
-		if (search->standings[visit->nodes[i]] == OF_WAKER)
-			return i + 1;
-	return 0;
-}
-
-static size_t find_site(const struct search *search, const uint32_t *nodes, size_t first, size_t end)
-{
-	size_t best = first;
-	for (size_t i = first; i < end && search->standings[nodes[best]] != OF_PROGRAM; i++)
-		best = search->standings[nodes[i]] > search->standings[nodes[best]] ? i : best;
-	return best;
-}
-
 static void count_waiter(void *context, struct cg_visit *visit)
 {
 	const struct search *search = context;
-	size_t site = find_site(search, visit->nodes, waker_depth(search, visit), visit->depth);
+	size_t site = standings_find_site(search->standings, visit->nodes,
+					  standings_waker_depth(search->standings, visit), visit->depth);
 	cg_add(&ut_map_put(&search->sums[visit->worker].waiters,
 			   {visit->nodes[site], visit->activity, visit->thread})
 			->count,
@@ -176,13 +136,14 @@ static void count_chains(void *context, struct cg_visit *visit)
 {
 	const struct search *search = context;
 	const uint32_t *nodes = visit->nodes;
-	size_t wakers = waker_depth(search, visit), at = find_site(search, nodes, wakers, visit->depth);
+	size_t wakers = standings_waker_depth(search->standings, visit),
+	       at = standings_find_site(search->standings, nodes, wakers, visit->depth);
 	uint32_t site = ut_map_get(&search->sums->waiters, {nodes[at], visit->activity, visit->thread})->site;
 	count_chain(search, visit, (struct chain_key){site, false}, 0, at + 1, visit->depth,
 		    search->standings[nodes[at]]);
 	if (!wakers)
 		return;
-	at = find_site(search, nodes, 0, wakers - 1);
+	at = standings_find_site(search->standings, nodes, 0, wakers - 1);
 	count_chain(search, visit, (struct chain_key){site, true, {nodes[wakers - 1]}}, 1, at, wakers - 1,
 		    search->standings[nodes[at]]);
 }
@@ -221,10 +182,8 @@ static int in_order(const void *first, const void *second)
 wait_sites wait_sites_find(const struct report *report)
 {
 	unsigned jobs = cg_graph_jobs(report->graph);
-	UT_AUTO uint8_t *standings = ut_alloc(report->figures->nodes.count, 1);
+	UT_AUTO uint8_t *standings = standings_of_nodes(report);
 	UT_AUTO struct sums *sums = ut_alloc_lines(jobs, sizeof(*sums));
-	for (uint32_t node = 0; node < report->figures->nodes.count; node++)
-		standings[node] = standing_of(report, report_node(report, node)->name);
 	struct search search = {report, standings, sums};
 	cg_visit_chains(report->graph, count_waiter, &search);
 	for (unsigned i = 1; i < jobs; i++) {

@@ -88,7 +88,12 @@ static void report(const struct pf_waits *waits, uint32_t off_cpu, uint32_t wall
 {
 	const struct cg_loader *loader = waits->recording->machine.loader;
 	const struct pf_threads *threads = &waits->threads;
-	cg_loader_event_problem(loader, CG_INCOMPLETE_WAITS, CG_NONE, threads->incomplete_waits);
+	if (threads->incomplete_waits)
+		cg_loader_problem(loader, CG_INCOMPLETE_WAITS, loader->path, threads->incomplete_waits,
+				  "left out, since %s",
+				  waits->losses->records.count
+					  ? "lost records make an end uncertain; record with a larger -m"
+					  : "the recording lacks one end");
 	cg_loader_event_problem(loader, CG_EARLY_WAITS, off_cpu, threads->early_waits);
 	if (waits->recording->wait_plan.wants_wait_stacks) {
 		cg_loader_event_problem(loader, CG_STACKLESS_WAITS, off_cpu, threads->stackless_waits);
