@@ -36,11 +36,11 @@ static void add_switches(const struct recipe *recipe, bool wants_wakers)
 	unsigned size = dump_size(recipe, 16 * KIB);
 	ut_push(recipe->words, "--switch-events");
 	if (recipe->can.traces_switches)
-		add_option(recipe, "-e", "sched:sched_switch/period=1,call-graph=dwarf,stack-size=%u/", size);
+		add_option(recipe, "-e", "sched:sched_switch/call-graph=dwarf,stack-size=%u/", size);
 	else if (recipe->can.samples_kernel)
 		add_option(recipe, "-e", "context-switches/period=1,call-graph=dwarf,stack-size=%u/", size);
 	if (recipe->can.traces_wake_ups)
-		add_option(recipe, "-e", "sched:sched_waking/period=1,call-graph=dwarf,stack-size=%u/",
+		add_option(recipe, "-e", "sched:sched_waking/call-graph=dwarf,stack-size=%u/",
 			   wants_wakers ? size : 4 * KIB);
 }
 
@@ -49,10 +49,16 @@ static void add_events(const struct recipe *recipe, const struct cg_query *query
 	ut_words names = {0};
 	cg_split_events(query->event ? query->event : "cpu-clock", recipe->pool, &names);
 	bool wants_waits = cg_query_wants_waits(query);
-	if (wants_waits || ut_has_word(&names, "cpu-clock"))
-		add_option(recipe, "-e", "cpu-clock%s", recipe->can.samples_kernel ? "" : ":u");
-	if (wants_waits)
+	/* One thread of perf writes for all cpus. An odd rate stays out of step with timers. */
+	unsigned rate = recipe->can.cpus <= 16 ? 999 : 249;
+	if (wants_waits) { /* where -F would thin out the switches too */
+		add_option(recipe, "-e", "cpu-clock/freq=%u/%s", rate, recipe->can.samples_kernel ? "" : "u");
 		add_switches(recipe, query->wants_wakers);
+	} else {
+		add_option(recipe, "-F", "%u", rate);
+		if (ut_has_word(&names, "cpu-clock"))
+			add_option(recipe, "-e", "cpu-clock%s", recipe->can.samples_kernel ? "" : ":u");
+	}
 	ut_each (name, &names)
 		if (!ut_has_word(&(ut_words){(const char *[]){"cpu-clock", CG_OFF_CPU, CG_WALL}, 3}, *name))
 			add_option(recipe, "-e", "%s", *name);
@@ -93,8 +99,6 @@ bool recipe_write(const struct cg_query *query, ut_words *words, struct ut_pool 
 	UT_AUTO char *known =
 		child_output(&(ut_words){(const char *[]){"perf", "record", "--list-opts", NULL}});
 	ut_extend(words, ((const char *[]){"perf", "record", "-o", RECIPE_OUTPUT, "-k", "mono"}), 6);
-	/* One thread of perf writes for all cpus. An odd rate stays out of step with timers. */
-	add_option(&recipe, "-F", "%u", recipe.can.cpus <= 16 ? 999 : 249);
 	add_option(&recipe, "-m", "%uK", (unsigned)(recipe.can.buffer_size / KIB));
 	add_option(&recipe, "--call-graph", "dwarf,%u", dump_size(&recipe, 32 * KIB));
 	add_newer_options(&recipe, known);

@@ -116,8 +116,14 @@ void put_waits(struct report *report)
 		has_stacks |= !is_marker(report, site);
 		has_wait_stacks |= !is_marker(report, site) && site->activity != CG_RUNNING;
 	}
-	if (!has_wait_stacks && report->thread_times)
+	if (!has_wait_stacks && report->thread_times) {
 		put_threads(report);
+		size_t kept = 0;
+		ut_each (site, &sites)
+			if (site->activity == CG_RUNNING)
+				sites.at[kept++] = *site;
+		sites.count = kept;
+	}
 	if (has_stacks || !report->thread_times) {
 		struct table table = table_create(report, NULL);
 		struct entries shown = {0};

@@ -74,9 +74,9 @@ static bool is_idle(const struct search *search, const struct waiter *waiter, si
 	case CG_ON_SIGNAL:
 	case CG_SINCE_BEFORE: return true;
 	case CG_ON_CONDITION: return is_pool || is_dormant || share >= 95;
-	case CG_ON_FUTEX:
+	case CG_ON_FUTEX: return is_dormant || share >= 99 || (is_pool && share >= 90);
 	case CG_ON_POLL:
-	case CG_ON_ACCEPT: return is_dormant || share >= 99 || (is_pool && share >= 90);
+	case CG_ON_ACCEPT: return is_pool || is_dormant || share >= 99;
 	case CG_ON_SLEEP:
 	case CG_ON_READ:
 	case CG_BLOCKED: return search->standings[waiter->key.node] == OF_KERNEL || (is_pool && is_dormant);
