@@ -66,6 +66,14 @@ def templates(path: Path) -> None:
     record(path, 10_000, "-g", "./templates")
 
 
+def relay(*command: str) -> Callable[[Path], None]:
+    def make(path: Path) -> None:
+        if not (path.parent / "relay").exists():
+            subprocess.run(["gcc", "-O0", "-pthread", str(HERE / "relay.c"), "-o", str(path.parent / "relay")], check=True)
+        subprocess.run(["perf", *command, "-q", "-N", "--no-bpf-event", "-g", "-m", "32M", "-o", str(path), "./relay"], cwd=path.parent, check=True)
+    return make
+
+
 def interpreter(*command: str) -> Callable[[Path], None]:
     def make(path: Path) -> None:
         if shutil.which(command[0]):
@@ -116,6 +124,8 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "fp.data": maze(10),
     "dwarf.data": compiler,
     "inline.data": templates,
+    "sched.data": relay("sched", "record"),
+    "switches.data": relay("record", "-e", "cpu-clock", "-e", "sched:sched_switch", "--switch-events"),
     "small.data": lambda path: record(path, 1000, "--all-user", "-g", "./maze", "1"),
     "node.data": interpreter("node", "--perf-basic-prof", "--no-logfile-per-isolate", "--logfile=/dev/null", "-e",
                              "for (let i = 0; i < 600; i++)"

@@ -12,6 +12,7 @@ void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *reco
 				       .shard = shard,
 				       .prefetches = recording->machine.loader->shows_all_images,
 				       .unknown_frame = CG_NONE};
+	decoder->sampler = decoder->samplers;
 	pf_frame_cache_resize(&decoder->cache, 4);
 }
 
@@ -31,12 +32,12 @@ static uint32_t context_of(struct pf_decoder *decoder, const struct pf_attr *att
 	enum { RAW_EVENT = 4 };
 	const struct cg_loader *loader = decoder->recording->machine.loader;
 	struct cg_context context = cg_loader_context(loader, attr->event);
-	context.missed_scopes = decoder->missed_scopes;
-	context.app = decoder->view.app;
-	context.comm = decoder->view.comm;
-	context.numbers[CG_CPU] = decoder->cpu;
-	context.numbers[CG_TID] = decoder->tid;
-	context.numbers[CG_TGID] = decoder->pid;
+	context.missed_scopes = decoder->sampler->missed_scopes;
+	context.app = decoder->sampler->view.app;
+	context.comm = decoder->sampler->view.comm;
+	context.numbers[CG_CPU] = decoder->sampler->cpu;
+	context.numbers[CG_TID] = decoder->sampler->tid;
+	context.numbers[CG_TGID] = decoder->sampler->pid;
 	context.numbers[CG_PERIOD] = pf_has_flag(attr, PF_FREQUENCY) ? CG_NONE : (uint32_t)attr->period;
 	context.numbers[CG_UNIT_MASK] = attr->type == RAW_EVENT ? (uint8_t)(attr->config >> 8) : 0;
 	return cg_loader_find_context(loader, decoder->shard, &context);
@@ -48,17 +49,24 @@ static inline void enter_thread(struct pf_decoder *decoder, const struct pf_samp
 	const struct pf_recording *recording = decoder->recording;
 	uint32_t missed = cg_loader_missed_scopes(recording->machine.loader,
 						  cg_elapsed(recording->first_time, sample->time));
-	if (decoder->attr == sample->attr && decoder->missed_scopes == missed &&
-	    decoder->tid == sample->tid && decoder->pid == sample->pid && decoder->cpu == sample->cpu &&
-	    !pf_is_before(moment, decoder->view.since) && pf_is_before(moment, decoder->view.until))
+	struct pf_sampler *sampler =
+		&decoder->samplers[ut_mix((uint64_t)sample->tid << 32 | sample->cpu, sample->attr->event) %
+				   PF_REMEMBERED_SAMPLERS];
+	decoder->sampler = sampler;
+	if (sampler->attr == sample->attr && sampler->generation == recording->machine.generation &&
+	    sampler->missed_scopes == missed && sampler->tid == sample->tid && sampler->pid == sample->pid &&
+	    sampler->cpu == sample->cpu && !pf_is_before(moment, sampler->view.since) &&
+	    pf_is_before(moment, sampler->view.until))
 		return;
-	decoder->view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment);
-	decoder->attr = sample->attr;
-	decoder->pid = sample->pid;
-	decoder->tid = sample->tid;
-	decoder->cpu = sample->cpu;
-	decoder->missed_scopes = missed;
-	decoder->context = context_of(decoder, sample->attr);
+	*sampler = (struct pf_sampler){
+		sample->attr,
+		sample->pid,
+		sample->tid,
+		sample->cpu,
+		missed,
+		recording->machine.generation,
+		.view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment)};
+	sampler->context = context_of(decoder, sample->attr);
 }
 
 static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t elapsed)
@@ -97,7 +105,7 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	uint64_t elapsed = cg_elapsed(recording->first_time, sample.time);
 	bool is_group = ut_left(&sample.counters);
 	bool is_step = attr->role && pf_has_steps(&recording->wait_plan);
-	bool is_wanted = decoder->shard->contexts.at[decoder->context].scopes ||
+	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes ||
 			 (is_step && pf_step_needs_stack(&recording->wait_plan, &sample)) ||
 			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample.cpu));
 	enum pf_mode mode = attr->role == PF_SUMS_WAITS ? PF_USER : record->misc & PF_MISC_MODE;
@@ -105,7 +113,7 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	if (is_step && !must_wait)
 		pf_add_sample_step(decoder, &sample);
 	if (!is_group && !must_wait)
-		add_stack(decoder, decoder->context, sample.period, elapsed);
+		add_stack(decoder, decoder->sampler->context, sample.period, elapsed);
 	size_t used = 0;
 	for (uint64_t id, value;
 	     used < increments->count && pf_next_counter(attr, &sample.counters, &id, &value); used++) {
@@ -131,7 +139,6 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 			decoder->buffer ? decoder->buffer : ut_resize(NULL, PF_CHUNK_SIZE, 1);
 		size = ut_read(chunk->fd, decoder->buffer, size, (int64_t)chunk->offset);
 	}
-	decoder->attr = NULL; /* the machine may have changed since the last chunk */
 	ut_u64s increments = chunk->increments;
 	struct ut_cursor in = ut_cursor(bytes, size, decoder->recording->header.swap);
 	for (struct pf_record record; pf_next_record(&in, &record);) {
@@ -152,7 +159,6 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 {
 	__auto_type waiting = decoder->waiting;
 	memset(&decoder->waiting, 0, sizeof(decoder->waiting));
-	decoder->attr = NULL;
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;
 		decode_sample(decoder, &sample->record, sample->position, &increments);

@@ -42,6 +42,17 @@ struct pf_waiting {
 	ut_u64s increments;
 };
 
+/* What held for an earlier sample of one event by one thread on one cpu. */
+struct pf_sampler {
+	const struct pf_attr *attr;
+	uint32_t pid, tid, cpu, missed_scopes;
+	uint32_t generation; /* of the machine */
+	uint32_t context;
+	struct pf_view view;
+};
+
+enum { PF_REMEMBERED_SAMPLERS = 512 };
+
 struct pf_decoder {
 	const struct pf_recording *recording;
 	struct cg_shard *shard;
@@ -53,10 +64,11 @@ struct pf_decoder {
 	pf_step_batches batches; /* until the reader takes them */
 	uint64_t damaged_samples, unread_bytes;
 
-	/* Of the sample in hand; most of it holds for the next one too. */
-	struct pf_view view;
-	uint32_t pid, tid, cpu, missed_scopes, context, longest_chain;
-	const struct pf_attr *attr;
+	uint32_t longest_chain;
+	struct pf_sampler samplers[PF_REMEMBERED_SAMPLERS];
+
+	/* Of the sample in hand. */
+	const struct pf_sampler *sampler;
 	ut_u32s frames;
 	struct cg_faults faults;
 

@@ -68,6 +68,7 @@ static bool may_end_at_data(const char *version)
 void pf_machine_ready(struct pf_machine *machine)
 {
 	const struct pf_header *header = machine->header;
+	machine->generation++;
 	struct sym_record record = machine->kernel_record;
 	record.build_id = record.build_id ? record.build_id : header->kernel_build_id;
 	record.release = header->release;

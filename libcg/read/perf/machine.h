@@ -61,6 +61,7 @@ struct pf_machine {
 	uint64_t kernel_start, kernel_size; /* the size is 0 if the kernel has no mapping */
 	struct sym_image *kernel, *beyond_kernel, *unknown, *xen;
 	bool may_have_xen;
+	uint32_t generation; /* counts the times that it was made ready */
 };
 
 /* What a thread saw at some moment, and for how long that holds. */

@@ -31,7 +31,8 @@ static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool 
 	enum cg_address_kind kind = is_return ? CG_KERNEL_CALL : CG_EXACT;
 	if (machine->may_have_xen && sym_in_xen_range(address))
 		return cg_shard_frame(decoder->shard, machine->xen, address, CG_EXACT);
-	const struct pf_mapping *module = pf_space_find(&machine->spaces, decoder->view.modules, address);
+	const struct pf_mapping *module =
+		pf_space_find(&machine->spaces, decoder->sampler->view.modules, address);
 	if (module)
 		return mapped_frame(decoder, module, address, kind);
 	bool is_inside =
@@ -43,7 +44,7 @@ static uint32_t kernel_frame(struct pf_decoder *decoder, uint64_t address, bool 
 /* AArch64 signs a return address in the bits that its address space does not use, which are 39 at least. */
 static uint64_t without_signature(const struct pf_decoder *decoder, uint64_t address)
 {
-	uint64_t used = (pf_space_end(&decoder->recording->machine.spaces, decoder->view.code) - 1) |
+	uint64_t used = (pf_space_end(&decoder->recording->machine.spaces, decoder->sampler->view.code) - 1) |
 			(uint64_t)1 << 38;
 	return address & UINT64_MAX >> __builtin_clzll(used);
 }
@@ -56,7 +57,7 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 	if (mode == PF_HYPERVISOR)
 		return cg_shard_frame(decoder->shard, machine->xen, address, CG_EXACT);
 	if (mode >= PF_GUEST_KERNEL)
-		return cg_shard_frame(decoder->shard, pf_machine_guest(machine, decoder->pid, mode),
+		return cg_shard_frame(decoder->shard, pf_machine_guest(machine, decoder->sampler->pid, mode),
 				      mode == PF_GUEST_KERNEL ? address : 0, CG_EXACT);
 	if (mode == PF_KERNEL) {
 		frame = kernel_frame(decoder, address, is_return);
@@ -64,10 +65,13 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 		uint64_t plain = is_return && decoder->recording->native == SYM_AARCH64
 					 ? without_signature(decoder, address)
 					 : address;
-		const struct pf_mapping *code = pf_space_find(&machine->spaces, decoder->view.code, plain);
+		const struct pf_mapping *code =
+			pf_space_find(&machine->spaces, decoder->sampler->view.code, plain);
 		/* A pc shows that code ran there, but a return address into data is junk. */
 		const struct pf_mapping *mapping =
-			code || is_return ? code : pf_space_find(&machine->spaces, decoder->view.data, plain);
+			code || is_return
+				? code
+				: pf_space_find(&machine->spaces, decoder->sampler->view.data, plain);
 		frame = mapping ? mapped_frame(decoder, mapping, plain, CG_EXACT) : unknown_frame(decoder);
 		if (!code)
 			return frame;
@@ -80,8 +84,8 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 static inline uint32_t cache_key(const struct pf_decoder *decoder, enum pf_mode mode, bool is_return)
 {
 	if (mode == PF_USER)
-		return decoder->view.code << 2 | 1;
-	return mode == PF_KERNEL ? decoder->view.modules << 2 | 2 | is_return : 4;
+		return decoder->sampler->view.code << 2 | 1;
+	return mode == PF_KERNEL ? decoder->sampler->view.modules << 2 | 2 | is_return : 4;
 }
 
 static inline uint32_t frame_in(struct pf_decoder *decoder, uint32_t space, enum pf_mode mode,
@@ -100,9 +104,10 @@ static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, u
 
 void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next)
 {
-	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024 };
+	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024, BITS_THAT_STAY_NEAR = 9 };
 	struct pf_record record;
-	if (!pf_next_record(&next, &record) || ut_left(&record.body) > LONGEST)
+	if (decoder->cache.bits <= BITS_THAT_STAY_NEAR || !pf_next_record(&next, &record) ||
+	    ut_left(&record.body) > LONGEST)
 		return;
 	uint32_t space = cache_key(decoder, PF_USER, false);
 	__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64_at(record.body, IP_AT)));

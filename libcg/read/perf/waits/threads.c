@@ -55,13 +55,13 @@ static uint32_t task_of(struct pf_threads *threads, struct pf_thread *thread, ui
 {
 	struct pf_ledger *ledger = &threads->ledger;
 	uint32_t cpu = ledger->keeps_cpus ? thread->cpu : CG_NONE;
-	if (thread->generation == threads->generation && time > thread->task_since &&
+	if (thread->generation == threads->machine->generation && time > thread->task_since &&
 	    time <= thread->task_until &&
 	    (!ledger->keeps_cpus || ledger->tasks.at[thread->task].key.cpu == cpu))
 		return thread->task;
 	struct pf_view view = pf_machine_view(threads->machine, thread->pid, thread->key,
 					      (struct pf_moment){time - 1, UINT64_MAX});
-	thread->generation = threads->generation;
+	thread->generation = threads->machine->generation;
 	thread->task_since = view.since.time;
 	thread->task_until = view.until.time;
 	return thread->task = ut_map_id(&ledger->tasks, {view.app, view.comm, thread->pid, thread->key, cpu});

@@ -15,8 +15,7 @@ struct pf_threads {
 
 	uint64_t now;
 	struct pf_ledger ledger;
-	pf_gaps gaps;	     /* sorted, and apart */
-	uint32_t generation; /* of the machine: whoever changes that adds 1 */
+	pf_gaps gaps; /* sorted, and apart */
 	UT_MAP(struct pf_thread) all;
 	UT_MAP(struct pf_alias) aliases;
 	UT_VECTOR(struct pf_cpu) cpus;

@@ -21,8 +21,7 @@ void pf_waits_plan(struct pf_waits *waits)
 	recording->first_time = recording->first_time ? recording->first_time : findings->first_record_time;
 	waits->threads = (struct pf_threads){
 		&recording->machine, &recording->wait_plan,
-		pf_is_real_time(findings->first_record_time) ? findings->first_record_time : 0,
-		.generation = 1};
+		pf_is_real_time(findings->first_record_time) ? findings->first_record_time : 0};
 	pf_ledger_init(&waits->threads.ledger, recording->machine.loader, recording->first_time);
 }
 
@@ -49,7 +48,6 @@ void pf_waits_advance(struct pf_waits *waits, uint64_t earliest)
 	if (!pf_has_steps(&waits->recording->wait_plan))
 		return;
 	waits->until = earliest - (earliest > 0 && earliest < UINT64_MAX);
-	waits->threads.generation++;
 	for (; waits->known_gaps < waits->losses->gaps.count; waits->known_gaps++)
 		add_gap(waits, waits->losses->gaps.at[waits->known_gaps]);
 	join_gaps(&waits->threads.gaps);
