@@ -32,6 +32,7 @@ const struct cg_problem_traits cg_problem_kinds[CG_PROBLEM_KINDS] = {
 	[CG_SKIPPED_FRAMES] = {"skipped-frames", CG_REMARK},
 	[CG_THROTTLED] = {"throttled", CG_REMARK},
 	[CG_INCOMPLETE_WAITS] = {"incomplete-waits", CG_CONCERNS_WAITS},
+	[CG_LOST_WAITS] = {"lost-waits", CG_CONCERNS_WAITS},
 	[CG_EARLY_WAITS] = {"early-waits", CG_CONCERNS_WAITS},
 	[CG_STACKLESS_WAITS] = {"stackless-waits", CG_CONCERNS_WAITS},
 	[CG_UNRECORDED_CPUS] = {"unrecorded-cpus", CG_REMARK},

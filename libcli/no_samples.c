@@ -118,7 +118,8 @@ static bool explain_selection(const struct cg_graph *graph, const struct cli_req
 	}
 	size_t shown = 0;
 	ut_each (problem, &cg_graph_summary(graph)->problems)
-		if ((!events || problem->kind == CG_UNUSED_WORD || problem->kind == CG_INCOMPLETE_WAITS) &&
+		if ((!events || problem->kind == CG_UNUSED_WORD || problem->kind == CG_INCOMPLETE_WAITS ||
+		     problem->kind == CG_LOST_WAITS) &&
 		    shown++ < MOST_PROBLEMS)
 			ut_append(&text, "; %s: %s%s", problem->path,
 				  cg_problem_kinds[problem->kind].effect == CG_CONCERNS_WAITS ? "waits " : "",

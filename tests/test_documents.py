@@ -51,6 +51,9 @@ class Manual(Case):
         shutil.copyfile(SOURCE / "examples/demo/perf.data", self.dir / "perf.data")
         for source in (SOURCE / "examples/demo").glob("*.[ch]"):
             shutil.copyfile(source, self.dir / source.name)
+        for name in "bank.data", "root/kallsyms", "root/opt/demo/bank":
+            shutil.copyfile(SOURCE / "examples/lock" / name, self.dir / name)
+        shutil.copyfile(SOURCE / "examples/lock/bank.c", self.dir / "bank.c")
         self.call(SOURCE / "examples/stand-in/make-inputs")
         text = page.read_text()
         replayed = re.sub(r"(?s)```console\n(.*?)```", self.replay, text)

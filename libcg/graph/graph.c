@@ -64,7 +64,8 @@ static bool is_weighted(const struct cg_figures *figures, unsigned measure)
 	ut_each (arc, &figures->arcs)
 		if (arc->count[measure].weight != arc->count[measure].samples * period)
 			return true;
-	return figures->measures.at[measure].decimals || figures->measures.at[measure].scale.is_unsampled;
+	const struct cg_measure *own = &figures->measures.at[measure];
+	return own->decimals || own->scale.is_unsampled || own->scale.has_waits;
 }
 
 bool cg_query_check(const struct cg_query *query, struct ut_error *error)

@@ -61,6 +61,36 @@ static void add_input_problems(struct summariser *summariser, const struct cg_sa
 			add_problem(summariser, CG_UNUSED_WORD, words->at[i], 1, NULL);
 }
 
+static void add_wait_problems(struct summariser *summariser, const struct cg_sample_set *set,
+			      const struct cg_measure *measure)
+{
+	const struct cg_profile *profile = set->profile;
+	bool is_of_base = set != summariser->prepared->measuring.sets;
+	uint64_t stackless = 0, waits = 0;
+	for (size_t i = 0; i < profile->spans.sums.count; i++) {
+		const struct cg_span_sum *sum = &profile->spans.sums.at[i];
+		stackless += set->has_spans[i] && sum->kind.traits & CG_LACKS_STACK ? sum->count.weight : 0;
+		waits += set->has_spans[i] && sum->kind.traits & CG_OF_OFF_CPU ? sum->count.weight : 0;
+	}
+	for (size_t i = 0; i < profile->spans.sums.count; i++) {
+		const struct cg_span_sum *sum = &profile->spans.sums.at[i];
+		enum cg_problem_kind kind = CG_PROBLEM_KINDS;
+		if (sum->kind.traits & (CG_LACKS_END | CG_SPANS_LOSS))
+			kind = sum->kind.traits & CG_LACKS_END ? CG_INCOMPLETE_WAITS : CG_LOST_WAITS;
+		else if (sum->kind.activity == CG_SINCE_BEFORE &&
+			 !ut_compare_text(measure->event, CG_OFF_CPU))
+			kind = CG_EARLY_WAITS;
+		else if (sum->kind.traits & CG_LACKS_STACK && measure->scale.has_waits &&
+			 stackless > waits / 100)
+			kind = CG_STACKLESS_WAITS;
+		if (kind != CG_PROBLEM_KINDS && set->has_spans[i])
+			ut_push(&summariser->summary->problems,
+				{kind, is_of_base,
+				 profile->inputs.at[cg_context_of_span(profile, sum)->input].path, NULL,
+				 sum->count.samples});
+	}
+}
+
 static void add_stack_problems(struct summariser *summariser, const struct cg_bucket_key *bucket,
 			       uint64_t samples)
 {
@@ -250,8 +280,11 @@ void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const
 	struct summariser summariser = {summary, prepared,
 					measuring->is_comparison ? 1 : measuring->measures.count};
 	add_input_problems(&summariser, &measuring->sets[CG_MAIN], measures);
-	if (prepared->query.base)
+	add_wait_problems(&summariser, &measuring->sets[CG_MAIN], &measures[CG_MAIN]);
+	if (prepared->query.base) {
 		add_input_problems(&summariser, &measuring->sets[CG_BASE], measures);
+		add_wait_problems(&summariser, &measuring->sets[CG_BASE], &measures[CG_BASE]);
+	}
 	if (prepared->naming.shards.count) {
 		for (size_t i = 0; i < measuring->measures.count; i++)
 			count_buckets(&summariser, i, &measures[i].selected);

@@ -1,24 +1,15 @@
 /* How long each thread ran, was blocked and was preempted. */
 #include "libcg/graph/graph.h"
-#include "libcg/model/needs.h"
-
-static const struct cg_known_context *context_of(const struct cg_profile *profile,
-						 const struct cg_span_sum *sum)
-{
-	return &profile->shards[sum->kind.stack.shard].contexts.at[sum->off_cpu_context];
-}
 
 /* For each of the profile's sums: its thread, or CG_NONE if it does not count. */
 static uint32_t *choose_sums(const struct cg_prepared *prepared, unsigned measure)
 {
-	const struct cg_profile *profile = prepared->profile;
-	const struct cg_sample_set *set = prepared->measuring.measures.at[measure].set;
-	bool tests_images = cg_tests_images(&prepared->query, set->selection);
-	uint32_t *threads = ut_alloc(profile->spans.sums.count, sizeof(*threads));
-	for (size_t i = 0; i < profile->spans.sums.count; i++) {
-		const struct cg_span_sum *sum = &profile->spans.sums.at[i];
-		bool counts = sum->kind.traits & CG_OF_THREAD_TIMES && sum->scopes & set->scope_bit &&
-			      (!tests_images || cg_set_has_program(set, context_of(profile, sum)->key.app));
+	__auto_type sums = &prepared->profile->spans.sums;
+	uint32_t *threads = ut_alloc(sums->count, sizeof(*threads));
+	for (size_t i = 0; i < sums->count; i++) {
+		const struct cg_span_sum *sum = &sums->at[i];
+		bool counts = sum->kind.traits & CG_OF_THREAD_TIMES &&
+			      prepared->measuring.measures.at[measure].set->has_spans[i];
 		threads[i] = counts ? prepared->owners.of_contexts.numbers
 					      .at[sum->kind.stack.shard][sum->off_cpu_context]
 				    : CG_NONE;

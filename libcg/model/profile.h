@@ -77,6 +77,12 @@ struct cg_profile *cg_profile_create(const struct cg_load_options *options);
 	for (struct cg_shard *shard = (profile)->shards; \
 	     shard < (profile)->shards + (profile)->options.jobs; shard++)
 
+static inline const struct cg_context *cg_context_of_span(const struct cg_profile *profile,
+							  const struct cg_span_sum *sum)
+{
+	return &profile->shards[sum->kind.stack.shard].contexts.at[sum->off_cpu_context].key;
+}
+
 /* The catalog for the user's root, or failing that for DEFAULT_ROOT, which may be NULL. */
 struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *default_root,
 				       struct ut_error *error);

@@ -29,6 +29,10 @@ enum cg_span_trait {
 	CG_MAY_BE_PREEMPTED = 8, /* only its stack can tell */
 	CG_WOKEN_IN_INTERRUPT = 16,
 	CG_WOKEN_IN_SOFT_INTERRUPT = 32,
+	CG_LACKS_STACK = 64,
+	/* These waits are only counted. */
+	CG_LACKS_END = 128,
+	CG_SPANS_LOSS = 256,
 };
 
 struct cg_span_kind {

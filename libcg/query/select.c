@@ -51,16 +51,6 @@ static bool passes(const struct cg_selection *selection, unsigned app, unsigned 
 	       (!selection->words[CG_IMAGES].count || (app | any) >> CG_IMAGES & 1);
 }
 
-bool cg_set_has_program(const struct cg_sample_set *set, struct sym_image *app)
-{
-	UT_AUTO bool *is_word_used = ut_alloc(set->selection->words[CG_IMAGES].count, sizeof(bool));
-	struct selector selector = {
-		&(struct cg_sample_set){.selection = set->selection, .is_word_used = is_word_used}};
-	unsigned matches = matches_of(&selector, app);
-	ut_map_free(&selector.verdicts);
-	return passes(set->selection, matches, app ? matches : IN_DOMAIN, 0);
-}
-
 static bool is_in_app(const struct cg_shard *shard, uint32_t bucket, uint32_t frame)
 {
 	struct sym_image *app = shard->buckets.at[bucket].key.context.app;
@@ -119,6 +109,20 @@ static void test_images(struct selector *selector, const struct cg_shard *shard,
 			drop(verdicts->dropped_arcs, (size_t)(arc - shard->arcs.at));
 }
 
+static void select_spans(struct selector *selector, bool tests_images)
+{
+	struct cg_sample_set *set = selector->set;
+	__auto_type sums = &set->profile->spans.sums;
+	set->has_spans = ut_alloc(sums->count, sizeof(bool));
+	for (size_t i = 0; i < sums->count; i++) {
+		unsigned app = tests_images ? matches_of(selector,
+							 cg_context_of_span(set->profile, &sums->at[i])->app)
+					    : 0;
+		set->has_spans[i] = sums->at[i].scopes & set->scope_bit &&
+				    (!tests_images || passes(set->selection, app, app ? app : IN_DOMAIN, 0));
+	}
+}
+
 static const struct cg_scope *find_scope(const struct cg_profile *profile, const struct cg_query *query,
 					 const struct cg_selection *selection)
 {
@@ -157,6 +161,7 @@ bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, cons
 			test_images(&selector, shard, &verdicts);
 		ut_push(&set->shards, verdicts);
 	}
+	select_spans(&selector, cg_tests_images(query, selection));
 	ut_map_free(&selector.verdicts);
 	return true;
 }
@@ -171,4 +176,5 @@ void cg_sample_set_free(struct cg_sample_set *set)
 	free(set->shards.at);
 	free(set->input_places);
 	free(set->is_word_used);
+	free(set->has_spans);
 }

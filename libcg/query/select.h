@@ -19,15 +19,13 @@ struct cg_sample_set {
 	uint32_t *input_places; /* for each input of the profile: its place in the set + 1, or 0 */
 	UT_VECTOR(struct cg_shard_verdicts) shards;
 	bool *is_word_used; /* for each IMAGE */
+	bool *has_spans;    /* for each of the profile's sums; the tags on images test their programs */
 };
 
 /* SET is to be freed on failure too. */
 bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, const struct cg_query *query,
 	       const struct cg_selection *selection, bool is_base, struct ut_error *error);
 void cg_sample_set_free(struct cg_sample_set *set);
-
-/* Do the tags on images select the threads of this program, which may be NULL? */
-bool cg_set_has_program(const struct cg_sample_set *set, struct sym_image *app);
 
 /* Where a stack begins if only its program's own code counts; its depth if it does not count. A wait is in
  * the kernel, so it belongs to the code that called for it. */

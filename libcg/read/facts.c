@@ -126,15 +126,6 @@ void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind
 		    count);
 }
 
-void cg_loader_event_problem(const struct cg_loader *loader, enum cg_problem_kind kind, uint32_t event,
-			     uint64_t count)
-{
-	if (count)
-		add_problem(loader,
-			    (struct cg_input_problem_key){kind, 0, loader->path, NULL, event, CG_ALL_SCOPES},
-			    count);
-}
-
 void cg_loader_loss(const struct cg_loader *loader, uint32_t scopes, uint32_t event, uint64_t count,
 		    const char *cause)
 {

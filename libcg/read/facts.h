@@ -46,10 +46,6 @@ uint32_t cg_loader_scopes_at(const struct cg_loader *loader, uint64_t elapsed, u
 void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind, const char *path,
 		       uint64_t count, const char *format, ...) UT_PRINTF(5, 6);
 
-/* The same for a kind that says all, and concerns only EVENT, unless that is CG_NONE. */
-void cg_loader_event_problem(const struct cg_loader *loader, enum cg_problem_kind kind, uint32_t event,
-			     uint64_t count);
-
 #define CG_ALL_SCOPES UINT32_MAX
 #define CG_BUFFER_OVERFLOWED "perf's buffer overflowed; record with a larger -m or a lower -F"
 

@@ -8,9 +8,11 @@ static enum standing standing_of(const struct report *report, const struct cg_na
 					  "libm[.-]*", "ld-*",	      "libstdc++*",  "libc++*",
 					  "libgcc_s*", "libstd-*",    "\\[*"};
 	static const char *functions[] = {
-		"std::*",	"<std::*",   "<&std::*",  "core::*",   "<core::*",   "__gnu_cxx::*",
-		"__gthread_*",	"__libc_*",  "__futex_*", "__lll_*",   "*pthread_*", "_start",
-		"parking_lot*", "runtime.*", "sync.*",	  "syscall.*", "internal/*", "*@plt"};
+		"std::*",     "<std::*", "<&std::*",	 "core::*",   "<core::*", "__*",
+		"*pthread_*", "_start",	 "parking_lot*", "runtime.*", "sync.*",	  "syscall.*",
+		"internal/*", "*@plt",	 "start_thread", "syscall",   "read",	  "write",
+		"poll",	      "select",	 "epoll_*wait",	 "accept",    "recv",	  "send",
+		"sleep",      "usleep",	 "*nanosleep",	 "sem_*wait"};
 	name = name->function ? name->function : name;
 	if (cg_name_is_waker(name))
 		return OF_WAKER;

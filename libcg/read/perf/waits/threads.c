@@ -24,7 +24,8 @@ struct pf_thread {
 	uint64_t sampled_at; /* the first time while it was thought to wait */
 	uint64_t unsampled;  /* of its time on a cpu so far */
 	struct cg_span_kind wait;
-	bool is_runnable; /* says the tracepoint, for kernels whose switch records do not */
+	struct cg_span_stack next_stack; /* for the wait that is about to begin */
+	bool is_runnable;		 /* says the tracepoint, for kernels whose switch records do not */
 	bool is_expected;
 	UT_VECTOR(struct cpu_sample) samples; /* of this stretch */
 
@@ -85,6 +86,14 @@ static void enter_state(struct pf_threads *threads, struct pf_thread *thread, en
 		enter(threads, thread, &kind, from, to);
 }
 
+static void leave_out(struct pf_threads *threads, struct pf_thread *thread, uint64_t time)
+{
+	struct cg_span_kind kind = no_span;
+	kind.activity = CG_BLOCKED;
+	kind.traits = has_gap(threads, thread->since, time) ? CG_SPANS_LOSS : CG_LACKS_END;
+	enter(threads, thread, &kind, thread->since, time);
+}
+
 /* A clock's sample weighs its period, as far as the thread has run. Cycles share the stretch. */
 static void share_stretch(struct pf_threads *threads, struct pf_thread *thread, uint64_t length, uint64_t end)
 {
@@ -139,12 +148,12 @@ static void end_wait(struct pf_threads *threads, struct pf_thread *thread, uint6
 	struct cg_span_kind *wait = &thread->wait;
 	if (has_gap(threads, thread->since, time) ||
 	    (thread->sampled_at && time - thread->sampled_at > LONGEST_SWITCH)) {
-		threads->incomplete_waits++;
+		leave_out(threads, thread, time);
 		return;
 	}
 	bool is_summed = threads->plan->uses_summed_waits && wait->activity != CG_PREEMPTED;
 	wait->traits |= CG_OF_THREAD_TIMES | (is_summed ? 0 : CG_OF_OFF_CPU | CG_OF_WALL);
-	threads->stackless_waits += wait->stack.id == CG_NONE && !threads->plan->uses_summed_waits;
+	wait->traits |= wait->stack.id == CG_NONE && !threads->plan->uses_summed_waits ? CG_LACKS_STACK : 0;
 	enter(threads, thread, wait, thread->since, time);
 }
 
@@ -155,11 +164,10 @@ static void come_in(struct pf_threads *threads, struct pf_thread *thread, uint64
 	case UNSEEN: thread->first_seen = time; break;
 	case NEW: enter_state(threads, thread, CG_PREEMPTED, thread->since, time); break;
 	case WAITS: end_wait(threads, thread, time); break;
-	case RUNS: threads->incomplete_waits++; end_stretch(threads, thread, time, false);
+	case RUNS: leave_out(threads, thread, time); end_stretch(threads, thread, time, false);
 	}
 	thread->state = RUNS;
 	thread->since = time;
-	thread->wait = no_span;
 }
 
 /* The thread is on its cpu. Nothing may have said so: then it has been since the last switch there. */
@@ -176,20 +184,15 @@ static void see_running(struct pf_threads *threads, struct pf_thread *thread)
 
 static void stop_running(struct pf_threads *threads, struct pf_thread *thread, uint64_t time)
 {
-	if (thread->state != RUNS) {
-		threads->incomplete_waits++;
-		cg_forget_waker(&thread->wait);
-	}
+	if (thread->state != RUNS)
+		leave_out(threads, thread, time);
 	end_stretch(threads, thread, time, thread->state == RUNS);
 }
 
 static void end_thread(struct pf_threads *threads, struct pf_thread *thread)
 {
-	if (thread->first_seen > threads->start && thread->pid) {
-		threads->early_waits++;
-		if (!threads->plan->uses_summed_waits)
-			enter_state(threads, thread, CG_SINCE_BEFORE, threads->start, thread->first_seen);
-	}
+	if (!threads->plan->uses_summed_waits)
+		enter_state(threads, thread, CG_SINCE_BEFORE, threads->start, thread->first_seen);
 	free(thread->samples.at);
 	*thread = (struct pf_thread){thread->key, thread->pid, ENDED, CG_NONE};
 }
@@ -201,16 +204,29 @@ static void exit_thread(struct pf_threads *threads, struct pf_thread *thread, ui
 	end_thread(threads, thread);
 }
 
+static void forget_sampled_switch(struct pf_thread *thread)
+{
+	thread->next_stack = CG_NO_STACK;
+	thread->is_runnable = false;
+}
+
+static void come_back(struct pf_threads *threads, struct pf_thread *thread, uint64_t time)
+{
+	come_in(threads, thread, time);
+	forget_sampled_switch(thread);
+}
+
 static void go_out(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step)
 {
 	see_running(threads, thread);
 	stop_running(threads, thread, step->time);
 	thread->state = WAITS;
 	thread->sampled_at = 0;
-	thread->wait.activity =
-		step->flags & PF_IS_RUNNABLE || thread->is_runnable ? CG_PREEMPTED : CG_BLOCKED;
-	thread->is_runnable = false;
-	thread->wait.traits = threads->plan->source == PF_FROM_SAMPLES ? CG_MAY_BE_PREEMPTED : 0;
+	thread->wait = (struct cg_span_kind){
+		thread->next_stack, CG_NO_STACK, NULL,
+		step->flags & PF_IS_RUNNABLE || thread->is_runnable ? CG_PREEMPTED : CG_BLOCKED,
+		threads->plan->source == PF_FROM_SAMPLES ? CG_MAY_BE_PREEMPTED : 0};
+	forget_sampled_switch(thread);
 }
 
 static struct pf_thread *thread_of(struct pf_threads *threads, uint32_t tid)
@@ -218,7 +234,7 @@ static struct pf_thread *thread_of(struct pf_threads *threads, uint32_t tid)
 	size_t known = threads->all.count;
 	struct pf_thread *thread = ut_map_put(&threads->all, tid);
 	if (threads->all.count > known)
-		*thread = (struct pf_thread){tid, .cpu = CG_NONE, .wait = no_span};
+		*thread = (struct pf_thread){tid, .cpu = CG_NONE, .next_stack = CG_NO_STACK};
 	return thread;
 }
 
@@ -288,7 +304,8 @@ static void take_over(struct pf_threads *threads, struct pf_thread *leader, uint
 	ut_each (thread, &threads->all)
 		if (thread->pid == leader->key && thread->state == RUNS)
 			exit_thread(threads, thread, time);
-	*leader = (struct pf_thread){leader->key, leader->key, RUNS, CG_NONE, time, .wait = no_span};
+	*leader =
+		(struct pf_thread){leader->key, leader->key, RUNS, CG_NONE, time, .next_stack = CG_NO_STACK};
 }
 
 static void rename_thread(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step)
@@ -308,22 +325,28 @@ static bool is_the_switch(const struct pf_threads *threads, const struct pf_step
 		(source == PF_FROM_SAMPLES || (source == PF_FROM_TRACEPOINT && step->flags & PF_HAS_STATE)));
 }
 
+/* Of the two events that sample switches, the tracepoint comes first, and both before the record. */
+static void note_sampled_switch(const struct pf_threads *threads, struct pf_thread *thread,
+				const struct pf_step *step, struct cg_span_stack stack, bool goes_out)
+{
+	bool is_late = !goes_out && threads->plan->source == PF_FROM_TRACEPOINT;
+	if (stack.id != CG_NONE && (!is_late || thread->wait.stack.id == CG_NONE))
+		*(is_late ? &thread->wait.stack : &thread->next_stack) = stack;
+	thread->is_runnable |= step->flags & PF_IS_RUNNABLE;
+}
+
 static void step_living(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step,
 			struct cg_span_stack stack)
 {
 	bool goes_out = is_the_switch(threads, step);
-	if (step->kind == PF_IS_SWITCHED) {
-		if (goes_out)
-			see_running(threads, thread);
-		thread->wait.stack = stack.id == CG_NONE ? thread->wait.stack : stack;
-		thread->is_runnable |= thread->state == RUNS && step->flags & PF_IS_RUNNABLE;
-	}
+	if (step->kind == PF_IS_SWITCHED)
+		note_sampled_switch(threads, thread, step, stack, goes_out);
 	if (step->kind == PF_EXITS || (goes_out && step->flags & PF_IS_DEAD))
 		exit_thread(threads, thread, step->time);
 	else if (goes_out)
 		go_out(threads, thread, step);
 	else if (step->kind == PF_COMES_IN)
-		come_in(threads, thread, step->time);
+		come_back(threads, thread, step->time);
 	else if (step->kind == PF_IS_SAMPLED)
 		add_sample(threads, thread, step, stack);
 	else if (step->kind == PF_EXECS || step->kind == PF_IS_RENAMED)
@@ -353,7 +376,8 @@ void pf_threads_step(struct pf_threads *threads, struct pf_step *step, uint32_t 
 	struct pf_thread *thread = is_thread(step->tid) ? thread_of(threads, step->tid) : NULL;
 	if (thread && step->kind == PF_IS_FORKED) {
 		end_thread(threads, thread);
-		*thread = (struct pf_thread){step->tid, step->pid, NEW, CG_NONE, step->time, .wait = no_span};
+		*thread = (struct pf_thread){step->tid, step->pid,  NEW,
+					     CG_NONE,	step->time, .next_stack = CG_NO_STACK};
 		return;
 	}
 	if (thread) {

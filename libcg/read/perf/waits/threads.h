@@ -19,7 +19,6 @@ struct pf_threads {
 	UT_MAP(struct pf_thread) all;
 	UT_MAP(struct pf_alias) aliases;
 	UT_VECTOR(struct pf_cpu) cpus;
-	uint64_t incomplete_waits, early_waits, stackless_waits;
 };
 
 void pf_threads_step(struct pf_threads *threads, struct pf_step *step, uint32_t shard);

@@ -82,29 +82,22 @@ static void expect_attached_threads(struct pf_waits *waits)
 	}
 }
 
-static void report(const struct pf_waits *waits, uint32_t off_cpu, uint32_t wall)
-{
-	const struct cg_loader *loader = waits->recording->machine.loader;
-	const struct pf_threads *threads = &waits->threads;
-	if (threads->incomplete_waits)
-		cg_loader_problem(loader, CG_INCOMPLETE_WAITS, loader->path, threads->incomplete_waits,
-				  "left out, since %s",
-				  waits->losses->records.count
-					  ? "lost records make an end uncertain; record with a larger -m"
-					  : "the recording lacks one end");
-	cg_loader_event_problem(loader, CG_EARLY_WAITS, off_cpu, threads->early_waits);
-	if (waits->recording->wait_plan.wants_wait_stacks) {
-		cg_loader_event_problem(loader, CG_STACKLESS_WAITS, off_cpu, threads->stackless_waits);
-		cg_loader_event_problem(loader, CG_STACKLESS_WAITS, wall, threads->stackless_waits);
-	}
-	if (waits->recording->wait_plan.source)
-		pf_report_unrecorded_cpus(&waits->recording->header, loader);
-}
-
 static uint32_t add_event(const struct cg_loader *loader, const char *name, uint64_t rank)
 {
 	return cg_loader_event(loader,
 			       (struct cg_event_facts){name, rank, {CG_IN_NANOSECONDS, .has_waits = true}});
+}
+
+/* The time of the last record of the cpu whose records end first. */
+static uint64_t reached_by_all_cpus(const struct pf_waits *waits)
+{
+	const ut_u64s *times = &waits->losses->last_times;
+	uint64_t reached = times->count ? UINT64_MAX : 0;
+	ut_each (time, times)
+		reached = UT_MIN(reached, *time);
+	ut_each (id, &waits->recording->header.ids)
+		reached = id->has_target && id->cpu >= times->count ? 0 : reached;
+	return reached;
 }
 
 void pf_waits_finish(struct pf_waits *waits, uint64_t whole_until)
@@ -113,7 +106,7 @@ void pf_waits_finish(struct pf_waits *waits, uint64_t whole_until)
 	const struct cg_loader *loader = recording->machine.loader;
 	if (!pf_has_steps(&recording->wait_plan))
 		return;
-	add_gap(waits, (struct pf_gap){whole_until, UINT64_MAX});
+	add_gap(waits, (struct pf_gap){UT_MAX(whole_until, reached_by_all_cpus(waits)), UINT64_MAX});
 	/* Each ring has overwritten its own start. */
 	ut_each (oldest, &waits->losses->last_times)
 		add_gap(waits, (struct pf_gap){0, pf_runs_backwards(&recording->header) ? *oldest : 0});
@@ -124,7 +117,8 @@ void pf_waits_finish(struct pf_waits *waits, uint64_t whole_until)
 	size_t last_rank = recording->header.attrs.count;
 	uint32_t off_cpu = add_event(loader, CG_OFF_CPU, last_rank),
 		 wall = loader->input->has_wall ? add_event(loader, CG_WALL, last_rank + 1) : CG_NONE;
-	report(waits, off_cpu, wall);
+	if (recording->wait_plan.source)
+		pf_report_unrecorded_cpus(&recording->header, loader);
 	pf_ledger_close(&waits->threads.ledger, off_cpu, wall);
 	free(waits->queue.heap.at);
 }
