@@ -20,6 +20,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/compress.c \
 	libutil/compress.h \
 	libutil/cursor.h \
+	libutil/diff.c \
+	libutil/diff.h \
 	libutil/error.c \
 	libutil/error.h \
 	libutil/file.c \
@@ -120,6 +122,8 @@ libsym_libsym_a_SOURCES = \
 
 libcg_libcg_a_SOURCES = \
 	libcg/cg.h \
+	libcg/graph/comparison.c \
+	libcg/graph/comparison.h \
 	libcg/graph/count.c \
 	libcg/graph/count.h \
 	libcg/graph/cycles.c \
@@ -131,6 +135,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/graph/graph.h \
 	libcg/graph/network.c \
 	libcg/graph/network.h \
+	libcg/graph/spread.c \
+	libcg/graph/spread.h \
 	libcg/graph/summary.c \
 	libcg/graph/summary.h \
 	libcg/graph/thread_times.c \
@@ -150,6 +156,12 @@ libcg_libcg_a_SOURCES = \
 	libcg/model/stacks.h \
 	libcg/name/address.c \
 	libcg/name/address.h \
+	libcg/name/match/build.c \
+	libcg/name/match/build.h \
+	libcg/name/match/functions.c \
+	libcg/name/match/functions.h \
+	libcg/name/match/lines.c \
+	libcg/name/match/lines.h \
 	libcg/name/name.c \
 	libcg/name/name.h \
 	libcg/name/name_table.c \
@@ -292,6 +304,16 @@ opstack_libopstack_a_SOURCES = \
 	opstack/colour.h \
 	opstack/command.c \
 	opstack/command.h \
+	opstack/compare/causes.c \
+	opstack/compare/causes.h \
+	opstack/compare/gate.c \
+	opstack/compare/gate.h \
+	opstack/compare/notes.c \
+	opstack/compare/notes.h \
+	opstack/compare/screen.c \
+	opstack/compare/screen.h \
+	opstack/compare/words.c \
+	opstack/compare/words.h \
 	opstack/details.c \
 	opstack/details.h \
 	opstack/entries.c \
@@ -337,6 +359,7 @@ opstack_libopstack_a_SOURCES = \
 	opstack/views/folded.c \
 	opstack/views/info.c \
 	opstack/views/json.c \
+	opstack/views/markdown.c \
 	opstack/views/opreport.c \
 	opstack/views/picture.c \
 	opstack/views/pprof.c \

@@ -96,6 +96,9 @@ struct cg_query {
 	bool shows_several_events; /* or only the first of that list is measured, as in a comparison */
 	bool shows_comparisons, shows_differences; /* so an input that is one in itself gives both sides */
 
+	bool compares_shares; /* even where the sides have a unit in common */
+	bool has_runs;	      /* each input of a comparison is one run */
+
 	bool wants_wakers; /* a wait's stack goes on into the stack that ended it */
 	bool own_code_only;
 	const char *waits_end_in; /* a wait through the image at this path loses its frames below; or NULL */
@@ -130,6 +133,9 @@ static inline bool cg_has_owner_roots(const struct cg_query *query)
 
 /* Splits a query's `event` at the commas that are not among an event's terms. */
 void cg_split_events(const char *list, struct ut_pool *pool, ut_words *names);
+enum cg_event_modes { CG_IN_USER_MODE = 1, CG_IN_KERNEL_MODE = 2, CG_IN_BOTH_MODES = 3 };
+/* From the modifiers of an event's name. */
+enum cg_event_modes cg_modes_of_event(const char *name);
 /* Does the query name off-cpu or wall? */
 bool cg_query_wants_waits(const struct cg_query *query);
 
@@ -235,6 +241,9 @@ static inline bool cg_name_is_unknown(const struct cg_name *name)
 	return name->form == CG_UNNAMED && name->image->is_unknown;
 }
 
+/* The group of a function's lines that have no equal in the build that it is matched to. */
+#define CG_CHANGED_LINES "[changed lines]"
+
 /* Frames that stand for no code. Any input may have them, since exports do. */
 #define CG_SCHEDULER_IMAGE "[scheduler]"
 #define CG_WOKEN_BY "[woken by "
@@ -292,7 +301,11 @@ struct cg_scale {
 	bool is_cpu_time;
 	bool is_unsampled; /* the input has only amounts, so `samples` are its records, or what it counts */
 	bool has_waits;	   /* so that each sample has an activity */
+	uint64_t quantum;  /* the weight of a sample as far as noise goes, if the counts do not tell; or 0 */
 };
+
+/* Waits are measured, not sampled. They are given the noise that a clock at 1 kHz would have. */
+enum { CG_QUANTUM_OF_WAITS = 1000000 };
 
 /* One event in one selection. Each array of counts has an element for each measure. */
 struct cg_measure {
@@ -306,6 +319,7 @@ struct cg_measure {
 	struct cg_count selected; /* before the filters */
 	uint64_t duration;	  /* of the selected time, summed over the inputs; 0 if unknown */
 	uint64_t lost;
+	double factor; /* in a comparison: from a weight to an amount, which is of one run; or to a share */
 	UT_VECTOR(const struct cg_input *) inputs;
 };
 
@@ -322,11 +336,17 @@ struct cg_arc_list {
 	size_t count;
 };
 
+/* Of a figure between the runs of each side: its standard deviation as a share of its mean. */
+struct cg_spread {
+	float of[CG_COMPARED];
+};
+
 struct cg_node {
 	const struct cg_name *name;
 	const struct cg_owner *owner; /* NULL if the query keeps none apart */
 	const struct cg_count *self, *total;
 	struct cg_arc_list callers, callees;
+	struct cg_spread self_spread, total_spread;
 	uint32_t parent;   /* of a detail: its function among the graph's nodes */
 	bool is_estimated; /* its total is a bound or an estimate */
 };
@@ -339,7 +359,9 @@ struct cg_figures {
 	UT_VECTOR(struct cg_arc) arcs;	 /* in the order of their callers */
 	size_t image_count;
 	bool is_comparison;
-	bool is_difference;	   /* a comparison in which shares are of both sides together */
+	bool is_difference; /* a comparison in which shares are of both sides together */
+	bool compares_shares, has_runs;
+	struct cg_spread spread;   /* of the whole */
 	bool is_estimated;	   /* selfs and arcs too, since filters had to guess the stacks */
 	bool has_estimated_chains; /* from arcs */
 };
@@ -367,10 +389,42 @@ static inline double cg_share(const struct cg_figures *figures, const struct cg_
 	return whole ? 100.0 * (double)counts[measure].weight / (double)whole : 0;
 }
 
-/* In a comparison: how many percentage points a figure has grown since the base. */
+/* Are both sides times, or sizes, or counts of one event? */
+bool cg_have_common_unit(const struct cg_figures *figures);
+
+/* In a comparison: a figure of one SIDE, in a unit that both have. */
+static inline double cg_amount(const struct cg_figures *figures, const struct cg_count *counts, unsigned side)
+{
+	return (double)counts[side].weight * figures->measures.at[side].factor;
+}
+
+static inline double cg_growth(const struct cg_figures *figures, const struct cg_count *counts)
+{
+	return cg_amount(figures, counts, CG_MAIN) - cg_amount(figures, counts, CG_BASE);
+}
+
+/* That, in percent of the whole base. With shares, it is in percentage points. */
 static inline double cg_change(const struct cg_figures *figures, const struct cg_count *counts)
 {
-	return cg_share(figures, counts, CG_MAIN) - cg_share(figures, counts, CG_BASE);
+	double whole = cg_amount(figures, figures->all, CG_BASE);
+	whole += figures->is_difference || !(whole > 0) ? cg_amount(figures, figures->all, CG_MAIN) : 0;
+	return whole > 0 ? 100 * cg_growth(figures, counts) / whole : 0;
+}
+
+/* How likely noise alone is to change a figure by as much. SPREAD counts only with runs. */
+double cg_chance_of_change(const struct cg_figures *figures, const struct cg_count *counts,
+			   struct cg_spread spread);
+
+#define CG_FALSE_ALARMS 0.05
+
+/* A report has thousands of figures, so each gets a part of the false alarms, by its share of the samples. */
+bool cg_is_significant(const struct cg_figures *figures, const struct cg_count *counts,
+		       struct cg_spread spread);
+
+static inline double cg_significant_change(const struct cg_figures *figures, const struct cg_count *counts,
+					   struct cg_spread spread)
+{
+	return cg_is_significant(figures, counts, spread) ? cg_change(figures, counts) : 0;
 }
 
 /* What thresholds test: the largest share in any measure. */
@@ -405,6 +459,9 @@ static inline uint64_t cg_extent(const struct cg_figures *figures, const struct 
 
 /* A sort key that puts the heaviest, or in a comparison the most changed, first. */
 uint64_t cg_rank(const struct cg_figures *figures, const struct cg_count *counts);
+/* The same, but changes that are noise come last. */
+uint64_t cg_rank_beyond_noise(const struct cg_figures *figures, const struct cg_count *counts,
+			      struct cg_spread spread);
 
 /* An arc's counts for showing as shares. Without stacks a recursion counts more than once a sample, so it
  * is capped by its caller's total. */
@@ -501,6 +558,7 @@ int cg_compare_owners(const struct cg_owner *a, const struct cg_owner *b);
 struct cg_tree_options {
 	bool is_inverted;	  /* chains begin at the leaf */
 	bool drops_unknown_roots; /* the junk in which broken stacks end */
+	bool goes_by_change;	  /* in a comparison, the heaviest are those that changed most */
 	bool needs_callers;	  /* leave out the chains of one node */
 	const uint32_t *renamed;  /* a number to use in place of each node's; or NULL */
 	const bool *wanted_leaves;
@@ -559,6 +617,7 @@ struct cg_recorded_image {
 	const struct cg_image *shown;
 	bool has_unnamed_code;
 	bool is_program;		   /* that a process ran */
+	unsigned sides;			   /* of a comparison, that use it: a bit for each */
 	uint64_t samples, unnamed_samples; /* before the filters, and not of a base */
 };
 
@@ -572,6 +631,9 @@ struct cg_summary {
 };
 
 const struct cg_summary *cg_graph_summary(const struct cg_graph *graph);
+
+/* For sym_image_text(). */
+uint64_t cg_graph_recorded_by(const struct cg_graph *graph, struct sym_image *image);
 
 /* Samples of one event by one thread on one cpu. Several rows may be of the same. */
 struct cg_census_row {

@@ -133,3 +133,13 @@ bool cli_option_number(const char *option, const char *word, unsigned least, uns
 	*number = (unsigned)value;
 	return true;
 }
+
+bool cli_option_percent(const char *option, const char *word, unsigned most, double *percent,
+			struct ut_error *error)
+{
+	char *end;
+	*percent = strtod(word, &end);
+	if (end == word || (*end && strcmp(end, "%") != 0) || !(*percent >= 0 && *percent <= most))
+		return ut_fail_usage(error, "%s: '%s' is not a percentage from 0 to %u", option, word, most);
+	return true;
+}

@@ -48,4 +48,7 @@ bool cli_option_choices(const char *option, const char *list, const char *const 
 bool cli_option_number(const char *option, const char *word, unsigned least, unsigned most, unsigned *number,
 		       struct ut_error *error);
 
+bool cli_option_percent(const char *option, const char *word, unsigned most, double *percent,
+			struct ut_error *error);
+
 #endif

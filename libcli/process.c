@@ -84,10 +84,10 @@ static bool is_watched(void)
 #endif
 }
 
-int cli_finish(struct ut_error *error)
+int cli_finish(struct ut_error *error, int status)
 {
 	cli_progress_stop();
-	int status = error->message ? (error->usage ? 2 : 1) : 0;
+	status = error->message ? (error->usage ? 2 : 1) : status;
 	if (error->message)
 		cli_say("%s", error->message);
 	if (!is_watched())

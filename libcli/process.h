@@ -7,9 +7,9 @@
 /* Sets up memory, signals and the progress line. */
 void cli_start(void);
 
-/* Prints the error, if any, and ends the process. It returns the exit status instead only for a leak
- * checker or coverage: freeing everything would add a tenth to the time of a small report. */
-int cli_finish(struct ut_error *error);
+/* Prints the error, if any, and ends the process, without one with STATUS. It returns the exit status instead
+ * only for a leak checker or coverage: freeing everything would add a tenth to the time of a small report. */
+int cli_finish(struct ut_error *error, int status);
 
 /* One line on standard error, after the program's name, with unprintable bytes escaped. */
 void cli_say(const char *format, ...) UT_PRINTF(1, 2);

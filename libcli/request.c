@@ -73,16 +73,6 @@ static bool split_domain(const char *option, const char *argument, uint32_t *dom
 	return true;
 }
 
-static bool set_threshold(struct cli_request *request, const char *argument, struct ut_error *error)
-{
-	char *end;
-	request->threshold = strtod(argument, &end);
-	if (end == argument || (*end && strcmp(end, "%") != 0) ||
-	    !(request->threshold >= 0 && request->threshold <= 100))
-		return ut_fail_usage(error, "--threshold: '%s' is not a percentage from 0 to 100", argument);
-	return true;
-}
-
 static bool apply(void *target, int id, const char *argument, struct ut_error *error)
 {
 	static const char *const key_kinds[] = {
@@ -118,7 +108,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 		return cli_option_choice("--operf-keys", argument, key_kinds, &request->load.address_origin,
 					 error);
 	case 'o': request->output = argument; return true;
-	case 't': return set_threshold(request, argument, error);
+	case 't': return cli_option_percent("--threshold", argument, 100, &request->threshold, error);
 	case 'j': return cli_option_number("--jobs", argument, 1, UT_MAX_JOBS, &request->load.jobs, error);
 	case 'V':
 		request->is_verbose = true;

@@ -29,7 +29,20 @@ struct sym_image *sym_catalog_image(struct sym_catalog *catalog, const struct sy
 		if (key.kind == SYM_HYPERVISOR && key.path[0] == '/')
 			ut_push(&catalog->hypervisors, entry->image);
 	}
+	entry->image->inputs |= catalog->input_bit;
 	return entry->image;
+}
+
+void sym_catalog_set_input(struct sym_catalog *catalog, uint64_t bit)
+{
+	SYM_HOLD(catalog);
+	catalog->input_bit = bit;
+}
+
+uint64_t sym_image_inputs(struct sym_image *image)
+{
+	SYM_HOLD(image->catalog);
+	return image->inputs;
 }
 
 struct sym_image *sym_catalog_unknown(struct sym_catalog *catalog)

@@ -29,6 +29,7 @@ struct sym_occupant {
 struct sym_image {
 	struct sym_catalog *catalog;
 	struct sym_record record;
+	uint64_t inputs; /* under the catalog's lock */
 	atomic_bool is_prefetching;
 
 	pthread_mutex_t lock;
@@ -76,6 +77,7 @@ struct sym_catalog {
 	UT_VECTOR(struct sym_file *) named_files;
 
 	pthread_mutex_t lock;
+	uint64_t input_bit;
 	struct ut_pool strings;
 	UT_MAP(struct sym_image_entry) images;
 	UT_MAP(struct sym_file_entry) files;

@@ -167,3 +167,44 @@ char *sym_brief_name(const char *name)
 		brief[length] = 0;
 	return brief;
 }
+
+/* Do the compiler's own suffixes fill all from AT on? */
+static bool are_suffixes(const char *at)
+{
+	static const char *const kinds[] = {".isra.",	".constprop.", ".part.",
+					    ".cold",	".lto_priv.",  ".llvm.",
+					    ".__uniq.", ".localalias", ".specialized."};
+	while (*at) {
+		size_t length = 0;
+		for (size_t i = 0; i < UT_COUNT(kinds); i++)
+			length = ut_starts_with(at, kinds[i]) ? strlen(kinds[i]) : length;
+		if (!length)
+			return false;
+		at += length + (at[length] == '.' && isdigit((uint8_t)at[length + 1]));
+		at += strspn(at, "0123456789ABCDEF");
+	}
+	return true;
+}
+
+char *sym_lasting_name(const char *symbol)
+{
+	enum { HASH_DIGITS = 16, LONGEST_SUFFIXES = 200 };
+	static const char hash_opening[] = "::h";
+	size_t length = strlen(symbol);
+	const char *end =
+		strchrnul(symbol + UT_MAX(length - UT_MIN(length, LONGEST_SUFFIXES), length > 0), '.');
+	while (!are_suffixes(end))
+		end = strchrnul(end + 1, '.');
+	UT_AUTO char *original = ut_copy(symbol, (size_t)(end - symbol));
+	char *name = sym_demangle(original, SYM_DEMANGLE_NORMAL), *clone = strstr(name, " [clone ");
+	if (clone)
+		*clone = 0;
+	length = strlen(name);
+	char *hash = length > strlen(hash_opening) + HASH_DIGITS
+			     ? name + length - HASH_DIGITS - strlen(hash_opening)
+			     : NULL;
+	if (hash && ut_starts_with(hash, hash_opening) &&
+	    strspn(hash + strlen(hash_opening), "0123456789abcdef") == HASH_DIGITS)
+		*hash = 0;
+	return name;
+}

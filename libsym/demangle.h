@@ -10,4 +10,8 @@ char *sym_demangle(const char *symbol, enum sym_demangling style);
 /* An allocated copy of a demangled NAME without its return type, parameters and template arguments. */
 char *sym_brief_name(const char *name);
 
+/* An allocated name for SYMBOL, which may be demangled already, that is the same in every build: without the
+ * suffixes of the compiler's clones, and without Rust's hash. */
+char *sym_lasting_name(const char *symbol);
+
 #endif

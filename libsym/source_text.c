@@ -25,23 +25,18 @@ struct request {
 	char *tried;
 };
 
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-	return a && (!b || a < b) ? a : b;
-}
-
 /* The code was compiled before any of its files was written, and before it ran. */
 static uint64_t built_by(struct sym_image *image, uint64_t recorded)
 {
 	const struct sym_file *file = image->file;
-	uint64_t time = earlier(recorded, image->record.recorded_by);
+	uint64_t time = ut_earlier_time(recorded, image->record.recorded_by);
 	if (file)
-		return earlier(earlier(time, ut_nanoseconds(file->status.st_mtim)),
-			       file->debug ? ut_nanoseconds(file->debug->status.st_mtim) : 0);
+		return ut_earlier_time(ut_earlier_time(time, ut_nanoseconds(file->status.st_mtim)),
+				       file->debug ? ut_nanoseconds(file->debug->status.st_mtim) : 0);
 	UT_AUTO char *path =
 		image->record.path[0] == '/' ? sym_in_root(image->catalog, image->record.path) : NULL;
 	struct stat status;
-	return earlier(time, path && !stat(path, &status) ? ut_nanoseconds(status.st_mtim) : 0);
+	return ut_earlier_time(time, path && !stat(path, &status) ? ut_nanoseconds(status.st_mtim) : 0);
 }
 
 /* Returns why the file at PATH may not be shown, or NULL. */
@@ -55,14 +50,17 @@ static const char *read_text(const struct request *request, const char *path, bo
 	if (status.st_size > LARGEST_TEXT)
 		return "larger than the limit of 64 MiB";
 	if (!is_trusted && !request->facts.md5 &&
-	    (!request->built_by || ut_nanoseconds(status.st_mtim) > request->built_by))
+	    (!request->built_by || ut_nanoseconds(status.st_mtim) > request->built_by)) {
+		text->has_changed = true;
 		return "it has changed since it was compiled";
+	}
 	ut_bytes bytes = {0};
 	bytes.count = ut_read(fd, ut_reserve(&bytes, (size_t)status.st_size + 1), (size_t)status.st_size, 0);
 	bytes.at[bytes.count] = 0;
 	uint32_t digest[SYM_MD5_SIZE / 4];
 	bool differs = request->facts.md5 && memcmp(md5_buffer((char *)bytes.at, bytes.count, digest),
 						    request->facts.md5, SYM_MD5_SIZE) != 0;
+	text->has_changed = differs;
 	ut_decode_utf16(&bytes);
 	if ((differs && !is_trusted) || !bytes.count || memchr(bytes.at, 0, bytes.count)) {
 		free(bytes.at);

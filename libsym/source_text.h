@@ -9,6 +9,7 @@ struct sym_text {
 	ut_words lines;	  /* none if it was not */
 	char *remark;	  /* why not, and where it was looked for; or what is odd about it; or NULL */
 	char *bytes;
+	bool has_changed; /* so a file was found, but is not what was compiled */
 };
 
 /* Does it come with the compiler or the system's libraries? */

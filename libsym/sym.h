@@ -95,6 +95,10 @@ struct sym_image *sym_catalog_image(struct sym_catalog *catalog, const struct sy
 struct sym_image *sym_catalog_unknown(struct sym_catalog *catalog);
 struct sym_image *sym_catalog_xen(struct sym_catalog *catalog, uint32_t domain);
 
+/* The images that are asked for from now on get this bit in their sym_image_inputs(). */
+void sym_catalog_set_input(struct sym_catalog *catalog, uint64_t bit);
+uint64_t sym_image_inputs(struct sym_image *image);
+
 const struct sym_record *sym_image_record(const struct sym_image *image);
 /* The path and the name to show. They are the record's, except that the hypervisor is one. */
 const char *sym_image_path(struct sym_image *image);

@@ -23,6 +23,12 @@ static inline uint64_t ut_nanoseconds(struct timespec time)
 	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
+/* A time of 0 is unknown. */
+static inline uint64_t ut_earlier_time(uint64_t a, uint64_t b)
+{
+	return a && (!b || a < b) ? a : b;
+}
+
 /* Closes a descriptor variable when it goes out of scope. */
 #define UT_AUTO_FD __attribute__((cleanup(ut_close_variable)))
 void ut_close_variable(const int *fd);

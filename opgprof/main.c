@@ -165,7 +165,7 @@ int main(int argc, char **argv)
 	    check_request(&request, spans_all_images, &error) && cli_analyse(&analysis, &request, &error) &&
 	    (spans_all_images || charge_waits(&analysis, &request, &error)))
 		convert(analysis.graph, &request, spans_all_images, &error);
-	int status = cli_finish(&error);
+	int status = cli_finish(&error, 0);
 	cli_analysis_free(&analysis);
 	cli_request_free(&request);
 	return status;

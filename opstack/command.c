@@ -31,6 +31,9 @@ enum {
 	INVERTED,
 	NODES,
 	BASE,
+	NORMALIZE,
+	RUNS,
+	FAIL_ABOVE,
 	FOCUS,
 	IGNORE,
 	HIDE,
@@ -38,11 +41,13 @@ enum {
 	NO_SOURCE,
 };
 
+enum { MOST_GATE_PERCENT = 1000000 };
+
 static const struct cli_option table[] = {
 	{"run", RUN, "COMMAND", "record COMMAND with perf first; it ends\nthe options", CLI_TAKES_THE_REST},
 	{"format", FORMAT, "VIEW",
 	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, dot, svg, png, pdf, "
-	 "flame,\nfolded, callgrind, pprof, opreport, json; or\nby the ending of -o",
+	 "flame,\nfolded, callgrind, pprof, opreport, json,\nmarkdown; or by the ending of -o",
 	 CLI_OF_ONE_REPORT},
 	{"callgraph", 'c', NULL, "--format=calls", CLI_OF_ONE_REPORT},
 	{"symbols", 'l', NULL, "--format=flat", CLI_OF_ONE_REPORT},
@@ -62,6 +67,11 @@ static const struct cli_option table[] = {
 	{"include-symbols", 'i', "LIST", "only these functions", CLI_OF_ONE_REPORT},
 	{"exclude-symbols", 'e', "LIST", "all but these functions", CLI_OF_ONE_REPORT},
 	{"base", BASE, "PROFILE", "compare with PROFILE; or write { OLD } { NEW }"},
+	{"runs", RUNS, NULL, "each input is one run: compare their means"},
+	{"normalize", NORMALIZE, NULL, "compare shares rather than amounts"},
+	{"fail-above", FAIL_ABOVE, "PCT",
+	 "exit with 3 if the whole, or a function of\n-i, has grown by more than PCT percent",
+	 CLI_OF_ONE_REPORT},
 	{"source-path", SOURCE_PATH, "DIR", "where the sources are now; or OLD=NEW"},
 	{"no-source", NO_SOURCE, NULL, "give line numbers, but no source text"},
 	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves", CLI_OF_ONE_REPORT},
@@ -174,9 +184,16 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 					     "-i is --include-symbols here, as in opreport; to read that "
 					     "profile, type: opstack %s",
 					     argument);
+		ut_push(&options->include_arguments, argument);
 		return add_symbols(request, &request->query.kept_symbols, argument);
 	case 'e': return add_symbols(request, &request->query.dropped_symbols, argument);
 	case BASE: ut_push(&request->bases, argument); return true;
+	case RUNS: request->query.has_runs = true; return true;
+	case NORMALIZE: request->query.compares_shares = true; return true;
+	case FAIL_ABOVE:
+		options->has_gate = true;
+		return cli_option_percent("--fail-above", argument, MOST_GATE_PERCENT, &options->gate_percent,
+					  error);
 	case SOURCE_PATH: ut_push(&request->load.symbols.source_paths, argument); return true;
 	case NO_SOURCE: options->omits_source = true; return true;
 	case INVERTED: options->is_inverted = true; return true;
@@ -205,8 +222,8 @@ static bool reconcile(struct options *options, struct ut_error *error)
 	request->query.shows_several_events = options->view->traits & VIEW_SHOWS_EVENTS;
 	if (request->query.base && !request->query.shows_comparisons)
 		return ut_fail_usage(error,
-				     "--format=%s cannot show a comparison; use calls, flat, dot, svg, png, "
-				     "pdf, flame or json",
+				     "--format=%s cannot show a comparison; use calls, flat, tree, paths, "
+				     "source, markdown, json or a picture",
 				     options->view->name);
 	if (request->query.wants_wakers && !request->query.event &&
 	    !request->query.selection->words[CG_EVENTS].count)
@@ -248,6 +265,7 @@ void command_free(struct options *options)
 	cli_request_free(&options->request);
 	cg_classes_destroy(options->classes);
 	free(options->command.at);
+	free(options->include_arguments.at);
 	free(options->sort_keys.at);
 	free(options->kept_entries.at);
 	free(options->dropped_entries.at);

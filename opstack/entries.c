@@ -17,7 +17,12 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 				       &report->options->kept_entries, &report->options->dropped_entries))
 			continue;
 		if (cg_size(report->figures, counts) >= threshold) {
-			ut_push(&entries.shown, {cg_rank(report->figures, counts), node});
+			ut_push(&entries.shown,
+				{cg_rank_beyond_noise(report->figures, counts,
+						      basis == BY_TOTAL
+							      ? report_node(report, node)->total_spread
+							      : report_node(report, node)->self_spread),
+				 node});
 		} else {
 			entries.below_threshold++;
 			cg_add(&entries.self_below_threshold, report_node(report, node)->self[CG_MAIN]);

@@ -1,6 +1,7 @@
 #include "opstack/header.h"
 
 #include "libcli/amount.h"
+#include "opstack/compare/notes.h"
 #include "opstack/waits/thread_states.h"
 
 static bool is_damaged(const struct cg_summary *summary)
@@ -138,7 +139,14 @@ cli_lines header_lines(const struct report *report, size_t *first_problem)
 		ut_push(&lines, describe_measure(report, i));
 		weighs_samples |= measure->is_weighted && cli_shows_samples(measure);
 	}
-	add_waiting(report, &lines);
+	if (report_compares(report)) {
+		ut_push(&lines, comparison_headline(report));
+		if (report->verdict)
+			ut_push(&lines, ut_strdup(report->verdict));
+		comparison_add_notes(report, &lines);
+	} else {
+		add_waiting(report, &lines);
+	}
 	UT_AUTO char *others = cg_graph_other_events(report->graph, CG_MAIN);
 	if (others)
 		ut_push(&lines, ut_format("Other events, for --event: %s", others));
@@ -146,7 +154,7 @@ cli_lines header_lines(const struct report *report, size_t *first_problem)
 		ut_push(&lines, ut_strdup(CLI_NO_CHAINS));
 	if (report->figures->is_estimated)
 		ut_push(&lines, ut_strdup(CLI_NO_STACKS ", so with these filters all figures are estimates"));
-	if (weighs_samples)
+	if (weighs_samples && !report_compares(report))
 		ut_push(&lines, ut_strdup("Percentages weigh each sample by its period"));
 	if (first_problem)
 		*first_problem = lines.count;

@@ -13,8 +13,10 @@ struct options {
 	const char *classes_path;
 	struct cg_classes *classes;
 	ut_words command; /* to run and record first */
+	double gate_percent;
+	ut_words include_arguments; /* of -i, as they were typed */
 	unsigned nodes;
-	bool has_nodes, has_command_failed;
+	bool has_nodes, has_gate, has_command_failed;
 	ut_u32s sort_keys;
 	/* -i and -e, in the views where they choose entries; elsewhere they are in the request. */
 	ut_words kept_entries, dropped_entries;

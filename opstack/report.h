@@ -16,6 +16,7 @@ struct report {
 	size_t columns;	  /* of the terminal; 0 if the output is none */
 	bool has_colour;
 	struct cg_thread_time *thread_times; /* of the main measure; NULL if it has no switches */
+	const char *verdict;		     /* of the gate, or NULL */
 	char **labels, **image_labels;
 };
 
@@ -47,6 +48,12 @@ char *report_brief_text(const struct report *report, const struct cg_name *name)
 const char *report_image_label(struct report *report, const struct cg_image *image);
 /* An allocated `file:line`, or NULL. */
 char *report_location(const struct report *report, uint32_t node);
+
+/* Of two sides; a difference has lost what they had in common. */
+static inline bool report_compares(const struct report *report)
+{
+	return report->figures->is_comparison && !report->figures->is_difference;
+}
 
 static inline const struct cg_measure *report_measure(const struct report *report)
 {

@@ -94,7 +94,7 @@ static void cross_bridges(void *workers, struct cg_visit *visit)
 
 static bridge_map find_bridges(const struct subgraph *subgraph, const struct report *report)
 {
-	unsigned jobs = report->request->load.jobs;
+	unsigned jobs = cg_graph_jobs(report->graph);
 	UT_AUTO struct bridges *workers = ut_alloc_lines(jobs, sizeof(*workers));
 	for (unsigned i = 0; i < jobs; i++)
 		workers[i].is_kept = subgraph->is_kept;

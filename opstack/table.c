@@ -1,14 +1,17 @@
 #include "opstack/table.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "libcli/amount.h"
+#include "opstack/compare/words.h"
 #include "opstack/header.h"
 
-enum { PERCENT_WIDTH = 7 };
+enum { PERCENT_WIDTH = 7, AMOUNT_WIDTH = 8 };
 
-static const char red[] = "\033[31m", green[] = "\033[32m", yellow[] = "\033[33m", reset[] = "\033[0m";
+static const char red[] = "\033[31m", green[] = "\033[32m", yellow[] = "\033[33m", faint[] = "\033[2m",
+		  reset[] = "\033[0m";
 
 static size_t digits_of(uint64_t number, unsigned base)
 {
@@ -32,10 +35,17 @@ static void widen_for(struct table *table, uint32_t node)
 					       location ? UT_MAX(ut_count_characters(location), 8) : 8);
 }
 
+static bool compares_amounts(const struct report *report)
+{
+	return report_compares(report) && !report->figures->compares_shares;
+}
+
 static size_t count_width_of(const struct report *report)
 {
 	enum { LEAST = 5, AMOUNT = 7, LONGEST_TITLE = 24, NAME_COLUMNS = 40, COMPARISON_COLUMNS = 120 };
 	const struct cg_figures *figures = report->figures;
+	if (compares_amounts(report))
+		return !report->columns || report->columns >= COMPARISON_COLUMNS ? AMOUNT_WIDTH : 0;
 	size_t width = LEAST;
 	for (unsigned i = 0; i < figures->measures.count; i++) {
 		const struct cg_measure *measure = &figures->measures.at[i];
@@ -100,6 +110,9 @@ void table_header(struct report *report)
 		}
 		ut_printf(report->out, "%s%s\n", rest, is_coloured ? reset : "");
 	}
+	if (compares_amounts(report))
+		ut_puts(report->out,
+			"Percentages are of the whole base; ? marks a change within the noise\n");
 	ut_putc(report->out, '\n');
 	cli_lines_free(&lines);
 }
@@ -134,6 +147,8 @@ size_t table_figure_width(const struct table *table)
 	const struct cg_figures *figures = table->report->figures;
 	if (figures->is_difference)
 		return event_width(table) + 1;
+	if (compares_amounts(table->report))
+		return AMOUNT_WIDTH + PERCENT_WIDTH + 3 + 2 * table->count_width;
 	if (figures->is_comparison)
 		return 3 * PERCENT_WIDTH + 2 + 2 * table->count_width;
 	return figures->measures.count * event_width(table);
@@ -160,6 +175,9 @@ void table_figure_title(struct table *table, const char *title)
 	int count_width = (int)table->count_width;
 	if (figures->is_difference) {
 		ut_printf(out, "%*s%*s ", count_width, title, PERCENT_WIDTH + 1, "%");
+	} else if (compares_amounts(table->report)) {
+		ut_printf(out, "%*s+-%*s%*s%*s ", AMOUNT_WIDTH - 1, title, PERCENT_WIDTH + 1, "%",
+			  count_width, count_width ? "base" : "", count_width, count_width ? "new" : "");
 	} else if (figures->is_comparison) {
 		ut_printf(out, "%6s+-%7s%7s%*s%*s ", title, "base%", "new%", count_width,
 			  count_width ? "base" : "", count_width, count_width ? "new" : "");
@@ -193,29 +211,45 @@ static void put_count(struct table *table, const struct cg_count *counts, unsign
 		put_right(table, cli_amount(measure->scale.unit, counts[number].weight, true).text);
 }
 
-static void end_figure(struct report *report, const char *colour, bool is_estimated)
+static void end_figure(struct report *report, const char *colour, char mark)
 {
 	put_coloured(report, colour ? reset : NULL);
-	ut_putc(report->out, is_estimated ? '~' : ' ');
+	ut_putc(report->out, mark);
 }
 
-static void put_change(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
-		       bool is_estimated)
+static void put_sides(struct table *table, const struct cg_count *counts, const struct cg_count *shares)
 {
 	struct report *report = table->report;
-	double change = cg_change(report->figures, shares);
-	const char *colour = change >= 0.5 ? red : (change <= -0.5 ? green : NULL);
-	put_coloured(report, colour);
-	if (report->figures->is_difference)
-		put_right(table, cli_net_amount(report_measure(report), counts, true).text);
-	ut_printf(report->out, "%+*.2f", PERCENT_WIDTH + 1, change);
-	if (!report->figures->is_difference) {
+	if (report->figures->compares_shares) {
 		ut_put_percent(report->out, cg_share(report->figures, shares, CG_BASE), PERCENT_WIDTH);
 		ut_put_percent(report->out, cg_share(report->figures, shares, CG_MAIN), PERCENT_WIDTH);
 		put_count(table, counts, CG_BASE);
 		put_count(table, counts, CG_MAIN);
+	} else if (table->count_width && !report->figures->is_difference) {
+		put_right(table, compared_amount(report->figures, shares, CG_BASE, true).text);
+		put_right(table, compared_amount(report->figures, shares, CG_MAIN, true).text);
 	}
-	end_figure(report, colour, is_estimated);
+}
+
+static void put_change(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
+		       bool is_significant, bool is_estimated)
+{
+	struct report *report = table->report;
+	double change = cg_change(report->figures, shares);
+	bool is_noise = !is_significant && report_compares(report);
+	const char *colour = is_noise ? faint : (change >= 0.5 ? red : (change <= -0.5 ? green : NULL));
+	put_coloured(report, colour);
+	if (report->figures->is_difference)
+		put_right(table, cli_net_amount(report_measure(report), counts, true).text);
+	else if (compares_amounts(report))
+		ut_printf(report->out, "%*s", AMOUNT_WIDTH + 1,
+			  compared_growth(report->figures, shares, true).text);
+	ut_printf(report->out, " %+*.*f", PERCENT_WIDTH, change < 999.99 ? 2 : 0, change);
+	put_sides(table, counts, shares);
+	/* --normalize is for scripts that split the columns at blanks. */
+	bool is_marked = is_noise && compares_amounts(report) && fabs(change) > 0;
+	end_figure(report, colour, is_marked ? '?' : (is_estimated ? '~' : ' '));
+	table->used += table_figure_width(table);
 }
 
 static void put_share(struct table *table, const struct cg_count *counts, unsigned measure, double share,
@@ -225,16 +259,18 @@ static void put_share(struct table *table, const struct cg_count *counts, unsign
 	put_coloured(table->report, colour);
 	put_count(table, counts, measure);
 	ut_put_percent(table->report->out, share, PERCENT_WIDTH);
-	end_figure(table->report, colour, is_estimated);
+	end_figure(table->report, colour, is_estimated ? '~' : ' ');
 }
 
 static void put_figure(struct table *table, const struct cg_count *counts, const struct cg_count *shares,
-		       bool is_estimated)
+		       struct cg_spread spread, bool is_estimated)
 {
 	const struct cg_figures *figures = table->report->figures;
-	if (figures->is_comparison)
-		put_change(table, counts, shares, is_estimated);
-	for (unsigned i = 0; !figures->is_comparison && i < figures->measures.count; i++)
+	if (figures->is_comparison) {
+		put_change(table, counts, shares, cg_is_significant(figures, shares, spread), is_estimated);
+		return;
+	}
+	for (unsigned i = 0; i < figures->measures.count; i++)
 		put_share(table, counts, i, cg_share(figures, shares, i), is_estimated);
 	table->used += table_figure_width(table);
 }
@@ -242,9 +278,33 @@ static void put_figure(struct table *table, const struct cg_count *counts, const
 void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated)
 {
 	if (counts)
-		put_figure(table, counts, counts, is_estimated);
+		put_figure(table, counts, counts, table->report->figures->spread, is_estimated);
 	else
 		table_indent(table, table_figure_width(table));
+}
+
+void table_varying_figure(struct table *table, const struct cg_count *counts, struct cg_spread spread,
+			  bool is_estimated)
+{
+	put_figure(table, counts, counts, spread, is_estimated);
+}
+
+void table_self(struct table *table, uint32_t node)
+{
+	const struct cg_node *entry = report_node(table->report, node);
+	table_varying_figure(table, entry->self, entry->self_spread, table->report->figures->is_estimated);
+}
+
+void table_total(struct table *table, uint32_t node)
+{
+	const struct cg_node *entry = report_node(table->report, node);
+	table_varying_figure(table, report_total(table->report, node), entry->total_spread,
+			     entry->is_estimated);
+}
+
+void table_significant_change(struct table *table, const struct cg_count *counts)
+{
+	put_change(table, counts, counts, true, table->report->figures->has_estimated_chains);
 }
 
 void table_part_figure(struct table *table, const struct cg_count *part, const struct cg_count *whole,
@@ -254,11 +314,13 @@ void table_part_figure(struct table *table, const struct cg_count *part, const s
 		put_share(table, part, i, ut_percent(part[i].weight, whole[i].weight), is_estimated);
 	table->used += table_figure_width(table);
 }
+
 void table_arc_figure(struct table *table, const struct cg_arc *arc)
 {
 	struct cg_count capped[CG_MOST_MEASURES];
 	cg_cap_arc(table->report->figures, arc, capped);
-	put_figure(table, arc->count, capped, table->report->figures->is_estimated);
+	put_figure(table, arc->count, capped, report_node(table->report, arc->callee)->total_spread,
+		   table->report->figures->is_estimated);
 }
 
 void table_running_total(struct table *table, const struct cg_count *counts)
@@ -315,7 +377,7 @@ void table_place(struct table *table, uint32_t node)
 
 void table_text(struct table *table, const char *text, enum style style, size_t reserve)
 {
-	static const char *const codes[] = {[STRONG] = "\033[1m", [FAINT] = "\033[2m"};
+	static const char *const codes[] = {[STRONG] = "\033[1m", [FAINT] = faint};
 	struct report *report = table->report;
 	if (!report->columns) {
 		ut_puts(report->out, text);

@@ -27,6 +27,12 @@ void table_figure_title(struct table *table, const char *title);
 /* Each event's amount and percent; in a comparison, the change and both sides. NULL leaves the columns blank.
  */
 void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated);
+/* The same for a figure that has this SPREAD between runs. */
+void table_varying_figure(struct table *table, const struct cg_count *counts, struct cg_spread spread,
+			  bool is_estimated);
+void table_self(struct table *table, uint32_t node);
+void table_total(struct table *table, uint32_t node);
+void table_significant_change(struct table *table, const struct cg_count *counts);
 /* Each event's amount, and its percentage of WHOLE. */
 void table_part_figure(struct table *table, const struct cg_count *part, const struct cg_count *whole,
 		       bool is_estimated);

@@ -32,6 +32,6 @@ struct view {
 
 view_writer write_calls, write_flat, write_tree, write_paths, write_timeline, write_source, write_asm,
 	write_info, write_opreport, write_picture, write_flame, write_folded, write_callgrind, write_pprof,
-	write_json;
+	write_json, write_markdown;
 
 #endif

@@ -1,11 +1,11 @@
 #include "opstack/write.h"
 
 #include "libcli/advice.h"
-#include "libcli/analysis.h"
 #include "libcli/process.h"
 #include "opstack/report.h"
 
-bool write_report(const struct options *options, const struct cg_graph *graph, struct ut_error *error)
+bool write_report(const struct options *options, const struct cg_graph *graph, const struct gate *gate,
+		  struct ut_error *error)
 {
 	const struct view *view = options->view;
 	struct ut_output out;
@@ -13,6 +13,7 @@ bool write_report(const struct options *options, const struct cg_graph *graph, s
 		return false;
 	struct report report;
 	report_init(&report, options, graph, &out);
+	report.verdict = gate->verdict;
 	bool ok = !(view->traits & VIEW_IS_BINARY && report.columns) ||
 		  ut_fail_usage(error, "--format=%s is not text; name a file for it with -o", view->name);
 	/* On a terminal, a header has just said the same. */
@@ -21,6 +22,8 @@ bool write_report(const struct options *options, const struct cg_graph *graph, s
 	report_free(&report);
 	if (ok && !has_said_notes)
 		cli_say_problems(graph);
+	if (ok && gate->has_failed)
+		cli_say("%s", gate->verdict);
 	if (ok && view->traits & VIEW_EXPORTS_CHAINS && cg_graph_figures(graph)->has_estimated_chains)
 		cli_say(CLI_ESTIMATED_STACKS);
 	return ok;

@@ -2,8 +2,9 @@
 #ifndef OPSTACK_WRITE_H
 #define OPSTACK_WRITE_H
 
-#include "opstack/options.h"
+#include "opstack/compare/gate.h"
 
-bool write_report(const struct options *options, const struct cg_graph *graph, struct ut_error *error);
+bool write_report(const struct options *options, const struct cg_graph *graph, const struct gate *gate,
+		  struct ut_error *error);
 
 #endif

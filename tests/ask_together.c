@@ -1,5 +1,4 @@
 /* Runs several opstack command lines, separated by `+`, on one load. The first gives the load's options. */
-#include "libcli/analysis.h"
 #include "libcli/process.h"
 #include "opstack/command.h"
 #include "opstack/write.h"
@@ -24,11 +23,11 @@ int main(int argc, char **argv)
 	struct cg_profile *profile = ok ? cg_load(&all->request.load, queries, count, &error) : NULL;
 	for (size_t i = 0; profile && ok && i < count; i++) {
 		struct cg_graph *graph = cli_ask(profile, &all[i].request, &error);
-		ok = graph && write_report(&all[i], graph, &error);
+		ok = graph && write_report(&all[i], graph, &(struct gate){0}, &error);
 		cg_graph_destroy(graph);
 	}
 	cg_profile_destroy(profile);
 	while (count)
 		command_free(&all[--count]);
-	return cli_finish(&error);
+	return cli_finish(&error, 0);
 }

@@ -1,5 +1,6 @@
 /* A second graph of the same samples, in which some functions are split into lines or instructions. */
 #include "libcg/graph/graph.h"
+#include "libcg/graph/spread.h"
 #include "libcg/query/filter.h"
 
 static bool *find_wanted_names(const struct cg_graph *graph, const bool *wanted)
@@ -19,15 +20,18 @@ static bool *find_wanted_names(const struct cg_graph *graph, const bool *wanted)
 	return is_wanted;
 }
 
-static uint8_t *choose_frames(const struct cg_naming *naming, const uint32_t *locations, size_t count,
-			      const bool *is_wanted)
+static uint8_t *choose_frames(const struct cg_naming *naming, const struct cg_named_frames *frames,
+			      size_t count, const bool *is_wanted)
 {
 	uint8_t *uses = ut_alloc(count, 1);
 	for (size_t i = 0; i < count; i++) {
-		uses[i] = locations[i] ? CG_AS_FUNCTION : CG_UNUSED;
-		for (uint32_t at = locations[i]; at; at = naming->table.locations.at[at].key.outer)
+		bool is_detailed = false;
+		for (uint32_t at = frames->locations[i]; at; at = naming->table.locations.at[at].key.outer)
+			is_detailed |= is_wanted[naming->table.locations.at[at].key.name];
+		if (frames->locations[i])
 			uses[i] =
-				is_wanted[naming->table.locations.at[at].key.name] ? CG_BY_GROUPING : uses[i];
+				(uint8_t)((is_detailed ? CG_BY_GROUPING : CG_AS_FUNCTION) |
+					  naming->images.at[frames->images[i] / 2].sides * CG_OF_FIRST_SIDE);
 	}
 	return uses;
 }
@@ -40,10 +44,13 @@ static void name_in_detail(struct cg_prepared *prepared, const struct cg_graph *
 	UT_AUTO bool *is_wanted = find_wanted_names(graph, options->wanted);
 	UT_AUTO uint8_t **uses = ut_alloc(profile->options.jobs, sizeof(*uses));
 	for (size_t i = 0; i < profile->options.jobs; i++)
-		uses[i] = choose_frames(coarse, coarse->shards.at[i].locations,
-					profile->shards[i].frames.count, is_wanted);
-	prepared->naming = (struct cg_naming){{&prepared->query, coarse->table.is_comparison,
-					       options->is_listing, coarse->table.has_domains}};
+		uses[i] = choose_frames(coarse, &coarse->shards.at[i], profile->shards[i].frames.count,
+					is_wanted);
+	/* A listing of inputs that are added up shows each build with its own text. */
+	prepared->naming = (struct cg_naming){
+		{&prepared->query, coarse->table.is_comparison, options->is_listing,
+		 coarse->table.has_domains,
+		 options->is_listing ? coarse->table.is_comparison : coarse->table.matches_builds}};
 	cg_name_frames(&prepared->naming, profile, uses);
 	for (size_t i = 0; i < profile->options.jobs; i++)
 		free(uses[i]);
@@ -98,10 +105,12 @@ struct cg_graph *cg_graph_details(const struct cg_graph *graph, const struct cg_
 	details->prepared = graph->prepared;
 	details->prepared.query.group_by = options->by;
 	name_in_detail(&details->prepared, graph, options);
-	details->network.figures =
-		(struct cg_figures){figures->measures, .is_comparison = figures->is_comparison,
-				    .is_difference = figures->is_difference};
+	details->network.figures = (struct cg_figures){
+		figures->measures, .is_comparison = figures->is_comparison,
+		.is_difference = figures->is_difference, .compares_shares = figures->compares_shares,
+		.has_runs = figures->has_runs};
 	cg_network_build(&details->network, &details->prepared);
+	cg_find_spreads(&details->network, &details->prepared);
 	find_parents(details, graph);
 	return details;
 }

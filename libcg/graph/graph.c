@@ -1,6 +1,7 @@
 #include "libcg/graph/graph.h"
 
 #include "libcg/graph/estimate.h"
+#include "libcg/graph/spread.h"
 #include "libcg/graph/summary.h"
 #include "libcg/query/census.h"
 #include "libcg/query/events.h"
@@ -42,7 +43,9 @@ static struct cg_measure describe(const struct cg_measured *measured)
 static void name(struct cg_prepared *prepared, const struct cg_figures *figures)
 {
 	struct cg_name_table *table = &prepared->naming.table;
-	*table = (struct cg_name_table){&prepared->query, figures->is_comparison};
+	*table = (struct cg_name_table){&prepared->query, figures->is_comparison,
+					.matches_builds = figures->is_comparison ||
+							  figures->measures.at->inputs.count > 1};
 	ut_each (measure, &figures->measures) {
 		ut_each (input, &measure->inputs)
 			table->has_domains |= (*input)->has_domains;
@@ -78,6 +81,10 @@ bool cg_query_check(const struct cg_query *query, struct ut_error *error)
 	if (events.count > CG_MOST_MEASURES)
 		return ut_fail_usage(error, "--event lists more than the limit of %d events",
 				     CG_MOST_MEASURES);
+	if (query->has_runs &&
+	    (!query->base || query->base->inputs.count + query->selection->inputs.count <= CG_COMPARED))
+		return ut_fail_usage(error, "--runs needs a comparison with several runs, as in { old1.data "
+					    "old2.data } { new1.data new2.data }");
 	return cg_check_patterns(query, error);
 }
 
@@ -106,16 +113,21 @@ struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query 
 	}
 	ut_stop_background();
 	cg_summarise(&graph->summary, figures->measures.at, prepared);
-	if (has_samples)
-		cg_network_build(&graph->network, prepared);
-	for (unsigned i = 0; i < figures->measures.count; i++) {
-		struct cg_measure *measure = &figures->measures.at[i];
-		measure->is_weighted = is_weighted(figures, i);
+	ut_each (measure, &figures->measures) {
 		/* The input left its periods out. */
 		if (measure->selected.samples && measure->selected.weight == measure->selected.samples &&
 		    !measure->scale.is_unsampled && measure->scale.unit == CG_IN_NANOSECONDS)
 			measure->scale = (struct cg_scale){CG_IN_EVENTS};
 	}
+	if (has_samples) {
+		figures->has_runs = query->has_runs && query->base;
+		figures->compares_shares = figures->is_comparison && !figures->is_difference &&
+					   (query->compares_shares || !cg_have_common_unit(figures));
+		cg_network_build(&graph->network, prepared);
+		cg_find_spreads(&graph->network, prepared);
+	}
+	for (unsigned i = 0; i < figures->measures.count; i++)
+		figures->measures.at[i].is_weighted = is_weighted(figures, i);
 	return graph;
 }
 
@@ -145,6 +157,11 @@ const struct cg_figures *cg_graph_figures(const struct cg_graph *graph)
 const struct cg_summary *cg_graph_summary(const struct cg_graph *graph)
 {
 	return &graph->summary;
+}
+
+uint64_t cg_graph_recorded_by(const struct cg_graph *graph, struct sym_image *image)
+{
+	return cg_image_recorded_by(graph->prepared.profile, image);
 }
 
 cg_census cg_graph_census(const struct cg_graph *graph, unsigned measure)

@@ -1,20 +1,9 @@
 #include "libcg/graph/network.h"
 
+#include "libcg/graph/comparison.h"
 #include "libcg/graph/cycles.h"
 #include "libcg/graph/estimate.h"
 #include "libutil/sort.h"
-
-uint64_t cg_rank(const struct cg_figures *figures, const struct cg_count *counts)
-{
-	enum { TIE_BITS = 20 };
-	if (figures->measures.count == 1)
-		return ~counts[CG_MAIN].weight;
-	if (!figures->is_comparison)
-		return ~((uint64_t)(UT_MIN(cg_share(figures, counts, CG_MAIN), 1e3) * 1e10) << TIE_BITS |
-			 (uint64_t)(UT_MIN(cg_size(figures, counts), 100) * 1e4));
-	double change = cg_change(figures, counts);
-	return ~(uint64_t)(UT_MIN(change < 0 ? -change : change, 1e9) * 1e9 + 0.5);
-}
 
 void cg_cap_arc(const struct cg_figures *figures, const struct cg_arc *arc, struct cg_count *capped)
 {
@@ -187,6 +176,8 @@ static void build(struct builder *builder, unsigned first, unsigned end)
 		}
 		network->figures.all[measure] = counts->all[measure];
 	}
+	if (!builder->is_by_location)
+		cg_weigh_sides(&network->figures);
 	UT_AUTO uint32_t *positions = add_nodes(builder);
 	link_arcs(network, positions);
 	for (size_t i = 0; i < counts->owned.count; i++)
@@ -303,12 +294,18 @@ void cg_network_free(struct cg_network *network)
 	free(network->root_counts);
 }
 
+void cg_network_aim(const struct cg_network *network, const struct cg_prepared *prepared, unsigned measure,
+		    struct cg_pass *pass)
+{
+	pass->owned = prepared->owners.ranks ? &network->counts.owned : NULL;
+	aim_pass(pass, network, prepared, measure);
+}
+
 void cg_network_visit(const struct cg_network *network, const struct cg_prepared *prepared,
 		      struct cg_pass pass, size_t estimate_depth)
 {
-	pass.owned = prepared->owners.ranks ? &network->counts.owned : NULL;
 	for (unsigned measure = 0; measure < network->figures.measures.count; measure++) {
-		aim_pass(&pass, network, prepared, measure);
+		cg_network_aim(network, prepared, measure, &pass);
 		if (network->figures.measures.at[measure].has_stacks || pass.estimate)
 			cg_pass_run(&pass);
 		else

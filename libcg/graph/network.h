@@ -16,11 +16,14 @@ struct cg_network {
 		estimates[CG_MOST_MEASURES]; /* what was counted, if filters had to guess the stacks */
 };
 
-/* NETWORK is zero but for the figures' `measures` and `is_comparison`. */
+/* NETWORK is zero but for the figures' `measures`, and what they say of a comparison. */
 void cg_network_build(struct cg_network *network, const struct cg_prepared *prepared);
 /* It does not free those measures. */
 void cg_network_free(struct cg_network *network);
 
+/* Has PASS hand out the nodes of MEASURE. */
+void cg_network_aim(const struct cg_network *network, const struct cg_prepared *prepared, unsigned measure,
+		    struct cg_pass *pass);
 /* Runs PASS, which needs only its visitor and its `wanted_leaves`, for each measure: over the stacks, or if
  * there are none, over estimates of at most this depth. */
 void cg_network_visit(const struct cg_network *network, const struct cg_prepared *prepared,

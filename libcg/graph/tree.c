@@ -1,4 +1,5 @@
 /* Whole call chains, and the tree that they form. */
+#include "libcg/graph/comparison.h"
 #include "libcg/graph/estimate.h"
 #include "libcg/graph/graph.h"
 #include "libutil/sort.h"
@@ -104,10 +105,19 @@ struct pending {
 
 struct walk {
 	const struct cg_figures *figures;
-	bool is_by_weight;
+	bool is_by_weight, goes_by_change;
 	UT_VECTOR(struct pending) stack;
 	UT_VECTOR(struct cg_count) counts;
 };
+
+/* Of chains whose last node is NODE. */
+static uint64_t rank_of(const struct cg_figures *figures, bool goes_by_change, const struct cg_count *counts,
+			uint32_t node)
+{
+	if (goes_by_change)
+		return cg_rank_beyond_noise(figures, counts, figures->nodes.at[node].total_spread);
+	return figures->is_comparison ? ~cg_extent(figures, counts) : cg_rank(figures, counts);
+}
 
 /* Pushes the children of PARENT so that the first to visit is on top. */
 static void push_children(struct walk *walk, struct pending parent)
@@ -128,8 +138,8 @@ static void push_children(struct walk *walk, struct pending parent)
 			if (chain->depth == depth + 1)
 				cg_add(&total[width + chain->tag], chain->count);
 		}
-		child.rank = walk->figures->is_comparison ? cg_extent(walk->figures, total)
-							  : ~cg_rank(walk->figures, total);
+		child.rank = ~rank_of(walk->figures, walk->goes_by_change, total,
+				      child.begin->chain->frames[depth]);
 		ut_push(&walk->stack, child);
 		end = child.begin;
 	}
@@ -142,7 +152,7 @@ static void push_children(struct walk *walk, struct pending parent)
 static void walk_tree(struct cg_tree *tree, bool is_by_weight,
 		      bool (*visit)(void *context, const struct cg_branch *branch), void *context)
 {
-	struct walk walk = {tree->figures, is_by_weight};
+	struct walk walk = {tree->figures, is_by_weight, tree->options.goes_by_change};
 	push_children(&walk,
 		      (struct pending){.begin = tree->items.at, .end = tree->items.at + tree->items.count});
 	while (walk.stack.count) {
@@ -209,7 +219,9 @@ struct top_chains {
 	cg_chains best;
 	size_t limit;
 	double threshold;
-	uint64_t least_weight; /* that can still get in */
+	bool goes_by_change;
+	uint64_t worst_rank; /* of those that are in, once they are as many as the limit */
+	bool is_full;
 };
 
 static void cut_to_limit(struct top_chains *top)
@@ -217,33 +229,49 @@ static void cut_to_limit(struct top_chains *top)
 	ut_sort_keyed(&top->best);
 	if (top->best.count >= top->limit) {
 		top->best.count = top->limit;
-		top->least_weight = ~ut_last(&top->best).rank + 1;
+		top->worst_rank = ut_last(&top->best).rank;
+		top->is_full = true;
 	}
 }
 
-static bool can_get_in(const struct top_chains *top, const struct cg_count *counts)
+static bool can_get_in(const struct top_chains *top, const struct cg_count *counts, uint64_t rank)
 {
-	return cg_extent(top->figures, counts) >= top->least_weight &&
-	       cg_size(top->figures, counts) >= top->threshold;
+	return (!top->is_full || rank < top->worst_rank) && cg_size(top->figures, counts) >= top->threshold;
+}
+
+/* No chain in the branch has a better one. A change is at most all of one side. */
+static uint64_t best_rank_in(const struct top_chains *top, const struct cg_count *total)
+{
+	if (!top->goes_by_change)
+		return ~cg_extent(top->figures, total);
+	uint64_t rank = UT_MIN(cg_rank(top->figures, (struct cg_count[]){total[CG_MAIN], {0}}),
+			       cg_rank(top->figures, (struct cg_count[]){{0}, total[CG_BASE]}));
+	return rank & CG_BEYOND_NOISE;
 }
 
 static bool consider_chain(void *context, const struct cg_branch *branch)
 {
 	struct top_chains *top = context;
 	const struct cg_count *counts = chain_counts(branch);
-	if (cg_has_samples(top->figures, counts) && can_get_in(top, counts)) {
-		struct cg_chain chain = {~cg_extent(top->figures, counts), branch->path, chain_depth(branch)};
+	uint64_t rank = top->goes_by_change
+				? rank_of(top->figures, true, counts, branch->path[chain_depth(branch) - 1])
+				: ~cg_extent(top->figures, counts);
+	if (cg_has_samples(top->figures, counts) && can_get_in(top, counts, rank)) {
+		struct cg_chain chain = {rank, branch->path, chain_depth(branch)};
 		memcpy(chain.count, counts, (1 + top->figures->is_comparison) * sizeof(*counts));
 		ut_push(&top->best, chain);
 		if (top->best.count / 2 >= top->limit)
 			cut_to_limit(top);
 	}
-	return !branch->only_depth && can_get_in(top, branch->total);
+	return !branch->only_depth && can_get_in(top, branch->total, best_rank_in(top, branch->total));
 }
 
 cg_chains cg_tree_heaviest(struct cg_tree *tree, size_t limit, double threshold)
 {
-	struct top_chains top = {.figures = tree->figures, .limit = limit, .threshold = threshold};
+	struct top_chains top = {.figures = tree->figures,
+				 .limit = limit,
+				 .threshold = threshold,
+				 .goes_by_change = tree->options.goes_by_change};
 	cg_tree_walk(tree, consider_chain, &top);
 	cut_to_limit(&top);
 	return top.best;

@@ -17,6 +17,21 @@ char *cg_event_for_all_cores(const char *name)
 	return ut_strdup(name);
 }
 
+static const char *modifiers_of(const char *name)
+{
+	const char *slash = strrchr(name, '/'), *last = slash ? slash : strrchr(name, ':');
+	const char *modifiers = last ? last + 1 + (last[1] == ':') : "";
+	return modifiers[strspn(modifiers, "ukhpPGHSDIWebR")] ? NULL : (last ? modifiers : NULL);
+}
+
+enum cg_event_modes cg_modes_of_event(const char *name)
+{
+	const char *modifiers = modifiers_of(name);
+	unsigned modes = (modifiers && strchr(modifiers, 'u') ? CG_IN_USER_MODE : 0) |
+			 (modifiers && strchr(modifiers, 'k') ? CG_IN_KERNEL_MODE : 0);
+	return modes ? modes : CG_IN_BOTH_MODES;
+}
+
 /* NAME without its modifiers: `cycles` for `cycles:ppp`, `cycles/period=9/u` and `cpu/cycles/`. */
 static char *bare_name(const char *name)
 {
@@ -26,8 +41,30 @@ static char *bare_name(const char *name)
 		return ut_copy(slash + 1, term);
 	if (slash)
 		return ut_copy(name, (size_t)(slash - name));
-	bool has_modifiers = colon && !colon[1 + strspn(colon + 1, "ukhpPGHSDIWebR")];
-	return ut_copy(name, has_modifiers ? (size_t)(colon - name) : strlen(name));
+	return ut_copy(name, modifiers_of(name) ? (size_t)(colon - name) : strlen(name));
+}
+
+char *cg_event_kind(const char *name)
+{
+	static const char *sampling[] = {"period=*",	 "freq=*",	"call-graph=*",
+					 "stack-size=*", "max-stack=*", "name=*"};
+	char *kind = bare_name(name);
+	const char *open = strchr(name, '/'), *close = strrchr(name, '/');
+	UT_AUTO char *terms = open != close ? ut_copy(open + 1, (size_t)(close - open - 1)) : NULL;
+	for (char *rest = terms, *term; (term = strsep(&rest, ","));)
+		if (*term && strcmp(term, kind) != 0 &&
+		    !ut_matches_any(&(ut_words){sampling, UT_COUNT(sampling)}, term))
+			ut_append(&kind, ",%s", term);
+	return kind;
+}
+
+char *cg_event_identity(const char *name)
+{
+	const char *modifiers = modifiers_of(name);
+	char *identity = cg_event_kind(name);
+	ut_append(&identity, " %u%s", cg_modes_of_event(name),
+		  modifiers && strchr(modifiers, 'G') ? "G" : "");
+	return identity;
 }
 
 bool cg_is_whole_event_name(const char *wanted, const char *name)
@@ -40,8 +77,9 @@ bool cg_is_event_name(const char *wanted, const char *name)
 {
 	UT_AUTO char *bare = bare_name(name);
 	const char *subsystem_end = strchr(bare, ':');
+	UT_AUTO char *identity = cg_event_identity(name), *wanted_identity = cg_event_identity(wanted);
 	return cg_is_whole_event_name(wanted, name) || !strcmp(wanted, bare) ||
-	       (subsystem_end && !strcmp(wanted, subsystem_end + 1));
+	       !strcmp(identity, wanted_identity) || (subsystem_end && !strcmp(wanted, subsystem_end + 1));
 }
 
 void cg_split_events(const char *list, struct ut_pool *pool, ut_words *names)

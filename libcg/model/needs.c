@@ -70,7 +70,7 @@ unsigned cg_keeps_for(const struct cg_query *query)
 			 (cg_separates(query, CG_APART_THREAD) ? CG_KEEP_THREADS : 0) |
 			 (cg_separates(query, CG_APART_PROCESS) ? CG_KEEP_PROCESSES : 0) |
 			 (cg_separates(query, CG_APART_APP) ? CG_KEEP_APPS : 0) |
-			 (query->wants_times ? CG_KEEP_TIMES : 0);
+			 (query->wants_times ? CG_KEEP_TIMES : 0) | (query->has_runs ? CG_KEEP_INPUTS : 0);
 	if (cg_tests_images(query, query->selection) || cg_tests_images(query, query->base))
 		keeps |= CG_KEEP_PROCESSES | CG_KEEP_APPS | (query->wants_census ? CG_KEEP_ALL : 0);
 	if (cg_groupings[query->group_by].needs_symbols || cg_has_filters(query))

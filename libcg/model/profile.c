@@ -1,5 +1,7 @@
 #include "libcg/model/profile.h"
 
+#include "libutil/file.h"
+
 struct cg_profile *cg_profile_create(const struct cg_load_options *options)
 {
 	struct cg_profile *profile = ut_alloc(1, sizeof(*profile));
@@ -24,6 +26,7 @@ void cg_profile_destroy(struct cg_profile *profile)
 	ut_map_free(&profile->problems);
 	ut_map_free(&profile->input_events);
 	ut_pool_free(&profile->strings);
+	ut_pool_free(&profile->event_keys);
 	free(profile->options.symbols.named_files.at);
 	free(profile->shards);
 	free(profile->spans.sums.at);
@@ -48,16 +51,26 @@ const char *cg_profile_intern_text(struct cg_profile *profile, const char *text)
 	return text ? cg_profile_intern(profile, text, strlen(text)) : NULL;
 }
 
+uint64_t cg_image_recorded_by(const struct cg_profile *profile, struct sym_image *image)
+{
+	uint64_t inputs = sym_image_inputs(image), earliest = 0;
+	for (size_t i = 0; i < profile->inputs.count; i++)
+		if (!inputs || inputs & cg_input_bit(i))
+			earliest = ut_earlier_time(earliest, profile->inputs.at[i].made_by);
+	return earliest;
+}
+
 struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *default_root,
 				       struct ut_error *error)
 {
 	struct sym_options options = profile->options.symbols;
 	options.root = cg_profile_intern_text(profile, options.root ? options.root : default_root);
+	struct sym_catalog *catalog = NULL;
 	ut_each (rooted, &profile->catalogs)
-		if (rooted->root == options.root)
-			return rooted->catalog;
-	struct sym_catalog *catalog = sym_catalog_create(&options, error);
-	if (catalog)
+		catalog = rooted->root == options.root ? rooted->catalog : catalog;
+	if (!catalog && (catalog = sym_catalog_create(&options, error)))
 		ut_push(&profile->catalogs, {options.root, catalog});
+	if (catalog)
+		sym_catalog_set_input(catalog, cg_input_bit(profile->inputs.count - 1));
 	return catalog;
 }

@@ -23,6 +23,7 @@ enum cg_keep {
 	CG_KEEP_ALL = 16,
 	CG_KEEP_CALLS = 32, /* from interrupts, in the kernel; that takes its symbols */
 	CG_KEEP_TIMES = 64, /* in a log of samples */
+	CG_KEEP_INPUTS = 128,
 };
 
 /* An event as one input has it. */
@@ -64,6 +65,7 @@ struct cg_profile {
 	pthread_mutex_t lock; /* of what follows, while it is being loaded */
 	ut_words events;
 	UT_MAP(struct cg_input_event) input_events;
+	struct ut_pool event_keys; /* by which cg_loader_event() knows them; each value is an event + 1 */
 	struct ut_pool strings;
 };
 
@@ -83,7 +85,16 @@ static inline const struct cg_context *cg_context_of_span(const struct cg_profil
 	return &profile->shards[sum->kind.stack.shard].contexts.at[sum->off_cpu_context].key;
 }
 
-/* The catalog for the user's root, or failing that for DEFAULT_ROOT, which may be NULL. */
+/* For sym_image_inputs(). With many inputs, some share a bit. */
+static inline uint64_t cg_input_bit(size_t input)
+{
+	return (uint64_t)1 << input % 64;
+}
+
+/* When the earliest input that has the image was made, in nanoseconds since 1970; 0 if unknown. */
+uint64_t cg_image_recorded_by(const struct cg_profile *profile, struct sym_image *image);
+
+/* The last input's catalog: for the user's root, or failing that for DEFAULT_ROOT, which may be NULL. */
 struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *default_root,
 				       struct ut_error *error);
 

@@ -21,9 +21,6 @@ static struct cg_name function_name(struct cg_namer *namer, const struct sym_pla
 		return *name;
 	*name = (struct cg_name){
 		.text = place->symbol, .offset = place->offset, .address = place->start, .form = form};
-	/* Addresses move from build to build. */
-	if (namer->is_comparison && place->symbol)
-		name->offset = sym_image_namesakes(namer->image, place);
 	if (is_given || (query->wants_locations && place->has_start)) {
 		sym_image_sources(namer->image, is_given ? place->address : place->start,
 				  SYM_LINES | SYM_INLINES, &namer->sources);
@@ -119,9 +116,9 @@ static void add_level(struct cg_namer *namer, cg_inline_levels *levels, struct c
 			namer->symbol_file ? namer->symbol_file : sym_image_status(namer->image).file;
 		level.name.recorded = level.function.recorded = namer->image;
 		level.name.symbol_file = namer->symbol_file;
-		if (level.name.form == CG_LINE)
-			level.name.symbol_address = place->address;
 	}
+	if (level.name.form == CG_LINE && (namer->is_listing || namer->is_for_matching))
+		level.name.symbol_address = place->address;
 	ut_push(levels, level);
 }
 
@@ -153,9 +150,8 @@ bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping 
 	ut_each (source, &namer->sources) {
 		struct cg_name function = outermost;
 		if (source->inlined)
-			function = (struct cg_name){.text = source->inlined,
-						    .offset = namer->is_comparison ? 0 : source->identity,
-						    .form = CG_INLINED};
+			function = (struct cg_name){
+				.text = source->inlined, .offset = source->identity, .form = CG_INLINED};
 		struct cg_inline_level level = {grouped_name(namer, grouping, &function, source, &place),
 						function};
 		if (grouping == CG_BY_FUNCTION)

@@ -1,4 +1,4 @@
-/* The names of one address under a query's grouping. They have no image yet. */
+/* The names of one address under a query's grouping. They have no image, unless matching gives them one. */
 #ifndef CG_NAME_ADDRESS_H
 #define CG_NAME_ADDRESS_H
 
@@ -13,7 +13,7 @@ typedef UT_VECTOR(struct cg_inline_level) cg_inline_levels;
 /* Names the addresses of one image, best in ascending order. Zero what follows `image`. */
 struct cg_namer {
 	const struct cg_query *query;
-	bool is_comparison, is_listing;
+	bool is_listing, is_for_matching;
 	struct sym_image *image;
 
 	uint64_t same_until; /* below this, addresses have the names of the last one */

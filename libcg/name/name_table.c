@@ -25,18 +25,18 @@ static const struct cg_image *add_image(struct cg_name_table *table, const char 
 	return known;
 }
 
-const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded)
+const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded,
+				    struct sym_image *model)
 {
-	const struct sym_record *record = sym_image_record(recorded);
-	struct cg_image image = {.name = sym_image_name(recorded),
-				 .path = sym_image_path(recorded),
-				 .build_id = record->build_id,
+	const struct sym_record *record = sym_image_record(model);
+	struct cg_image image = {.name = sym_image_name(model),
+				 .path = sym_image_path(model),
+				 .build_id = sym_image_record(recorded)->build_id,
 				 .layer = record->layer,
-				 .domain = table->has_domains && record->layer != SYM_XEN ? record->domain
-											  : CG_NONE,
+				 .domain = cg_shown_domain(table, record),
 				 .has_layer = true,
 				 .is_unknown = !strcmp(record->path, "[unknown]")};
-	return add_image(table, table->is_comparison ? image.name : image.path, image);
+	return add_image(table, image.path, image);
 }
 
 static const struct cg_image *no_image(struct cg_name_table *table)

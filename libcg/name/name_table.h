@@ -22,10 +22,10 @@ struct cg_image_entry {
 	struct cg_image *image;
 };
 
-/* Zero what follows `has_domains`. */
+/* Zero what follows `matches_builds`. */
 struct cg_name_table {
 	const struct cg_query *query;
-	bool is_comparison, is_listing, has_domains;
+	bool is_comparison, is_listing, has_domains, matches_builds;
 
 	UT_MAP(struct cg_image_entry) images;
 	UT_VECTOR(struct cg_name *) names;
@@ -43,8 +43,14 @@ void cg_name_table_start(struct cg_name_table *table);
 void cg_name_table_finish(struct cg_name_table *table);
 void cg_name_table_free(struct cg_name_table *table);
 
-/* Call for all recorded images before any name is added. */
-const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded);
+static inline uint32_t cg_shown_domain(const struct cg_name_table *table, const struct sym_record *record)
+{
+	return table->has_domains && record->layer != SYM_XEN ? record->domain : CG_NONE;
+}
+
+/* Call for all recorded images before any name is added. It is shown as MODEL, which may be itself. */
+const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded,
+				    struct sym_image *model);
 /* The image of RECORDED's names under the grouping, and their text if the grouping takes it from there. */
 const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struct cg_recorded_image *recorded,
 					const char **text);

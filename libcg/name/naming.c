@@ -1,7 +1,7 @@
 #include "libcg/name/naming.h"
 
 #include "libcg/model/needs.h"
-#include "libcg/name/address.h"
+#include "libcg/name/match/functions.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
 
@@ -40,7 +40,8 @@ static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t num
 		}
 		jobs->at[image].order--; /* the largest goes first */
 		ut_push(&jobs->at[image].frames,
-			{frame->address, number, i, .is_grouped = !uses || uses[i] == CG_BY_GROUPING});
+			{frame->address, number, i, .is_grouped = !uses || uses[i] & CG_BY_GROUPING});
+		naming->images.at[image].sides |= uses ? uses[i] / CG_OF_FIRST_SIDE : 0;
 	}
 }
 
@@ -87,14 +88,16 @@ static uint32_t add_levels(struct cg_name_table *table, const struct cg_recorded
 	struct cg_location_key key = {0};
 	for (size_t i = 0; i < count; i++) {
 		struct cg_name name = levels[i].name;
-		uint32_t function =
-			keeps_functions ? cg_add_name(table, recorded->shown, levels[i].function) : 0;
+		const struct cg_image *matched = levels[i].function.image;
+		uint32_t function = keeps_functions ? cg_add_name(table, matched ? matched : recorded->shown,
+								  levels[i].function)
+						    : 0;
 		if (name.form == CG_GROUP && !name.text)
 			name.text = group;
 		if (grouping->is_within_function && !cg_name_is_code(&name))
 			name.function = table->names.at[function];
 		name.outer = table->is_listing && i ? table->names.at[key.name] : NULL;
-		key.name = cg_add_name(table, image, name);
+		key.name = cg_add_name(table, matched && grouping->is_within_image ? matched : image, name);
 		/* A listing's inlined lines stay with the function that they are part of. */
 		if (!name.outer)
 			key.function = keeps_functions ? function : key.name;
@@ -117,6 +120,22 @@ static void add_locations(struct cg_naming *naming, const struct job *job)
 	}
 }
 
+static void match_builds(struct cg_naming *naming, job_list *jobs, const struct cg_profile *profile)
+{
+	cg_builds builds = {0};
+	ut_each (job, jobs)
+		ut_push(&builds,
+			{job->namer.image,
+			 naming->table.is_comparison ? naming->images.at[job->image].sides : 1U << CG_MAIN,
+			 &job->levels});
+	cg_match_images(&builds, &naming->table);
+	for (size_t i = 0; i < builds.count; i++)
+		naming->images.at[jobs->at[i].image].shown = builds.at[i].shown =
+			cg_add_image(&naming->table, builds.at[i].image, builds.at[i].leader->image);
+	cg_match_functions(&builds, &naming->table, profile);
+	free(builds.at);
+}
+
 void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, uint8_t *const *uses)
 {
 	struct cg_name_table *table = &naming->table;
@@ -128,7 +147,7 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 		gather_frames(naming, &jobs, i, &profile->shards[i], uses ? uses[i] : NULL);
 	}
 	ut_each (job, &jobs) {
-		job->namer = (struct cg_namer){table->query, table->is_comparison, table->is_listing,
+		job->namer = (struct cg_namer){table->query, table->is_listing, table->matches_builds,
 					       naming->images.at[job->image].key};
 		const struct sym_record *record = sym_image_record(job->namer.image);
 		table->has_domains |= record->layer == SYM_XEN || record->domain;
@@ -136,8 +155,12 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 	ut_sort_keyed(&jobs);
 	ut_parallel(profile->options.jobs, jobs.count, look_up, jobs.at);
 	cg_name_table_start(table);
-	ut_each (recorded, &naming->images)
-		recorded->shown = cg_add_image(table, recorded->key);
+	if (table->matches_builds) {
+		match_builds(naming, &jobs, profile);
+	} else {
+		ut_each (recorded, &naming->images)
+			recorded->shown = cg_add_image(table, recorded->key, recorded->key);
+	}
 	ut_each (job, &jobs) {
 		add_locations(naming, job);
 		cg_namer_free(&job->namer);

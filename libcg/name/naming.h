@@ -16,7 +16,9 @@ struct cg_naming {
 	UT_VECTOR(struct cg_named_frames) shards;
 };
 
-enum cg_frame_use { CG_UNUSED, CG_BY_GROUPING, CG_AS_FUNCTION };
+/* A frame's use is one of the first three, and in a comparison has a bit for each side from CG_OF_FIRST_SIDE
+ * on. */
+enum cg_frame_use { CG_UNUSED, CG_BY_GROUPING, CG_AS_FUNCTION, CG_OF_FIRST_SIDE = 4 };
 
 /* NAMING is zero but for what its table needs. USES has an array for each shard that says how to name each
  * frame, or is NULL to name all by the grouping. */

@@ -157,6 +157,7 @@ struct cg_scale cg_scale_of_event(const struct cg_sample_set *set, uint32_t even
 		scale.unit = is_first || scale.unit == entry->scale.unit ? entry->scale.unit : CG_IN_EVENTS;
 		scale.is_cpu_time = (is_first || scale.is_cpu_time) && entry->scale.is_cpu_time;
 		scale.has_waits = (is_first || scale.has_waits) && entry->scale.has_waits;
+		scale.quantum = UT_MAX(scale.quantum, entry->scale.quantum);
 		scale.is_unsampled |= entry->scale.is_unsampled;
 		is_first = false;
 	}

@@ -1,40 +1,40 @@
 #include "libcg/query/measures.h"
 
+#include "libcg/model/event_names.h"
 #include "libcg/name/naming.h"
 #include "libcg/query/events.h"
 #include "libutil/parallel.h"
 
-static bool is_nameless(const struct cg_profile *profile, uint32_t event)
+/* How well two events, one of each side, can be compared. */
+static unsigned kinship(const struct cg_measured *measures, uint32_t main, uint32_t base)
 {
-	return !strcmp(profile->events.at[event], CG_NAMELESS_EVENT);
+	const char *const *names = measures->set->profile->events.at;
+	UT_AUTO char *main_kind = cg_event_kind(names[main]), *base_kind = cg_event_kind(names[base]);
+	struct cg_scale a = cg_scale_of_event(measures[CG_MAIN].set, main),
+			b = cg_scale_of_event(measures[CG_BASE].set, base);
+	return (main == base) + !strcmp(main_kind, base_kind) * 2 + (a.is_cpu_time && b.is_cpu_time);
 }
 
-/* Takes the first event that both sides have. */
-static bool pair_up(struct cg_measured *measures, const struct cg_query *query, const ut_u32s *choices,
-		    struct ut_error *error)
+/* Takes the first two events that are most alike. */
+static void pair_up(struct cg_measured *measures, const struct cg_query *query, const ut_u32s *choices)
 {
-	const struct cg_profile *profile = measures->set->profile;
-	uint32_t main = measures[CG_MAIN].event, base = measures[CG_BASE].event;
+	enum { MOST_TRIED = 64 };
 	if (!query->base) { /* one side of an input that is a comparison in itself may be empty */
 		measures[CG_MAIN].event = measures[CG_BASE].event =
-			cg_earlier_event(measures->set, main, base);
-		return true;
+			cg_earlier_event(measures->set, measures[CG_MAIN].event, measures[CG_BASE].event);
+		return;
 	}
-	ut_each (event, &choices[CG_MAIN]) {
-		ut_each (other, &choices[CG_BASE]) {
-			if (*event == *other) {
-				measures[CG_MAIN].event = measures[CG_BASE].event = *event;
-				return true;
+	unsigned best = 0;
+	for (size_t i = 0; i < UT_MIN(choices[CG_MAIN].count, MOST_TRIED) && best < 2; i++) {
+		for (size_t n = 0; n < UT_MIN(choices[CG_BASE].count, MOST_TRIED); n++) {
+			unsigned likeness = kinship(measures, choices[CG_MAIN].at[i], choices[CG_BASE].at[n]);
+			if (likeness > best) {
+				best = likeness;
+				measures[CG_MAIN].event = choices[CG_MAIN].at[i];
+				measures[CG_BASE].event = choices[CG_BASE].at[n];
 			}
 		}
 	}
-	if (main == CG_NONE || base == CG_NONE)
-		return true;
-	bool is_asked_for = query->event || measures[CG_MAIN].set->selection->words[CG_EVENTS].count ||
-			    measures[CG_BASE].set->selection->words[CG_EVENTS].count;
-	return is_asked_for || is_nameless(profile, main) || is_nameless(profile, base) ||
-	       ut_fail(error, "the profiles have no event in common: the base has %s, and the other %s",
-		       profile->events.at[base], profile->events.at[main]);
 }
 
 static bool choose_one_event(struct cg_measuring *measuring, const struct cg_query *query, const char *wanted,
@@ -47,7 +47,8 @@ static bool choose_one_event(struct cg_measuring *measuring, const struct cg_que
 		ut_push(&measuring->measures,
 			{&measuring->sets[side], choices[side].count ? choices[side].at[0] : CG_NONE});
 	}
-	ok = ok && (!measuring->is_comparison || pair_up(measuring->measures.at, query, choices, error));
+	if (ok && measuring->is_comparison)
+		pair_up(measuring->measures.at, query, choices);
 	free(choices[CG_MAIN].at);
 	free(choices[CG_BASE].at);
 	return ok;
@@ -183,10 +184,11 @@ void cg_measuring_free(struct cg_measuring *measuring)
 	ut_pool_free(&measuring->titles);
 }
 
+/* Or are the sides to be told apart? */
 static bool leaves_stacks_out(const struct cg_measuring *measuring)
 {
 	ut_each (measured, &measuring->measures)
-		if (measured->set->shards.at->dropped_stacks)
+		if (measuring->is_comparison || measured->set->shards.at->dropped_stacks)
 			return true;
 	cg_each_shard (shard, measuring->sets->profile) {
 		ut_each (bucket, &shard->buckets) {
@@ -212,17 +214,20 @@ static void mark_frames(void *context, size_t number, unsigned worker)
 	const struct cg_shard *shard = &search->measuring->sets->profile->shards[number];
 	uint8_t *uses = search->uses[number] = ut_alloc(shard->frames.count, 1);
 	ut_each (measured, &search->measuring->measures) {
+		uint8_t use = (uint8_t)(CG_BY_GROUPING |
+					CG_OF_FIRST_SIDE << (measured->set - search->measuring->sets));
 		ut_each (block, &shard->stacks.blocks) {
 			cg_each_in_block (stack, block) {
 				uint32_t depth =
 					cg_measures_stack(measured, number, block, stack) ? stack->depth : 0;
 				for (uint32_t i = 0; i < depth; i++)
-					uses[stack->frames[i]] = CG_BY_GROUPING;
+					uses[stack->frames[i]] |= use;
 			}
 		}
-		ut_each (arc, &shard->arcs)
-			if (cg_measures_arc(measured, number, arc))
-				uses[arc->key.caller] = uses[arc->key.callee] = CG_BY_GROUPING;
+		ut_each (arc, &shard->arcs) {
+			uses[arc->key.caller] |= cg_measures_arc(measured, number, arc) ? use : 0;
+			uses[arc->key.callee] |= cg_measures_arc(measured, number, arc) ? use : 0;
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ static struct cg_owner owner_of(const struct cg_query *query, const cg_task_name
 				 .tid = is_thread ? context->numbers[CG_TID] : CG_NONE,
 				 .tgid = is_thread || is_process ? context->numbers[CG_TGID] : CG_NONE};
 	/* Ids differ from run to run. */
-	if (query->base && cg_groupings[query->group_by].is_by_owner && owner.comm)
+	if (query->base && owner.comm)
 		owner.tid = owner.tgid = CG_NONE;
 	return owner;
 }

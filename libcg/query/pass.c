@@ -106,13 +106,15 @@ static inline void visit_stack(const struct cg_pass *pass, const struct task *ta
 		const struct cg_measured *measured = &prepared->measuring.measures.at[pass->measure];
 		size_t shard = (size_t)(task->shard - prepared->profile->shards);
 		visit->owner = cg_owner_of_bucket(&prepared->owners, shard, stack->tag);
-		if (!cg_measures_stack(measured, shard, block, stack))
+		const struct cg_bucket *bucket = &task->shard->buckets.at[stack->tag];
+		if (!cg_measures_stack(measured, shard, block, stack) ||
+		    (pass->only_input &&
+		     bucket->key.context.input != pass->only_input - prepared->profile->inputs.at))
 			return;
 		first = cg_first_frame(&prepared->query, task->shard, stack);
 		if (!pass->is_filtered &&
 		    !is_wanted(pass, task->location_of_frame[stack->frames[first]], visit->owner))
 			return;
-		const struct cg_bucket *bucket = &task->shard->buckets.at[stack->tag];
 		visit->count = cg_rescale(measured, bucket, visit->count);
 		visit->activity = bucket->key.activity;
 		if (!pass->is_of_log && prepared->profile->spans.sums.count)

@@ -32,6 +32,7 @@ struct cg_pass {
 	const uint32_t *numbers;     /* to hand out for each location */
 	const cg_owned_nodes *owned; /* or if not NULL, what each of those is for each owner */
 	const bool *wanted_leaves;   /* by what is handed out; NULL for all */
+	const struct cg_input *only_input; /* if the profile keeps them apart; or NULL */
 	bool is_filtered;
 	bool is_of_log; /* so that each sample is visited, with its time and thread */
 	cg_visitor *visit;

@@ -3,16 +3,42 @@
 #include "libcg/model/event_names.h"
 #include "libutil/text.h"
 
+/* Valid until the next call. */
+static uint32_t *event_slot(struct cg_profile *profile, char *key)
+{
+	uint32_t *slot = &ut_pool_put(&profile->event_keys, key, strlen(key))->value;
+	free(key);
+	return slot;
+}
+
+/* Two spellings are one event in different inputs, and two events in the same. */
+static uint32_t find_event(struct cg_profile *profile, uint32_t input, const char *name)
+{
+	uint32_t known = *event_slot(profile, ut_format("%u %s", input, name));
+	if (known)
+		return known - 1;
+	UT_AUTO char *identity = cg_event_identity(name);
+	uint32_t earlier[] = {*event_slot(profile, ut_format("name %s", name)),
+			      *event_slot(profile, ut_format("identity %s", identity))};
+	for (size_t i = 0; !known && i < UT_COUNT(earlier); i++)
+		known = earlier[i] && !ut_map_get(&profile->input_events, {input, earlier[i] - 1})
+				? earlier[i]
+				: 0;
+	if (!known) {
+		ut_push(&profile->events, ut_intern(&profile->strings, name));
+		known = (uint32_t)profile->events.count;
+	}
+	*event_slot(profile, ut_format("%u %s", input, name)) = known;
+	*event_slot(profile, ut_format("name %s", name)) = known;
+	*event_slot(profile, ut_format("identity %s", identity)) = earlier[1] ? earlier[1] : known;
+	return known - 1;
+}
+
 uint32_t cg_loader_event(const struct cg_loader *loader, struct cg_event_facts facts)
 {
 	struct cg_profile *profile = loader->profile;
 	pthread_mutex_lock(&profile->lock);
-	struct ut_string *name = ut_pool_put(&profile->strings, facts.name, strlen(facts.name));
-	if (!name->value) {
-		ut_push(&profile->events, name->text);
-		name->value = (uint32_t)profile->events.count;
-	}
-	uint32_t event = name->value - 1;
+	uint32_t event = find_event(profile, cg_loader_input_number(loader), facts.name);
 	size_t known = profile->input_events.count;
 	struct cg_input_event *entry =
 		ut_map_put(&profile->input_events, {cg_loader_input_number(loader), event});
@@ -69,7 +95,9 @@ static struct cg_context reduce(const struct cg_context *whole, unsigned keeps)
 	numbers[CG_TID] = keeps_thread ? numbers[CG_TID] : CG_NONE;
 	numbers[CG_TGID] = keeps_process ? numbers[CG_TGID] : CG_NONE;
 	/* An id means something only within its input, and where there is none, a name stands for it. */
-	context.input = numbers[CG_TID] != CG_NONE || numbers[CG_TGID] != CG_NONE ? context.input : CG_NONE;
+	context.input = keeps & CG_KEEP_INPUTS || numbers[CG_TID] != CG_NONE || numbers[CG_TGID] != CG_NONE
+				? context.input
+				: CG_NONE;
 	context.comm = keeps_thread && numbers[CG_TID] == CG_NONE ? context.comm : NULL;
 	context.app =
 		keeps & CG_KEEP_APPS || (keeps_process && numbers[CG_TGID] == CG_NONE) ? context.app : NULL;

@@ -123,6 +123,8 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 		cg_profile_destroy(plan.profile);
 		return NULL;
 	}
+	ut_each (rooted, &plan.profile->catalogs)
+		sym_catalog_set_input(rooted->catalog, 0);
 	cg_each_shard (shard, plan.profile)
 		cg_shard_settle(shard);
 	if (!plan.profile->spans.sums.count)

@@ -72,29 +72,36 @@ static void put_titles(struct listing *listing)
 	table_event_titles(&listing->table, 2);
 	table_figure_title(&listing->table, "self");
 	table_figure_title(&listing->table, "total");
-	listing_say(listing, PLAIN, " (%% of all; within a function, %% of it)");
+	listing_say(listing, PLAIN, "%s",
+		    report_compares(listing->report) ? " the new side's lines"
+						     : " (% of all; within a function, % of it)");
 }
 
 static void put_figure(struct listing *listing, const struct cg_count *part, const struct cg_count *whole,
-		       bool is_estimated)
+		       struct cg_spread spread, bool is_estimated)
 {
-	if (part && cg_has_samples(listing->details.figures, part))
-		table_part_figure(&listing->table, part, whole, is_estimated);
-	else
+	if (!part || !cg_has_samples(listing->details.figures, part))
 		table_figure(&listing->table, NULL, false);
+	else if (report_compares(listing->report))
+		table_varying_figure(&listing->table, part, spread, is_estimated);
+	else
+		table_part_figure(&listing->table, part, whole, is_estimated);
 }
 
 void listing_figures(struct listing *listing, const struct listing_part *part)
 {
-	put_figure(listing, part ? part->self : NULL, listing->self, listing->details.figures->is_estimated);
-	put_figure(listing, part ? part->node->total : NULL, listing->function->total,
-		   part && part->node->is_estimated);
+	const struct cg_node *node = part ? part->node : listing->function;
+	put_figure(listing, part ? part->self : NULL, listing->self, node->total_spread,
+		   listing->details.figures->is_estimated);
+	put_figure(listing, part ? part->node->total : NULL, listing->function->total, node->total_spread,
+		   node->is_estimated);
 }
 
 void listing_fold(struct listing *listing, const struct cg_count *self, size_t count, const char *kind)
 {
-	put_figure(listing, self, listing->self, listing->details.figures->is_estimated);
-	put_figure(listing, NULL, NULL, false);
+	put_figure(listing, self, listing->self, listing->function->total_spread,
+		   listing->details.figures->is_estimated);
+	table_figure(&listing->table, NULL, false);
 	listing_say(listing, FAINT, "   ... %s %s%s", ut_grouped(count).text, kind, ut_plural(count));
 }
 
@@ -131,8 +138,9 @@ void listing_callees(struct listing *listing, const struct cg_node *node, size_t
 		if (callee->outer || !reaches(listing, counts, listing->function->total) ||
 		    (named && callee->image == node->name->image && callee->address == *named))
 			continue;
-		put_figure(listing, NULL, NULL, false);
-		put_figure(listing, counts, listing->function->total, figures->is_estimated);
+		table_figure(&listing->table, NULL, false);
+		put_figure(listing, counts, listing->function->total, node->total_spread,
+			   figures->is_estimated);
 		table_indent(&listing->table, indent);
 		UT_AUTO char *name = report_brief_text(listing->report, callee);
 		listing_say(listing, PLAIN, "-> %s", name);
@@ -187,12 +195,8 @@ const struct sym_text *listing_text(const struct listing *listing, const char *f
 {
 	if (listing->report->options->omits_source)
 		return NULL;
-	uint64_t recorded = 0;
-	ut_each (input, &report_measure(listing->report)->inputs)
-		recorded = (*input)->made_by && (!recorded || (*input)->made_by < recorded)
-				   ? (*input)->made_by
-				   : recorded;
-	return sym_image_text(listing->function->name->recorded, address, file, recorded);
+	struct sym_image *image = listing->function->name->recorded;
+	return sym_image_text(image, address, file, cg_graph_recorded_by(listing->report->graph, image));
 }
 
 char *listing_quote(const struct listing *listing, const struct sym_source *source, uint64_t address)
@@ -228,8 +232,10 @@ static void put_heading(struct listing *listing, uint32_t node)
 	struct report *report = listing->report;
 	const struct cg_node *function = listing->function;
 	table_rule(&listing->table);
-	table_figure(&listing->table, listing->self, report->figures->is_estimated);
-	table_figure(&listing->table, function->total, function->is_estimated);
+	table_varying_figure(&listing->table, listing->self, report_node(report, node)->self_spread,
+			     report->figures->is_estimated);
+	table_varying_figure(&listing->table, function->total, function->total_spread,
+			     function->is_estimated);
 	listing_say(listing, STRONG, " %s in %s", report_label(report, node),
 		    report_image_label(report, function->name->image));
 	table_end_line(&listing->table);

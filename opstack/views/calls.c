@@ -1,6 +1,7 @@
 /* The calls view: the heaviest selfs with their callers, then an entry for each node with its
  * callers above and its callees below. */
 #include "libutil/text.h"
+#include "opstack/compare/screen.h"
 #include "opstack/listing/lead.h"
 #include "opstack/waits/screen.h"
 #include "opstack/waits/sites.h"
@@ -36,8 +37,7 @@ static hot_spots choose_hot_spots(const struct report *report, struct entries *e
 	ut_each (entry, &entries->shown) {
 		const struct cg_count *self = report_node(report, entry->node)->self;
 		unsigned measure = CG_MAIN;
-		while ((!figures->is_comparison || figures->is_difference) &&
-		       cg_share(figures, self, measure) < cg_size(figures, self))
+		while (cg_share(figures, self, measure) < cg_size(figures, self))
 			measure++;
 		ut_push(&spots, {entry->node, measure});
 	}
@@ -49,7 +49,7 @@ static void put_hot_spot(struct table *table, const struct hot_spot *spot, const
 	uint32_t node = spot->node;
 	struct report *report = table->report;
 	const struct cg_count *self = report_node(report, node)->self;
-	table_figure(table, self, report->figures->is_estimated);
+	table_self(table, node);
 	table_place(table, node);
 	UT_AUTO char *name = report_brief_label(report, node, report->columns ? TABLE_BRIEF_NAME : SIZE_MAX);
 	lead_end_row(table, name, STRONG, lines, node, spot->measure);
@@ -156,6 +156,8 @@ bool write_calls(struct report *report, struct ut_error *error)
 	if (!report->options->omits_header) {
 		if (report_has_wait_sites(report))
 			put_waits(report);
+		else if (report_compares(report))
+			put_causes(report);
 		else
 			put_hot_spots(report);
 		if (has_bounds || report->figures->has_estimated_chains)
@@ -172,8 +174,8 @@ bool write_calls(struct report *report, struct ut_error *error)
 		const struct cg_node *node = report_node(report, entry->node);
 		table_rule(&table);
 		put_arcs(&table, entry->node, true, numbers);
-		table_figure(&table, report_total(report, entry->node), node->is_estimated);
-		table_figure(&table, node->self, report->figures->is_estimated);
+		table_total(&table, entry->node);
+		table_self(&table, entry->node);
 		table_running_total(&table, node->self);
 		table_place(&table, entry->node);
 		put_name(&table, entry->node, STRONG, numbers);

@@ -60,10 +60,15 @@ static bool put_branch(void *context, const struct cg_branch *branch)
 		return false;
 	}
 	bool is_inverted = report->options->is_inverted;
-	table_figure(table, branch->total, printer->is_estimated);
-	if (!is_inverted)
-		table_figure(table, cg_has_samples(report->figures, branch->own) ? branch->own : NULL,
+	const struct cg_node *node = report_node(report, branch->path[branch->depth - 1]);
+	table_varying_figure(table, branch->total,
+			     is_inverted ? report_node(report, branch->path[0])->self_spread
+					 : node->total_spread,
 			     printer->is_estimated);
+	if (!is_inverted && cg_has_samples(report->figures, branch->own))
+		table_varying_figure(table, branch->own, node->self_spread, printer->is_estimated);
+	else if (!is_inverted)
+		table_figure(table, NULL, false);
 	/* Past some depth the line gives it as a number, or a deep stack would be all blanks. */
 	size_t deepest = report->columns ? UT_MAX(report->columns, 60) / 8 : DEEPEST_INDENT;
 	table_indent(table, 2 * UT_MIN(branch->depth, deepest) - 1);
@@ -80,7 +85,8 @@ static struct cg_tree *create_tree(const struct report *report)
 {
 	return cg_tree_create(report->graph,
 			      &(struct cg_tree_options){.is_inverted = report->options->is_inverted,
-							.drops_unknown_roots = true});
+							.drops_unknown_roots = true,
+							.goes_by_change = report_compares(report)});
 }
 
 bool write_tree(struct report *report, struct ut_error *error)
@@ -104,7 +110,9 @@ bool write_tree(struct report *report, struct ut_error *error)
 static void put_path(struct table *table, const struct cg_chain *chain)
 {
 	struct report *report = table->report;
-	table_figure(table, chain->count, report->figures->has_estimated_chains);
+	table_varying_figure(table, chain->count,
+			     report_node(report, chain->path[chain->depth - 1])->total_spread,
+			     report->figures->has_estimated_chains);
 	table_indent(table, 1);
 	for (size_t i = 0; i < chain->depth; i++) {
 		if (i && report->columns) {
@@ -142,7 +150,9 @@ bool write_paths(struct report *report, struct ut_error *error)
 		rest.samples -= chain->count[CG_MAIN].samples + chain->count[CG_BASE].samples;
 		rest.weight -= cg_extent(report->figures, chain->count);
 	}
-	if (rest.samples && !options->omits_header)
+	if (rest.samples && !options->omits_header && report_compares(report))
+		ut_puts(report->out, "\nLeft out: chains that changed less; -t 0 shows all.\n");
+	else if (rest.samples && !options->omits_header)
 		ut_printf(report->out, "\nLeft out: lighter chains with %s; -t 0 shows all.\n",
 			  cli_named_figure(report_measure(report), rest).text);
 	free(chains.at);

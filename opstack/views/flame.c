@@ -3,6 +3,7 @@
 
 #include "libcli/amount.h"
 #include "opstack/colour.h"
+#include "opstack/compare/words.h"
 #include "opstack/header.h"
 
 static const char script[] =
@@ -37,6 +38,12 @@ struct flame {
 	size_t top;
 };
 
+static double change_of(const struct flame *flame, const struct box *box)
+{
+	return cg_significant_change(flame->report->figures, box->total,
+				     report_node(flame->report, box->node)->total_spread);
+}
+
 static bool add_box(void *context, const struct cg_branch *branch)
 {
 	struct flame *flame = context;
@@ -57,7 +64,7 @@ static bool add_box(void *context, const struct cg_branch *branch)
 	if (figures->is_comparison) {
 		ut_last(&flame->boxes).total[CG_BASE] = branch->total[CG_BASE];
 		flame->largest_change =
-			UT_MAX(flame->largest_change, fabs(cg_change(figures, branch->total)));
+			UT_MAX(flame->largest_change, fabs(change_of(flame, &ut_last(&flame->boxes))));
 	}
 	return true;
 }
@@ -82,11 +89,20 @@ static struct colour colour_of(const struct flame *flame, const struct box *box,
 	if (cg_name_is_waker(report_node(flame->report, box->node)->name))
 		return colour_of_waking(0.45);
 	if (figures->is_comparison)
-		return colour_of_change(0xeeeeee,
-					cg_change(figures, box->total) / UT_MAX(flame->largest_change, 1));
+		return colour_of_change(0xeeeeee, change_of(flame, box) / UT_MAX(flame->largest_change, 1));
 	/* Neighbours differ a little, and a function has the same shade wherever it is. */
 	return colour_of_layer(report_node(flame->report, box->node)->name->image->layer,
 			       0.5 * (double)(ut_hash(name, strlen(name), 0) % 100) / 100);
+}
+
+static void put_change(const struct flame *flame, const struct box *box)
+{
+	const struct cg_figures *figures = flame->report->figures;
+	UT_AUTO char *figure = compared_figure(figures, box->total);
+	bool is_significant = cg_is_significant(
+		figures, box->total,
+		box->depth ? report_node(flame->report, box->node)->total_spread : figures->spread);
+	ut_printf(flame->report->out, "%s%s", figure, is_significant ? "" : ", within the noise");
 }
 
 static void put_title(const struct flame *flame, const struct box *box)
@@ -104,14 +120,12 @@ static void put_title(const struct flame *flame, const struct box *box)
 	if (figures->is_difference)
 		ut_printf(report->out, "%s, %+.2f%%", cli_net_amount(measures, box->total, false).text,
 			  cg_change(figures, box->total));
+	else if (figures->is_comparison)
+		put_change(flame, box);
 	else
 		ut_printf(report->out, "%s, %.2f%%",
 			  cli_named_figure(&measures[CG_MAIN], box->total[CG_MAIN]).text,
 			  cg_share(figures, box->total, CG_MAIN));
-	if (figures->is_comparison && !figures->is_difference)
-		ut_printf(report->out, "; base %s, %.2f%%; change %+.2f",
-			  cli_named_figure(&measures[CG_BASE], box->total[CG_BASE]).text,
-			  cg_share(figures, box->total, CG_BASE), cg_change(figures, box->total));
 	ut_puts(report->out, "</title>");
 }
 
@@ -179,7 +193,8 @@ static cli_lines describe(const struct flame *flame)
 	if (report->figures->is_difference)
 		ut_push(&lines, ut_strdup("Widths are what was added plus what was taken away"));
 	else if (report->figures->is_comparison)
-		ut_push(&lines, ut_strdup("Widths are the new profile's; for what vanished, swap the two"));
+		ut_push(&lines, ut_strdup("Widths are the new profile's; for what vanished, swap the two. "
+					  "Noise is grey"));
 	if (report->query->wants_wakers)
 		ut_push(&lines, ut_strdup("Beyond a frame [woken by THREAD] is no callee, but the stack that "
 					  "ended the wait"));

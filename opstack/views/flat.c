@@ -49,9 +49,9 @@ bool write_flat(struct report *report, struct ut_error *error)
 	struct details lines = leads_on ? lead_lines(report, &entries) : (struct details){0};
 	ut_each (entry, &entries.shown) {
 		const struct cg_node *node = report_node(report, entry->node);
-		table_figure(&table, node->self, report->figures->is_estimated);
+		table_self(&table, entry->node);
 		table_running_total(&table, node->self);
-		table_figure(&table, report_total(report, entry->node), node->is_estimated);
+		table_total(&table, entry->node);
 		table_place(&table, entry->node);
 		lead_end_row(&table, report_label(report, entry->node), PLAIN, &lines, entry->node, CG_MAIN);
 	}

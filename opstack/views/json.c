@@ -1,8 +1,8 @@
 /* The JSON view. docs/json.md describes its fields. */
 #include <inttypes.h>
 
-#include "libcli/advice.h"
 #include "libcli/amount.h"
+#include "opstack/compare/notes.h"
 #include "opstack/waits/thread_states.h"
 
 static void put_string(struct ut_output *out, const char *text)
@@ -156,6 +156,10 @@ static void put_nodes(const struct report *report)
 			put_key(out, side == CG_BASE ? "base_self" : "self");
 			put_node_figures(report, node, side, side == CG_BASE);
 		}
+		if (report->figures->is_comparison)
+			put_flag(out, "significant",
+				 cg_is_significant(report->figures, node->self, node->self_spread) ||
+					 cg_is_significant(report->figures, node->total, node->total_spread));
 		if (node->is_estimated)
 			put_flag(out, "estimated", true);
 		for (unsigned i = 0; has_several_events(report) && i < report->figures->measures.count; i++) {
@@ -258,6 +262,24 @@ static void put_threads(const struct report *report)
 	free(threads.at);
 }
 
+static void put_comparison(const struct report *report)
+{
+	const struct cg_figures *figures = report->figures;
+	const struct cg_measure *base = &figures->measures.at[CG_BASE];
+	struct cg_count unmatched[CG_COMPARED];
+	comparison_find_unmatched(figures, unmatched);
+	put_text(report->out, "base_event", base->event);
+	put_text(report->out, "base_unit", cli_unit_name(base->scale.unit));
+	put_flag(report->out, "normalized", figures->compares_shares);
+	put_flag(report->out, "significant", cg_is_significant(figures, figures->all, figures->spread));
+	put_weight(report, "unmatched_weight", unmatched, CG_MAIN);
+	put_weight(report, "base_unmatched_weight", unmatched, CG_BASE);
+	if (figures->has_runs) {
+		put_number(report->out, "runs", report_measure(report)->inputs.count);
+		put_number(report->out, "base_runs", base->inputs.count);
+	}
+}
+
 bool write_json(struct report *report, struct ut_error *error)
 {
 	(void)error;
@@ -276,6 +298,8 @@ bool write_json(struct report *report, struct ut_error *error)
 	put_flag(out, "call_chains", report->summary->has_call_chains);
 	if (report->figures->is_difference)
 		put_flag(out, "difference", true);
+	if (report->figures->is_comparison)
+		put_comparison(report);
 	if (has_several_events(report))
 		put_measures(report);
 	ut_puts(out, ",\n \"problems\": [");

@@ -4,6 +4,7 @@
 
 #include "libcli/amount.h"
 #include "opstack/colour.h"
+#include "opstack/compare/words.h"
 #include "opstack/header.h"
 #include "opstack/subgraph.h"
 
@@ -121,7 +122,7 @@ static Agraph_t *cluster_of(struct picture *picture, const struct cg_image *imag
 	return *cluster;
 }
 
-/* An allocated "12.3% (456)", or in a comparison "+2.0: 10.3% to 12.3% (380 to 456)". */
+/* An allocated "12.3% (456)", or in a comparison of shares "+2.0: 10.3% to 12.3% (380 to 456)". */
 static char *describe_figure(const struct cg_figures *figures, const struct cg_count *counts,
 			     const struct cg_count *shares, bool is_estimated)
 {
@@ -133,14 +134,20 @@ static char *describe_figure(const struct cg_figures *figures, const struct cg_c
 	if (figures->is_difference)
 		return ut_format("%s%+.1f%% (%s)", mark, cg_change(figures, shares),
 				 cli_net_amount(measures, counts, false).text);
+	if (!figures->compares_shares)
+		return ut_format("%s%+.1f%% (%s to %s)", mark, cg_change(figures, shares),
+				 compared_amount(figures, shares, CG_BASE, false).text,
+				 compared_amount(figures, shares, CG_MAIN, false).text);
 	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(figures, shares),
 			 cg_share(figures, shares, CG_BASE), cg_share(figures, shares, CG_MAIN),
 			 cli_figure(&measures[CG_BASE], counts[CG_BASE]).text, main.text);
 }
 
-static double heat_of(const struct cg_figures *figures, const struct cg_count *counts)
+static double heat_of(const struct cg_figures *figures, const struct cg_count *counts,
+		      struct cg_spread spread)
 {
-	return figures->is_comparison ? cg_change(figures, counts) : cg_share(figures, counts, CG_MAIN);
+	return figures->is_comparison ? cg_significant_change(figures, counts, spread)
+				      : cg_share(figures, counts, CG_MAIN);
 }
 
 static void add_node(struct picture *picture, uint32_t id)
@@ -162,7 +169,8 @@ static void add_node(struct picture *picture, uint32_t id)
 		ut_append(&label, "\nself %s", self);
 	set_text(picture, drawn, "label", label);
 	set_text(picture, drawn, "tooltip", report_label(report, id));
-	double heat = heat_of(figures, node->self) / picture->largest_self, strength = sqrt(fabs(heat));
+	double heat = heat_of(figures, node->self, node->self_spread) / picture->largest_self,
+	       strength = sqrt(fabs(heat));
 	set(drawn, "fillcolor",
 	    (figures->is_comparison ? colour_of_change(0xffffff, copysign(strength, heat) * 0.7)
 				    : colour_between(0xffffff, 0xff7a45, strength))
@@ -193,7 +201,11 @@ static void add_arc(const struct picture *picture, const struct subgraph_arc *li
 	double size = UT_MIN(cg_size(figures, capped), 100), strength = sqrt(size / 100);
 	struct colour colour =
 		figures->is_comparison
-			? colour_of_change(0x999999, cg_change(figures, capped) / picture->largest_self)
+			? colour_of_change(
+				  0x999999,
+				  heat_of(figures, capped,
+					  report_node(picture->report, link->ends.callee)->total_spread) /
+					  picture->largest_self)
 			: colour_between(0x888888, 0x101010, strength);
 	set(drawn, "color", link->is_on_chain ? chain_colour : colour.text);
 	set_formatted(drawn, "penwidth", "%.1f", (link->is_on_chain ? 3 : 1) + 5 * strength);
@@ -227,8 +239,9 @@ static void add_legend(const struct picture *picture)
 		ut_append(&text, "; --nodes and -t show what is left out");
 	ut_append(&text,
 		  "\rLegend: %s; wider arcs carry more; dotted arcs skip functions that are left out\r",
-		  figures->is_comparison ? "red grew and blue shrank, in percentage points"
-					 : "darker boxes have a larger self");
+		  figures->is_comparison
+			  ? "red grew and blue shrank, in percent of the whole; noise has no colour"
+			  : "darker boxes have a larger self");
 	if (report->query->wants_wakers)
 		ut_append(&text,
 			  "Dashed arcs are no calls: they lead from a wait to the thread that ended it\r");
@@ -271,7 +284,8 @@ static void build(struct picture *picture)
 	set_defaults(picture);
 	picture->largest_self = 0.01;
 	ut_each (node, &figures->nodes)
-		picture->largest_self = UT_MAX(picture->largest_self, fabs(heat_of(figures, node->self)));
+		picture->largest_self =
+			UT_MAX(picture->largest_self, fabs(heat_of(figures, node->self, node->self_spread)));
 	for (uint32_t id = 0; id < figures->nodes.count; id++)
 		if (picture->subgraph.is_kept[id])
 			add_node(picture, id);

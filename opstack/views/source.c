@@ -170,7 +170,10 @@ static void put_function(struct listing *listing)
 	}
 	for (size_t i = 0; i < parts.count && !parts.at[i].key; i++) {
 		listing_figures(listing, &parts.at[i]);
-		listing_say(listing, PLAIN, " (no line)");
+		listing_say(listing, PLAIN,
+			    ut_compare_text(parts.at[i].node->name->text, CG_CHANGED_LINES)
+				    ? " (no line)"
+				    : " (the base's lines that have changed, or whose text is gone)");
 		put_below(listing, parts.at[i].node, MARGIN);
 	}
 	if (!stretches.count) {

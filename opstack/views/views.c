@@ -8,7 +8,7 @@
 enum {
 	PICTURE = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
 	TABLE = PICTURE | VIEW_SHOWS_EVENTS | VIEW_LISTS_ENTRIES,
-	CHAINS = VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_HAS_HEADER,
+	CHAINS = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_HAS_HEADER,
 	EXPORT = VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS,
 	LISTING = VIEW_LISTS_CODE | VIEW_LISTS_ENTRIES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER,
 };
@@ -18,7 +18,7 @@ static const struct view views[] = {
 	{"flat", write_flat, 0.1, TABLE, {NULL}},
 	{"tree", write_tree, 0.5, CHAINS | VIEW_SHOWS_EVENTS, {NULL}},
 	{"paths", write_paths, 0, CHAINS, {NULL}},
-	{"source", write_source, 1, LISTING, {NULL}},
+	{"source", write_source, 1, LISTING | VIEW_COMPARES, {NULL}},
 	{"asm", write_asm, 1, LISTING, {NULL}},
 	{"timeline", write_timeline, 1, VIEW_SHOWS_TIMES | VIEW_HAS_HEADER, {NULL}},
 	{"info",
@@ -42,6 +42,7 @@ static const struct view views[] = {
 	 0,
 	 EXPORT | VIEW_EXPORTS_CHAINS | VIEW_IS_BINARY,
 	 {"*.pprof", "*.pb.gz", "*.pprof.gz"}},
+	{"markdown", write_markdown, 0.5, TABLE & ~VIEW_SHOWS_EVENTS, {"*.md", "*.markdown"}},
 	{"json", write_json, 0, VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS, {"*.json"}},
 	{"callgrind", write_callgrind, 0, EXPORT, {"*.callgrind", "callgrind.out*"}},
 };

@@ -7,7 +7,7 @@
 
 enum { MOST_SITES = 7, MOST_IDLE_SITES = 4, COUNT_WIDTH = 8, REASON_WIDTH = 11 };
 
-static const char *const reasons[CG_ACTIVITIES] = {
+const char *const wait_reasons[CG_ACTIVITIES] = {
 	[CG_RUNNING] = "running",     [CG_PREEMPTED] = "preempted",    [CG_BLOCKED] = "blocked",
 	[CG_ON_LOCK] = "lock",	      [CG_ON_CONDITION] = "condition", [CG_ON_FUTEX] = "lock/cond",
 	[CG_ON_JOIN] = "join",	      [CG_ON_CHILD] = "child",	       [CG_ON_SIGNAL] = "signal",
@@ -49,7 +49,8 @@ static void put_site(struct table *table, const struct wait_site *site)
 	bool is_counted =
 		site->activity != CG_RUNNING && !report_measure(report)->inputs.at[0]->has_summed_waits;
 	table_figure(table, &site->count, false);
-	put_columns(table, is_counted ? ut_grouped(site->count.samples).text : "", reasons[site->activity]);
+	put_columns(table, is_counted ? ut_grouped(site->count.samples).text : "",
+		    wait_reasons[site->activity]);
 	UT_AUTO char *name = report_brief_label(report, site->node, SIZE_MAX),
 		     *comm = ut_printable(site->comm ? site->comm : "");
 	UT_AUTO char *threads = site->threads > 1

@@ -4,6 +4,8 @@
 
 #include "opstack/report.h"
 
+extern const char *const wait_reasons[CG_ACTIVITIES];
+
 /* For a report that has wait sites. */
 void put_waits(struct report *report);
 

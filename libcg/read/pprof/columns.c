@@ -41,6 +41,16 @@ static const char *name_of(const struct pp_message *message, size_t column)
 	return name ? name : CG_NAMELESS_EVENT;
 }
 
+/* What one sample stands for; 0 unless the profile says so in that UNIT. */
+static uint64_t period_in(const struct pp_message *message, enum cg_unit unit)
+{
+	uint64_t factor, period;
+	bool fits = unit_of(pp_string(message, message->period_type.of[PPROF_TYPE_UNIT]), &factor) == unit &&
+		    unit != CG_IN_EVENTS;
+	return fits && !__builtin_mul_overflow(message->numbers.of[PPROF_PERIOD], factor, &period) ? period
+												   : 0;
+}
+
 /* COUNTER is the column that has its samples, or SIZE_MAX. */
 static struct pp_column add_event(const struct cg_loader *loader, const struct pp_message *message,
 				  size_t number, size_t counter, uint64_t rank)
@@ -53,6 +63,8 @@ static struct pp_column add_event(const struct cg_loader *loader, const struct p
 				  (!strcmp(facts.name, "cpu") || pf_scale_of(facts.name).is_cpu_time);
 	facts.scale.is_unsampled =
 		counter == SIZE_MAX || ut_starts_with(name_of(message, counter), PPROF_RECORDS);
+	facts.scale.quantum = facts.scale.is_unsampled ? period_in(message, facts.scale.unit)
+						       : pf_scale_of(facts.name).quantum;
 	if (counter == SIZE_MAX && facts.scale.unit == CG_IN_EVENTS)
 		column.counter = number;
 	column.event = cg_loader_event(loader, facts);

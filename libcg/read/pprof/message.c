@@ -44,6 +44,8 @@ static void index_field(struct pp_message *message, struct pp_field field)
 			      [PPROF_FUNCTION] = &message->functions};
 	if (field.number == PPROF_SAMPLE_TYPE) {
 		ut_push(&message->types, pp_numbers_of(field.bytes));
+	} else if (field.number == PPROF_PERIOD_TYPE) {
+		message->period_type = pp_numbers_of(field.bytes);
 	} else if (field.number == PPROF_STRING) {
 		ut_push(&message->strings, ut_pool_put(&message->pool, (const char *)field.bytes.at,
 						       ut_text_length(&field.bytes))

@@ -50,6 +50,7 @@ typedef UT_MAP(struct pp_entry) pp_table;
 /* A zeroed one is empty. */
 struct pp_message {
 	struct pp_numbers numbers;
+	struct pp_numbers period_type;
 	ut_words strings;
 	pp_table mappings, locations, functions;
 	UT_VECTOR(struct pp_numbers) types;

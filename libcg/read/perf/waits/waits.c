@@ -84,8 +84,10 @@ static void expect_attached_threads(struct pf_waits *waits)
 
 static uint32_t add_event(const struct cg_loader *loader, const char *name, uint64_t rank)
 {
-	return cg_loader_event(loader,
-			       (struct cg_event_facts){name, rank, {CG_IN_NANOSECONDS, .has_waits = true}});
+	return cg_loader_event(
+		loader,
+		(struct cg_event_facts){
+			name, rank, {CG_IN_NANOSECONDS, .has_waits = true, .quantum = CG_QUANTUM_OF_WAITS}});
 }
 
 /* The time of the last record of the cpu whose records end first. */

@@ -1,0 +1,141 @@
+#include "opstack/compare/gate.h"
+
+#include <math.h>
+
+#include "opstack/compare/words.h"
+
+struct judge {
+	const struct cg_query *query;
+	const struct cg_figures *figures;
+	double limit; /* percent */
+	struct gate *gate;
+	double worst;
+	char *nearest; /* the growth that came closest, in words */
+};
+
+/* Takes over NAME. A growth that is beyond the limit but may be noise passes. */
+static void weigh(struct judge *judge, char *name, const struct cg_count *counts, double percent,
+		  bool is_significant)
+{
+	bool fails = is_significant && percent > judge->limit;
+	if (!judge->nearest || fails > judge->gate->has_failed ||
+	    (fails == judge->gate->has_failed && percent > judge->worst)) {
+		UT_AUTO char *figure = compared_figure(judge->figures, counts);
+		free(judge->nearest);
+		judge->nearest = ut_format(
+			"%s %s is %s", name, figure,
+			fails ? "beyond"
+			      : (percent > judge->limit ? "within the noise, though beyond" : "within"));
+		judge->worst = percent;
+		judge->gate->has_failed = fails;
+	}
+	free(name);
+}
+
+/* TESTS is how many figures share the false alarms. */
+static void weigh_total(struct judge *judge, char *name, const struct cg_count *counts,
+			struct cg_spread spread, size_t tests)
+{
+	double base = cg_amount(judge->figures, counts, CG_BASE);
+	weigh(judge, name, counts, base > 0 ? 100 * cg_growth(judge->figures, counts) / base : INFINITY,
+	      cg_chance_of_change(judge->figures, counts, spread) < CG_FALSE_ALARMS / (double)tests);
+}
+
+static bool is_named(const struct judge *judge, const struct cg_node *node, const ut_words *names)
+{
+	return cg_name_is_listed(node->name, judge->query, names, &(ut_words){0});
+}
+
+/* A gate on a function that is not there would pass for ever. */
+static bool check_names(const struct judge *judge, const ut_words *arguments, struct ut_error *error)
+{
+	struct ut_pool pool = {0};
+	const char *missing = NULL;
+	ut_each (argument, arguments) {
+		ut_words names = {0};
+		ut_split_list(*argument, &pool, &names);
+		ut_each (name, &names) {
+			bool is_found = false;
+			ut_each (node, &judge->figures->nodes)
+				is_found = is_found ||
+					   is_named(judge, node,
+						    &(ut_words){(const char *[]){*name, *argument}, 2});
+			missing = is_found || missing ? missing : *name;
+		}
+		free(names.at);
+	}
+	bool ok = !missing || ut_fail(error,
+				      "--fail-above: neither side has samples in a function called %s; "
+				      "--format=flat lists them",
+				      missing);
+	ut_pool_free(&pool);
+	return ok;
+}
+
+static void weigh_functions(struct judge *judge, const ut_words *names)
+{
+	ut_u32s named = {0};
+	for (uint32_t i = 0; i < judge->figures->nodes.count; i++)
+		if (is_named(judge, &judge->figures->nodes.at[i], names))
+			ut_push(&named, i);
+	ut_each (number, &named) {
+		const struct cg_node *node = &judge->figures->nodes.at[*number];
+		weigh_total(judge, cg_name_text(node->name, judge->query), node->total, node->total_spread,
+			    named.count);
+	}
+	free(named.at);
+}
+
+/* With shares the whole cannot grow, but a function can, by a part of it. */
+static void weigh_shares(struct judge *judge)
+{
+	ut_each (node, &judge->figures->nodes)
+		if (cg_has_samples(judge->figures, node->self) &&
+		    (!judge->nearest ||
+		     cg_change(judge->figures, node->self) > fmin(judge->worst, judge->limit)))
+			weigh(judge, cg_name_text(node->name, judge->query), node->self,
+			      cg_change(judge->figures, node->self),
+			      cg_is_significant(judge->figures, node->self, node->self_spread));
+}
+
+static bool judge_graph(struct judge *judge, const struct options *options, struct ut_error *error)
+{
+	const struct cg_figures *figures = judge->figures;
+	if (!figures->is_comparison || figures->is_difference)
+		return ut_fail_usage(
+			error, "--fail-above needs two sides; give --base=OLD, or write { OLD } { NEW }");
+	if (!check_names(judge, &options->include_arguments, error))
+		return false;
+	const ut_words *names =
+		options->kept_entries.count ? &options->kept_entries : &options->request.query.kept_symbols;
+	if (names->count)
+		weigh_functions(judge, names);
+	else if (figures->compares_shares)
+		weigh_shares(judge);
+	else
+		weigh_total(judge, ut_strdup("total"), figures->all, figures->spread, 1);
+	judge->gate->verdict =
+		ut_format("Gate %s: %s the limit of %g%%", judge->gate->has_failed ? "failed" : "passed",
+			  judge->nearest, judge->limit);
+	return true;
+}
+
+bool gate_judge(struct gate *gate, const struct options *options, const struct cli_analysis *analysis,
+		struct ut_error *error)
+{
+	if (!options->has_gate)
+		return true;
+	if (options->has_command_failed)
+		return ut_fail(error, "--fail-above cannot judge a run that did not finish");
+	/* In some views -i takes the other functions away, and with them the totals. */
+	struct cg_query query = options->request.query;
+	query.kept_symbols = (ut_words){0};
+	struct cg_graph *whole =
+		options->request.query.kept_symbols.count ? cg_ask(analysis->profile, &query, error) : NULL;
+	struct judge judge = {&query, cg_graph_figures(whole ? whole : analysis->graph),
+			      options->gate_percent, gate};
+	bool ok = judge_graph(&judge, options, error);
+	free(judge.nearest);
+	cg_graph_destroy(whole);
+	return ok;
+}
