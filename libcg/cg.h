@@ -183,7 +183,8 @@ struct cg_image {
 	const char *build_id;
 	uint32_t layer, domain;
 	bool has_layer, is_unknown;
-	uint32_t number; /* below the figures' `image_count` */
+	bool is_one_build; /* on both sides of a comparison, so that all its names match */
+	uint32_t number;   /* below the figures' `image_count` */
 };
 
 /* Names of one image sort in this order. */

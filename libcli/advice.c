@@ -109,7 +109,13 @@ cli_lines cli_describe_problems(const struct cg_graph *graph)
 		while (end < summary->problems.count && all[end].kind == all[first].kind &&
 		       all[end].is_of_base == all[first].is_of_base)
 			end++;
-		ut_push(&lines, describe(all + first, end - first, selected, noun));
+		bool is_of_base = all[first].is_of_base;
+		UT_AUTO char *line =
+			describe(all + first, end - first,
+				 is_of_base ? cg_graph_figures(graph)->measures.at[CG_BASE].selected.samples
+					    : selected,
+				 noun);
+		ut_push(&lines, ut_format("%s%s", is_of_base ? "Base " : "", line));
 	}
 	if (summary->omits_events)
 		ut_push(&lines, ut_format("Only %s is shown; flat, calls, tree, json, callgrind and pprof "

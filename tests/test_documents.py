@@ -63,6 +63,9 @@ class Manual(Case):
         for link in re.findall(r"\]\(([^)#]+)", text):
             self.assertTrue((page.parent / link).exists(), link)
 
+    def test_the_job_in_the_manual_is_the_example(self) -> None:
+        self.assertIn((SOURCE / "examples/ci/compare").read_text(), (SOURCE / "docs/comparing.md").read_text())
+
     def test_man_pages_name_every_option(self) -> None:
         for tool in (OPSTACK, OPGPROF):
             page = (SOURCE / f"docs/{tool.name}.1").read_text().replace("\\-", "-")

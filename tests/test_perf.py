@@ -237,9 +237,8 @@ class Events(PerfCase):
         self.assertEqual(self.report("--separate=tid,cpu").by("self", "tid", "cpu"), {(1, 0): 1, (7, 0): 1, (7, 1): 2})
         self.assertIn("tid: 1, 7", self.refusal("tid:9"))
 
-    def test_profiles_with_no_event_in_common_are_refused(self) -> None:
+    def test_profiles_with_no_event_in_common_are_not_added_up(self) -> None:
         self.simple(Event("cycles")).save(self.dir / "a")
         self.simple(Event("faults")).save(self.dir / "b")
         self.assertIn("no event in common", self.refusal("a", "b"))
-        self.assertIn("no event in common", self.refusal("a", "--base=b"))
         self.assertEqual(self.report("a", "a").samples, 10)

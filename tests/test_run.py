@@ -30,10 +30,10 @@ KERNEL = """#include <errno.h>
 #include <sys/syscall.h>
 long syscall(long number, struct perf_event_attr *attr)
 {
-	errno = getenv("REFUSED") ? atoi(getenv("REFUSED")) : EACCES;
-	if (number != SYS_perf_event_open || attr->type == PERF_TYPE_TRACEPOINT || getenv("REFUSED") || (getenv("USER_ONLY") && !attr->exclude_kernel))
-		return -1;
-	return open("/dev/null", O_RDONLY);
+    errno = getenv("REFUSED") ? atoi(getenv("REFUSED")) : EACCES;
+    if (number != SYS_perf_event_open || attr->type == PERF_TYPE_TRACEPOINT || getenv("REFUSED") || (getenv("USER_ONLY") && !attr->exclude_kernel))
+        return -1;
+    return open("/dev/null", O_RDONLY);
 }
 """
 

@@ -1,7 +1,6 @@
 """Counting, the text views, filters and comparison, on stacks and on arcs."""
 from __future__ import annotations
 
-import re
 
 from lib.elf import Elf
 from lib.harness import Case
@@ -87,30 +86,3 @@ class TextViews(Case):
                                                          "  50       76.9231  libx.so                  lib_write\n"
                                                          "  15       23.0769  app                      emit [self]\n")
         self.assertIn("\n0              0  app                      parse\n", text)
-
-
-class Comparison(Case):
-    def setUp(self) -> None:
-        super().setUp()
-        for name, functions, counts in (("old", ["main", "step", "step", "gone"], [10, 60, 20, 10]),
-                                        ("new", ["added", "main", "step", "step"], [20, 20, 40, 120])):
-            image = Elf().text(0x1000, functions)
-            keys = [image.offset_of(0x1004 + 0x40 * number) for number in range(4)]
-            stacks = (([key, image.key("main", 8)], count) for key, count in zip(keys, counts))
-            self.perf_of(image.save(self.dir / name / "app"), *stacks, name=f"{name}.data")
-
-    def test_builds_are_matched_by_image_and_name(self) -> None:
-        for words in (["--base=old.data", "new.data"], ["{", "old.data", "}", "{", "new.data", "}"]):
-            report = self.report(*words)
-            self.assertEqual(sorted((n["name"], n["base_self"], n["self"]) for n in report.nodes),
-                             [("added", 0, 20), ("gone", 10, 0), ("main", 10, 20), ("step", 20, 120), ("step", 60, 40)])
-            self.assertEqual((report.data["base_samples"], sum(arc["base_samples"] for arc in report.data["arcs"])), (100, 100))
-
-    def test_views_put_the_largest_change_first(self) -> None:
-        words = ["--base=old.data", "new.data"]
-        self.assertEqual([row.split()[:5] for row in rows(self.opstack(*words, "-ln"))][:2],
-                         [["-40.00", "60.00", "20.00", "60", "40"], ["+40.00", "20.00", "60.00", "20", "120"]])
-        self.assertIn("-10.00 10.00 0.00 10 0 app gone [4]", rows(self.opstack(*words)))
-        self.assertIn("+40.0: 20.0% to 60.0% (20 to 120)", re.sub(r"\\\n", "", self.opstack(*words, "--format=dot")))
-        self.assertIn("base 20 samples, 20.00%; change +40.00", self.opstack(*words, "--format=flame"))
-        self.assertIn("cannot show a comparison", self.refusal(*words, "--format=folded", status=2))

@@ -129,6 +129,7 @@ static void count_buckets(struct summariser *summariser, size_t measure, struct 
 
 struct leaf_count {
 	const struct summariser *summariser;
+	size_t first, end; /* measures */
 	uint64_t *samples; /* for each shard, as its `images` number them */
 };
 
@@ -139,7 +140,7 @@ static void count_leaves(void *context, size_t number, unsigned worker)
 	const struct cg_prepared *prepared = work->summariser->prepared;
 	const uint32_t *images = prepared->naming.shards.at[number].images;
 	uint64_t *samples = work->samples + number * 2 * prepared->naming.images.count;
-	for (size_t i = 0; i < work->summariser->own_measures; i++) {
+	for (size_t i = work->first; i < work->end; i++) {
 		ut_each (block, &prepared->profile->shards[number].stacks.blocks) {
 			cg_each_in_block (stack, block)
 				if (cg_measures_stack(&prepared->measuring.measures.at[i], number, block,
@@ -149,18 +150,17 @@ static void count_leaves(void *context, size_t number, unsigned worker)
 	}
 }
 
-static void count_images(struct summariser *summariser)
+/* Sets the samples of IMAGES, a copy of the naming's, in the measures from FIRST to before END. */
+static void count_images(const struct summariser *summariser, struct cg_recorded_image *images, size_t first,
+			 size_t end)
 {
-	const struct cg_naming *naming = &summariser->prepared->naming;
-	struct cg_summary *summary = summariser->summary;
+	size_t count = summariser->prepared->naming.images.count;
 	unsigned jobs = summariser->prepared->profile->options.jobs;
-	ut_extend(&summary->images, naming->images.at, naming->images.count);
-	UT_AUTO uint64_t *samples = ut_alloc(jobs * naming->images.count, 2 * sizeof(*samples));
-	ut_parallel(jobs, jobs, count_leaves, &(struct leaf_count){summariser, samples});
-	for (size_t i = 0; i < jobs * naming->images.count; i++) {
-		struct cg_recorded_image *image = &summary->images.at[i % naming->images.count];
-		image->samples += samples[2 * i] + samples[2 * i + 1];
-		image->unnamed_samples += samples[2 * i + 1];
+	UT_AUTO uint64_t *samples = ut_alloc(jobs * count, 2 * sizeof(*samples));
+	ut_parallel(jobs, jobs, count_leaves, &(struct leaf_count){summariser, first, end, samples});
+	for (size_t i = 0; i < jobs * count; i++) {
+		images[i % count].samples += samples[2 * i] + samples[2 * i + 1];
+		images[i % count].unnamed_samples += samples[2 * i + 1];
 	}
 }
 
@@ -181,6 +181,20 @@ static void add_image_problems(struct summariser *summariser, const struct cg_re
 		add_problem(summariser, CG_MISSING_DWARF, path, image->samples, status.dwarf_fault);
 	if (sym_image_record(image->key)->kind == SYM_UNKNOWN && image->unnamed_samples)
 		add_problem(summariser, CG_UNMAPPED, path, image->unnamed_samples, NULL);
+}
+
+/* What the base cannot name finds no match. */
+static void add_base_image_problems(struct summariser *summariser)
+{
+	__auto_type all = &summariser->prepared->naming.images;
+	UT_AUTO struct cg_recorded_image *images = ut_copy(all->at, all->count * sizeof(*images));
+	count_images(summariser, images, CG_BASE, CG_COMPARED);
+	size_t first = summariser->summary->problems.count;
+	for (size_t i = 0; i < all->count; i++)
+		if (images[i].sides == 1U << CG_BASE)
+			add_image_problems(summariser, &images[i]);
+	for (size_t i = first; i < summariser->summary->problems.count; i++)
+		summariser->summary->problems.at[i].is_of_base = true;
 }
 
 static void check_guests(struct summariser *summariser)
@@ -288,9 +302,13 @@ void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const
 	if (prepared->naming.shards.count) {
 		for (size_t i = 0; i < measuring->measures.count; i++)
 			count_buckets(&summariser, i, &measures[i].selected);
-		count_images(&summariser);
+		ut_extend(&summary->images, prepared->naming.images.at, prepared->naming.images.count);
+		count_images(&summariser, summary->images.at, 0, summariser.own_measures);
 		ut_each (image, &summary->images)
-			add_image_problems(&summariser, image);
+			if (image->sides != 1U << CG_BASE)
+				add_image_problems(&summariser, image);
+		if (measuring->is_comparison)
+			add_base_image_problems(&summariser);
 		check_guests(&summariser);
 		count_processes(&summariser);
 	} else {

@@ -4,7 +4,7 @@
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
-static const struct cg_image *add_image(struct cg_name_table *table, const char *title, struct cg_image image)
+static struct cg_image *add_image(struct cg_name_table *table, const char *title, struct cg_image image)
 {
 	struct cg_image_entry *entry =
 		ut_map_put(&table->images, {ut_intern(&table->strings, title), image.layer, image.domain});
@@ -25,8 +25,8 @@ static const struct cg_image *add_image(struct cg_name_table *table, const char 
 	return known;
 }
 
-const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded,
-				    struct sym_image *model)
+struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded,
+			      struct sym_image *model)
 {
 	const struct sym_record *record = sym_image_record(model);
 	struct cg_image image = {.name = sym_image_name(model),

@@ -49,8 +49,8 @@ static inline uint32_t cg_shown_domain(const struct cg_name_table *table, const 
 }
 
 /* Call for all recorded images before any name is added. It is shown as MODEL, which may be itself. */
-const struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded,
-				    struct sym_image *model);
+struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *recorded,
+			      struct sym_image *model);
 /* The image of RECORDED's names under the grouping, and their text if the grouping takes it from there. */
 const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struct cg_recorded_image *recorded,
 					const char **text);

@@ -129,9 +129,11 @@ static void match_builds(struct cg_naming *naming, job_list *jobs, const struct 
 			 naming->table.is_comparison ? naming->images.at[job->image].sides : 1U << CG_MAIN,
 			 &job->levels});
 	cg_match_images(&builds, &naming->table);
-	for (size_t i = 0; i < builds.count; i++)
-		naming->images.at[jobs->at[i].image].shown = builds.at[i].shown =
-			cg_add_image(&naming->table, builds.at[i].image, builds.at[i].leader->image);
+	ut_each (build, &builds) {
+		struct cg_image *shown = cg_add_image(&naming->table, build->image, build->leader->image);
+		shown->is_one_build = build->is_on_both_sides && !build->is_mixed;
+		naming->images.at[jobs->at[build - builds.at].image].shown = build->shown = shown;
+	}
 	cg_match_functions(&builds, &naming->table, profile);
 	free(builds.at);
 }

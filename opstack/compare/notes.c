@@ -26,7 +26,8 @@ void comparison_find_unmatched(const struct cg_figures *figures, struct cg_count
 {
 	unmatched[CG_MAIN] = unmatched[CG_BASE] = (struct cg_count){0};
 	ut_each (node, &figures->nodes)
-		if (!node->total[CG_MAIN].samples || !node->total[CG_BASE].samples)
+		if ((!node->total[CG_MAIN].samples || !node->total[CG_BASE].samples) &&
+		    !node->name->image->is_one_build)
 			cg_add_all(figures, unmatched, node->self);
 }
 
@@ -60,9 +61,8 @@ void comparison_add_notes(const struct report *report, cli_lines *lines)
 	struct cg_count unmatched[CG_COMPARED];
 	comparison_find_unmatched(figures, unmatched);
 	if (cg_has_samples(figures, unmatched))
-		ut_push(lines,
-			ut_format(
-				"No match on the other side: %.1f%% of the base, and %.1f%% of the new side",
-				cg_share(figures, unmatched, CG_BASE),
-				cg_share(figures, unmatched, CG_MAIN)));
+		ut_push(lines, ut_format("No match among the other side's samples: %.1f%% of the base, and "
+					 "%.1f%% of the new side",
+					 cg_share(figures, unmatched, CG_BASE),
+					 cg_share(figures, unmatched, CG_MAIN)));
 }

@@ -10,7 +10,7 @@ char *comparison_headline(const struct report *report);
 /* Adds how the sides were made comparable, and what is not. */
 void comparison_add_notes(const struct report *report, cli_lines *lines);
 
-/* Sets UNMATCHED to the selfs of the nodes that only one side has. */
+/* Sets UNMATCHED to the selfs of the nodes that only one side has, in builds that differ. */
 void comparison_find_unmatched(const struct cg_figures *figures, struct cg_count *unmatched);
 
 #endif

@@ -245,6 +245,7 @@ static void settle(const struct cluster *cluster, bool is_comparison)
 	ut_each (member, &cluster->members) {
 		(*member)->leader = cluster->leader;
 		(*member)->is_mixed = is_mixed;
+		(*member)->is_on_both_sides = cluster->sides == (1U << CG_COMPARED) - 1;
 	}
 }
 

@@ -14,6 +14,7 @@ struct cg_build {
 	struct cg_build *leader; /* of the builds that are one image; the new side's, if that has one */
 	const char *identity;	 /* equal if the code is the same; NULL if that cannot be told */
 	bool is_mixed;		 /* the leader's builds differ, so that only names can match */
+	bool is_on_both_sides;	 /* under its leader */
 	const struct cg_image *shown;
 };
 typedef UT_VECTOR(struct cg_build) cg_builds;
@@ -32,7 +33,7 @@ static inline bool cg_build_is_nowhere(const struct cg_build *build)
 /* Which of two builds speaks for both: the new side, and a file rather than a profile's names. */
 int cg_compare_builds(const struct cg_build *a, const struct cg_build *b);
 
-/* Sets `leader`, `identity` and `is_mixed`. */
+/* Sets `leader`, `identity` and the two flags. */
 void cg_match_images(cg_builds *builds, struct cg_name_table *table);
 
 #endif

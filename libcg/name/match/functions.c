@@ -243,8 +243,9 @@ static void rewrite_levels(const struct matcher *matcher, struct cg_line_matcher
 			matcher->functions.at[matcher->functions.at[own->function].same_as].best;
 		host = host && own->name.form == CG_INLINED ? host : best;
 		level->function = best->name;
+		level->name.symbol_file = NULL;
 		/* Such names may be equal but for their build. */
-		if (best->key.build->is_mixed && best->name.form == CG_SPLIT && !matcher->table->is_listing)
+		if (best->key.build->is_mixed && best->name.form == CG_SPLIT)
 			level->function.symbol_file = best->key.build->identity;
 		if (cg_name_is_code(&level->name))
 			level->name = level->function;

@@ -117,10 +117,7 @@ void cg_match_detail(struct cg_line_matcher *matcher, const struct cg_build *bui
 		name->symbol_file = build->identity;
 	else if (name->text && !is_same_code && cg_groupings[matcher->table->query->group_by].needs_dwarf)
 		match_source(matcher, build, model, function->address, name);
-	if (matcher->table->is_listing) {
-		name->recorded = function->recorded;
-		name->symbol_file = function->symbol_file;
-	}
+	name->recorded = function->recorded;
 }
 
 void cg_line_matcher_free(struct cg_line_matcher *matcher)

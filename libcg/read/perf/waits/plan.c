@@ -96,7 +96,10 @@ struct pf_wait_plan pf_plan_waits(struct pf_header *header, const struct cg_load
 		attr_with_role(header, PF_SUMS_WAITS) && !(plan.source && has_switch_samples);
 	plan.wants_wait_stacks = plan.source == PF_FROM_SAMPLES; /* only they tell who was preempted */
 	ut_each (scope, &loader->scopes) {
-		if (!cg_names_waits(scope->event, scope->selection))
+		/* With no event named, another input may be an export that has nothing else. */
+		bool is_open = !scope->event && !scope->selection->words[CG_EVENTS].count &&
+			       (scope->selection->inputs.count > 1 || loader->profile->scopes.count > 1);
+		if (!is_open && !cg_names_waits(scope->event, scope->selection))
 			continue;
 		plan.wants_wait_stacks = true;
 		plan.wants_cpu_stacks |=
