@@ -337,9 +337,11 @@ struct cg_arc_list {
 	size_t count;
 };
 
-/* Of a figure between the runs of each side: its standard deviation as a share of its mean. */
+/* Of a figure between the runs of each side, as shares of its mean. */
 struct cg_spread {
-	float of[CG_COMPARED];
+	struct cg_side_spread {
+		float deviation, least, most;
+	} of[CG_COMPARED];
 };
 
 struct cg_node {

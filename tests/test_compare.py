@@ -98,6 +98,11 @@ class Noise(Sides):
         self.assertEqual(self.significant(*self.runs([{"f": 900, "rare": 1}] * 3, [{"f": 900}] * 3)), set())
         self.assertIn("several runs", self.refusal(*self.runs([{"f": 1}], [{"f": 2}]), status=2))
 
+    def test_one_slow_run_hides_nothing(self):
+        old = [{"f": t} for t in (1000, 1010, 990, 1005, 995)]
+        for first, status in (1300, 3), (1000, 0):
+            self.assertEqual(self.status(*self.runs(old, [{"f": t} for t in (first, 1310, 1290, 1305, 4000)]), "--fail-above=5"), status)
+
     def test_the_limits_of_significance_are_the_textbooks(self):
         """Binomial: 61 of 100 is, and 60 is not. Student: t is 2.78 at 4 degrees of freedom."""
         for old, new, expected in (39, 61, True), (40, 60, False):

@@ -77,7 +77,7 @@ static double variance_of(const struct cg_figures *figures, const struct cg_coun
 	enum { MOST_LUCK = 4 };
 	double mean = cg_amount(figures, counts, side),
 	       quantum = quantum_of(figures, counts, side) * (double)figures->measures.at[side].inputs.count;
-	return fmax(pow(mean * spread.of[side], 2),
+	return fmax(pow(mean * spread.of[side].deviation, 2),
 		    quantum * fmin(fmax(mean, quantum / MOST_LUCK), quantum * MOST_LUCK));
 }
 
@@ -101,12 +101,29 @@ static double chance_by_runs(const struct cg_figures *figures, const struct cg_c
 			 (unsigned)fmin(fmax(variance * variance / doubt + 0.25, 1), MOST_DEGREES));
 }
 
+/* One slow run can hide any change from Welch's test, but not that every run of one side beats every run of
+ * the other. This second chance counts double, so that it adds few false alarms. */
+static double chance_by_order(const struct cg_figures *figures, const struct cg_count *counts,
+			      struct cg_spread spread)
+{
+	unsigned high = cg_growth(figures, counts) > 0 ? CG_MAIN : CG_BASE, low = !high;
+	double gap = cg_amount(figures, counts, high) * spread.of[high].least -
+		     cg_amount(figures, counts, low) * spread.of[low].most,
+	       chance = 2 * 2;
+	for (size_t i = 1; i <= figures->measures.at[high].inputs.count; i++)
+		chance *= (double)i / (double)(i + figures->measures.at[low].inputs.count);
+	return gap > 2 * quantum_of(figures, counts, high) * (double)figures->measures.at[high].inputs.count
+		       ? chance
+		       : 1;
+}
+
 double cg_chance_of_change(const struct cg_figures *figures, const struct cg_count *counts,
 			   struct cg_spread spread)
 {
 	if (figures->is_difference) /* which has lost what both sides had */
 		return counts[CG_MAIN].weight == counts[CG_BASE].weight;
-	return figures->has_runs ? chance_by_runs(figures, counts, spread)
+	return figures->has_runs ? fmin(chance_by_runs(figures, counts, spread),
+					chance_by_order(figures, counts, spread))
 				 : chance_by_sampling(figures, counts);
 }
 

@@ -15,7 +15,7 @@ struct sums {
 
 /* Over the runs so far, by Welford's method. */
 struct moments {
-	double mean, squares;
+	double mean, squares, least, most;
 };
 
 static void add_stack(void *context, struct cg_visit *visit)
@@ -33,16 +33,20 @@ static void add_stack(void *context, struct cg_visit *visit)
 
 static void add_value(struct moments *moments, double value, size_t runs)
 {
+	moments->least = runs > 1 ? fmin(moments->least, value) : value;
+	moments->most = fmax(moments->most, value);
 	double step = value - moments->mean;
 	moments->mean += step / (double)runs;
 	moments->squares += step * (value - moments->mean);
 }
 
-static float spread_of(struct moments moments, size_t runs)
+static struct cg_side_spread spread_of(struct moments moments, size_t runs)
 {
-	return runs > 1 && moments.mean > 0
-		       ? (float)(sqrt(moments.squares / (double)(runs - 1)) / moments.mean)
-		       : 0;
+	if (!(moments.mean > 0))
+		return (struct cg_side_spread){0};
+	return (struct cg_side_spread){
+		(float)(sqrt(moments.squares / (double)UT_MAX(runs - 1, 1)) / moments.mean),
+		(float)(moments.least / moments.mean), (float)(moments.most / moments.mean)};
 }
 
 /* MOMENTS are of each node's self and total, and then of the whole. Empties the SUMS. */
