@@ -198,12 +198,17 @@ static bool is_program(const struct cluster *cluster)
 	       strcmp(record->path, "anon") != 0 && !is_library(record->name);
 }
 
+static bool share_domain(const struct cluster *a, const struct cluster *b)
+{
+	return sym_image_record(a->leader->image)->domain == sym_image_record(b->leader->image)->domain;
+}
+
 /* Two programs that are added up may well be different ones, so there the names must be alike too. */
 static bool is_renamed(struct cluster *a, struct cluster *b)
 {
 	const char *id = sym_image_record(a->leader->image)->build_id;
 	bool are_alike = ut_starts_with(name_of(a), name_of(b)) || ut_starts_with(name_of(b), name_of(a));
-	return are_apart(a, b) &&
+	return are_apart(a, b) && share_domain(a, b) &&
 	       ((id && !ut_compare_text(id, sym_image_record(b->leader->image)->build_id)) ||
 		((are_opposed(a, b) || are_alike) && overlap(a, b, 0) >= 0.5));
 }
@@ -228,7 +233,7 @@ static void join_programs(struct matcher *matcher)
 			own[side] = (*program)->sides == 1U << side ? *program : own[side];
 		}
 	}
-	if (counts[CG_MAIN] == 1 && counts[CG_BASE] == 1)
+	if (counts[CG_MAIN] == 1 && counts[CG_BASE] == 1 && share_domain(own[CG_MAIN], own[CG_BASE]))
 		join(own[CG_MAIN], own[CG_BASE]);
 	free(programs.at);
 }
