@@ -73,6 +73,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/elf/frames.h \
 	libsym/elf/list.c \
 	libsym/elf/list.h \
+	libsym/elf/needed.c \
 	libsym/elf/open.c \
 	libsym/elf/open.h \
 	libsym/elf/plt.c \
@@ -81,12 +82,25 @@ libsym_libsym_a_SOURCES = \
 	libsym/elf/symtab.h \
 	libsym/elf/table.c \
 	libsym/elf/table.h \
+	libsym/generated.h \
+	libsym/go/functions.c \
+	libsym/go/functions.h \
+	libsym/go/tables.c \
+	libsym/go/tables.h \
+	libsym/jit/dump.c \
+	libsym/jit/dump.h \
+	libsym/jit/dump_lines.c \
+	libsym/jit/injected.c \
+	libsym/jit/injected.h \
+	libsym/jit/runtimes.c \
 	libsym/locate/candidates.c \
 	libsym/locate/candidates.h \
 	libsym/locate/debug_file.c \
 	libsym/locate/debug_file.h \
 	libsym/locate/debuginfod.c \
 	libsym/locate/debuginfod.h \
+	libsym/locate/generated.c \
+	libsym/locate/generated.h \
 	libsym/locate/host.c \
 	libsym/locate/host.h \
 	libsym/locate/identity.c \
@@ -116,6 +130,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/unwind/fixed.c \
 	libsym/unwind/rule.c \
 	libsym/unwind/rule.h \
+	libsym/unwind/runtimes.c \
 	libsym/unwind/thread.h \
 	libsym/unwind/unwind.c \
 	libsym/unwind/unwind.h
@@ -135,6 +150,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/graph/graph.h \
 	libcg/graph/network.c \
 	libcg/graph/network.h \
+	libcg/graph/runtimes.c \
+	libcg/graph/runtimes.h \
 	libcg/graph/spread.c \
 	libcg/graph/spread.h \
 	libcg/graph/summary.c \
@@ -168,6 +185,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/name/name_table.h \
 	libcg/name/naming.c \
 	libcg/name/naming.h \
+	libcg/name/tiers.c \
+	libcg/name/tiers.h \
 	libcg/pprof_format.h \
 	libcg/problem_kinds.c \
 	libcg/problem_kinds.h \
@@ -218,6 +237,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/format.h \
 	libcg/read/perf/frame_cache.c \
 	libcg/read/perf/frame_cache.h \
+	libcg/read/perf/generated.c \
+	libcg/read/perf/generated.h \
 	libcg/read/perf/header.c \
 	libcg/read/perf/header.h \
 	libcg/read/perf/link_register.c \
@@ -226,6 +247,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/losses.h \
 	libcg/read/perf/machine.c \
 	libcg/read/perf/machine.h \
+	libcg/read/perf/mappings.c \
+	libcg/read/perf/mappings.h \
 	libcg/read/perf/perf.c \
 	libcg/read/perf/registers.c \
 	libcg/read/perf/registers.h \
@@ -267,6 +290,9 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/roots.h \
 	libcg/read/span_samples.c \
 	libcg/read/span_samples.h \
+	libcg/read/text/bpftrace.c \
+	libcg/read/text/bpftrace_stacks.c \
+	libcg/read/text/bpftrace_stacks.h \
 	libcg/read/text/folded.c \
 	libcg/read/text/script.c \
 	libcg/read/text/script_line.c \

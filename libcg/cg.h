@@ -182,7 +182,7 @@ struct cg_image {
 	const char *name, *path; /* NULL for the nodes of groups that span images */
 	const char *build_id;
 	uint32_t layer, domain;
-	bool has_layer, is_unknown;
+	bool has_layer, is_unknown, is_generated;
 	bool is_one_build; /* on both sides of a comparison, so that all its names match */
 	uint32_t number;   /* below the figures' `image_count` */
 };

@@ -13,6 +13,7 @@ const struct cg_problem_traits cg_problem_kinds[CG_PROBLEM_KINDS] = {
 	[CG_MISSING_HYPERVISOR] = {"missing-hypervisor", CG_COSTS_NAMES},
 	[CG_MISSING_VDSO] = {"missing-vdso", CG_COSTS_NAMES},
 	[CG_MISSING_JIT_MAP] = {"missing-jit-map", CG_COSTS_NAMES},
+	[CG_INTERPRETED] = {"interpreted", CG_REMARK},
 	[CG_STRIPPED_FILE] = {"stripped-file", CG_COSTS_NAMES},
 	[CG_STALE_FILE] = {"stale-file", CG_COSTS_NAMES},
 	[CG_WRONG_BUILD_ID] = {"wrong-build-id", CG_COSTS_NAMES},

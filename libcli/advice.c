@@ -11,7 +11,7 @@ static const char *const standard_messages[CG_PROBLEM_KINDS] = {
 	[CG_CUT_BY_DEPTH] = "the kernel stops at kernel.perf_event_max_stack frames; raise that sysctl",
 	[CG_CUT_BY_DUMP] = "the stack dump ended first; record with --call-graph dwarf,65528",
 	[CG_CUT_BY_RULES] = ("unwinding met code whose file or unwind tables are missing; supply the "
-			     "binaries, or record generated code with --call-graph fp"),
+			     "binaries, and have generated code keep a frame pointer"),
 	[CG_UNMAPPED] = "the profile has no mapping for their addresses",
 	[CG_UNUSED_BASE] =
 		("it is a comparison in itself, and only its new side is shown; give it alone to a "

@@ -1,5 +1,6 @@
 #include "libsym/catalog.h"
 
+#include "libsym/generated.h"
 #include "libutil/text.h"
 
 const char *const sym_layer_names[] = {"apps", "modules", "kernel", "xen", NULL};
@@ -70,7 +71,7 @@ static bool is_hypervisor(const struct sym_image *image)
 const char *sym_image_path(struct sym_image *image)
 {
 	if (!is_hypervisor(image))
-		return image->record.path;
+		return image->record.flags & SYM_INJECTED ? SYM_GENERATED_PATH : image->record.path;
 	SYM_HOLD(image->catalog);
 	ut_each (other, &image->catalog->hypervisors)
 		if (ut_starts_with((*other)->record.name, "xen"))
@@ -80,7 +81,9 @@ const char *sym_image_path(struct sym_image *image)
 
 const char *sym_image_name(struct sym_image *image)
 {
-	return is_hypervisor(image) ? ut_base_name(sym_image_path(image)) : image->record.name;
+	return is_hypervisor(image) || image->record.flags & SYM_INJECTED
+		       ? ut_base_name(sym_image_path(image))
+		       : image->record.name;
 }
 
 uint64_t sym_image_define(struct sym_image *image, struct sym_given given)

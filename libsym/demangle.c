@@ -4,6 +4,7 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
+#include "libsym/generated.h"
 #include "libutil/text.h"
 
 enum {
@@ -190,6 +191,9 @@ char *sym_lasting_name(const char *symbol)
 {
 	enum { HASH_DIGITS = 16, LONGEST_SUFFIXES = 200 };
 	static const char hash_opening[] = "::h";
+	char *plain = sym_without_tier(symbol);
+	if (plain)
+		return plain;
 	size_t length = strlen(symbol);
 	const char *end =
 		strchrnul(symbol + UT_MAX(length - UT_MIN(length, LONGEST_SUFFIXES), length > 0), '.');

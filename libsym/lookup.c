@@ -14,6 +14,11 @@ static struct sym_place given_place(struct sym_image *image, uint64_t number)
 				  given->offset};
 }
 
+static bool is_generated(const struct sym_image *image)
+{
+	return image->record.kind == SYM_JIT || image->record.flags & SYM_INJECTED;
+}
+
 static bool to_file_address(const struct sym_image *image, uint64_t *address)
 {
 	if ((image->record.kind == SYM_PROGRAM && !(image->record.flags & SYM_LINKED_ADDRESSES)) ||
@@ -27,12 +32,11 @@ static bool to_file_address(const struct sym_image *image, uint64_t *address)
 enum { NAMES_BETWEEN_RELEASES = 1024, SYMBOLS_WORTH_RELEASES = 250000 };
 
 /* A copy, so that the pages of the string table can be given back. */
-static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol)
+static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol, bool is_generated)
 {
 	if (symbol->traits & SYM_VERSIONED) {
-		const char *end = *symbol->name && file->role != SYM_ROLE_JIT
-					  ? strchrnul(symbol->name + 1, '@')
-					  : strchr(symbol->name, 0);
+		const char *end = *symbol->name && !is_generated ? strchrnul(symbol->name + 1, '@')
+								 : strchr(symbol->name, 0);
 		symbol->name =
 			ut_arena_copy(&file->strings.arena, symbol->name, (size_t)(end - symbol->name));
 		symbol->traits &= (uint16_t)~SYM_VERSIONED;
@@ -57,7 +61,7 @@ static uint64_t unnamed_start(struct sym_file *file, uint64_t address, uint64_t 
 	return below && below->start >= extent->start ? UT_MIN(below->end, address) : extent->start;
 }
 
-struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
+static struct sym_place own_place(struct sym_image *image, uint64_t address)
 {
 	if (image->record.kind == SYM_GIVEN)
 		return given_place(image, address);
@@ -67,6 +71,26 @@ struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
 	if (!file || !to_file_address(image, &address))
 		return (struct sym_place){.address = address, .reach = file ? 0 : UINT64_MAX - address};
 	return sym_image_place(image, address);
+}
+
+/* The image of the process that this one's was forked from, or NULL. */
+static struct sym_image *parent_of(const struct sym_image *image)
+{
+	return image->record.kind == SYM_JIT && !(image->record.flags & SYM_BESIDE_DUMP)
+		       ? image->record.kernel
+		       : NULL;
+}
+
+struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
+{
+	enum { MOST_ANCESTORS = 64 };
+	struct sym_place place = own_place(image, address);
+	for (unsigned i = 0; !place.symbol && i < MOST_ANCESTORS && (image = parent_of(image)); i++) {
+		uint64_t reach = place.reach; /* up to the child's own code, if it has any */
+		place = own_place(image, address);
+		place.reach = reach < UINT64_MAX - address ? UT_MIN(place.reach, reach) : place.reach;
+	}
+	return place;
 }
 
 struct sym_place sym_image_place(struct sym_image *image, uint64_t address)
@@ -80,19 +104,19 @@ struct sym_place sym_image_place(struct sym_image *image, uint64_t address)
 		symbol = sym_stub_at(file, address, &limit);
 	struct sym_place place = {.address = address, .base = image->base};
 	if (symbol && symbol->module == image->module)
-		place.symbol = plain_name(file, symbol);
+		place.symbol = plain_name(file, symbol, is_generated(image));
 	place.start = place.symbol ? symbol->start : unnamed_start(file, address, &limit);
 	place.reach = limit - address;
 	place.has_start = place.symbol || place.start;
 	/* Generated code has no lasting address, so there a name is a function. */
-	place.offset = place.has_start && image->record.kind != SYM_JIT ? place.start - image->base : 0;
+	place.offset = place.has_start && !is_generated(image) ? place.start - image->base : 0;
 	return place;
 }
 
 uint32_t sym_image_namesakes(struct sym_image *image, const struct sym_place *place)
 {
 	struct sym_file *file = sym_image_file(image);
-	if (!file || !place->symbol || image->record.kind == SYM_JIT)
+	if (!file || !place->symbol || is_generated(image))
 		return 0;
 	SYM_HOLD(file);
 	if (!file->namesakes.count) {

@@ -56,5 +56,6 @@ bool sym_is_anonymous(const char *path)
 	for (size_t i = 0; i < UT_COUNT(prefixes); i++)
 		if (ut_starts_with(path, prefixes[i]))
 			return true;
-	return !*path || (path[0] == '[' && strcmp(path, "[vdso]") != 0);
+	return !*path || ut_starts_with(ut_base_name(path), "libhugetlbfs.tmp.") ||
+	       (path[0] == '[' && strcmp(path, "[vdso]") != 0);
 }

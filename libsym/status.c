@@ -3,6 +3,7 @@
 #include "libsym/dwarf/lines.h"
 #include "libsym/dwarf/open.h"
 #include "libsym/elf/core.h"
+#include "libsym/go/tables.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
 
@@ -21,11 +22,13 @@ struct sym_status sym_image_status(struct sym_image *image)
 		.file = file->path,
 		.debug_file = file->debug ? file->debug->path : NULL,
 		.dwarf_fault = sym_dwarf_fault(file->dwarf),
-		.has_dwarf = sym_has_dwarf_section(file, "info") ||
+		.has_dwarf = sym_has_other_lines(file) || sym_has_dwarf_section(file, "info") ||
 			     (file->debug && sym_has_dwarf_section(file->debug, "info")),
-		.has_code = file->elf || sym_has_kernel_core(file),
+		.has_code = file->elf || file->dump || sym_has_kernel_core(file),
 		.is_substitute = image->fault == SYM_WRONG_BUILD_ID || image->fault == SYM_STALE_FILE,
-		.is_linked = file->elf && file->header.e_type != ET_REL && !file->is_in_memory,
+		.is_go = sym_go_tables(file) != NULL,
+		.is_linked = file->elf && file->header.e_type != ET_REL && !file->is_in_memory &&
+			     !(image->record.flags & SYM_INJECTED),
 		.is_32_bit = file->elf && sym_word_size(file) == 4,
 		.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
 		.is_arm = file->header.e_machine == EM_ARM,

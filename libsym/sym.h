@@ -19,7 +19,7 @@ enum sym_kind {
 	SYM_OPAQUE,	/* a known place that nothing can name */
 	SYM_PROGRAM,	/* a file offset in a program or a library */
 	SYM_VDSO,	/* likewise */
-	SYM_JIT,	/* a run-time address */
+	SYM_JIT,	/* a run-time address; with SYM_DUMPED, see sym_image_loads() */
 	SYM_VMLINUX,	/* see `anchor` */
 	SYM_HYPERVISOR, /* likewise */
 	SYM_MODULE,	/* the distance from the load address */
@@ -43,6 +43,10 @@ enum sym_flag {
 	SYM_HOLDS_USER = 512, /* a kernel whose addresses may also be any program's */
 	SYM_LINKED_ADDRESSES = 1024, /* a program that is addressed as its symbols are */
 	SYM_MAY_END_AT_DATA = 2048,  /* a kernel whose `size` may include its data */
+	SYM_INJECTED = 4096,	     /* a program that is one piece of generated code */
+	SYM_DUMPED = 8192, /* generated code in the jitdump `detail`, which may have moved to the directory
+			      `anchor` */
+	SYM_BESIDE_DUMP = 16384, /* generated code that the dump of `kernel` lacks */
 };
 
 /* What a profile says about an image. Zero means "not recorded". Equal records are one image. */
@@ -62,9 +66,12 @@ struct sym_record {
 	uint64_t recorded_by; /* it was mapped no later than this, in nanoseconds since 1970 */
 	uint64_t device, inode, generation;
 	uint32_t domain, pid;
-	uint16_t kind, layer, origin, flags;
+	uint8_t kind, layer;
+	uint16_t origin, flags;
+	uint16_t runtime; /* that made generated code */
 	union {
-		struct sym_image *kernel; /* to which a module or doubtful addresses belong */
+		struct sym_image *kernel; /* to which a module or doubtful addresses belong; for generated
+					     code, the parent process's */
 		uint64_t no_padding;
 	};
 };
@@ -246,6 +253,7 @@ struct sym_status {
 	const char *dwarf_fault;  /* why the DWARF that was asked for is missing, or NULL */
 	bool has_dwarf, has_code; /* as far as can be told without reading them */
 	bool is_substitute;	  /* the file at the recorded path is another build */
+	bool is_go;
 	bool is_linked, is_32_bit, is_big_endian, is_arm;
 };
 

@@ -18,10 +18,11 @@ struct colour colour_between(uint32_t from, uint32_t to, double part)
 
 struct colour colour_of_layer(unsigned layer, double paleness)
 {
-	static const uint32_t colours[SYM_LAYER_COUNT] = {[SYM_APPS] = 0xf5a742,
-							  [SYM_MODULES] = 0x5fc48f,
-							  [SYM_KERNEL] = 0x62a8ea,
-							  [SYM_XEN] = 0xb784e8};
+	static const uint32_t colours[COLOUR_LAYERS] = {[COLOUR_GENERATED] = 0xc9cf4a,
+							[SYM_APPS] = 0xf5a742,
+							[SYM_MODULES] = 0x5fc48f,
+							[SYM_KERNEL] = 0x62a8ea,
+							[SYM_XEN] = 0xb784e8};
 	return colour_between(colours[layer], 0xffffff, paleness);
 }
 

@@ -2,7 +2,7 @@
 #ifndef OPSTACK_COLOUR_H
 #define OPSTACK_COLOUR_H
 
-#include <stdint.h>
+#include "libcg/cg.h"
 
 struct colour {
 	char text[8]; /* #rrggbb */
@@ -10,6 +10,15 @@ struct colour {
 
 /* From FROM at 0 to TO at 1. */
 struct colour colour_between(uint32_t from, uint32_t to, double part);
+
+/* Generated code is coloured as if it were one more layer. */
+enum { COLOUR_GENERATED = SYM_LAYER_COUNT, COLOUR_LAYERS };
+
+static inline unsigned colour_layer(const struct cg_image *image)
+{
+	return image->is_generated ? COLOUR_GENERATED : image->layer;
+}
+
 /* A layer's colour; lighter as PALENESS goes from 0 to 1. */
 struct colour colour_of_layer(unsigned layer, double paleness);
 /* Of wake-ups, likewise. */

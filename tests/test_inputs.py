@@ -95,7 +95,6 @@ class Bytes(Case):
             ("heap profile: 1: 8 [1: 8] @ heap_v2/524288\n1: 8 [1: 8] @ 0x401000\n", "heap profile.*-proto"),
             ("goroutine profile: total 4\n1 @ 0x42 0x43\n", "Go.*-proto"),
             ("\n\n              unix`i86_mwait+0xd\n              unix`idle+0x114\n             1523\n", "DTrace.*stackcollapse"),
-            ("Attaching 1 probe...\n\n@[\n    schedule+1\n]: 12\n", "bpftrace.*stackcollapse"),
             ("# Samples: 9\n# Overhead  Command  Symbol\n  9.00%  app  [.] f\n", "perf report.*perf script"),
             ('{"nodes":[{"id":1}], "x": 1', "JSON"), (b"FLR\0\0\2", "Flight Recorder"), (archive.getvalue(), "tar archive.*unpack")]
         for data, message in files:

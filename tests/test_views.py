@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 
-from lib.elf import Elf
 from lib.harness import Case
 
 STACKS = {"main;parse;lib_read": 30, "main;emit;lib_write": 50, "main;emit": 15, "main": 5}

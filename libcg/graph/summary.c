@@ -1,5 +1,6 @@
 #include "libcg/graph/summary.h"
 
+#include "libcg/graph/runtimes.h"
 #include "libcg/model/needs.h"
 #include "libcg/query/census.h"
 #include "libutil/parallel.h"
@@ -310,6 +311,7 @@ void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const
 		if (measuring->is_comparison)
 			add_base_image_problems(&summariser);
 		check_guests(&summariser);
+		cg_advise_on_runtimes(summary);
 		count_processes(&summariser);
 	} else {
 		list_loaded_images(summary, prepared->profile);

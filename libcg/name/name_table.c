@@ -1,6 +1,7 @@
 #include "libcg/name/name_table.h"
 
 #include "libcg/name/name.h"
+#include "libsym/generated.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
@@ -35,7 +36,8 @@ struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *rec
 				 .layer = record->layer,
 				 .domain = cg_shown_domain(table, record),
 				 .has_layer = true,
-				 .is_unknown = !strcmp(record->path, "[unknown]")};
+				 .is_unknown = !strcmp(record->path, "[unknown]"),
+				 .is_generated = !strcmp(sym_image_path(model), SYM_GENERATED_PATH)};
 	return add_image(table, image.path, image);
 }
 

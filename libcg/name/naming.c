@@ -2,6 +2,8 @@
 
 #include "libcg/model/needs.h"
 #include "libcg/name/match/functions.h"
+#include "libcg/name/tiers.h"
+#include "libsym/generated.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
 
@@ -120,6 +122,16 @@ static void add_locations(struct cg_naming *naming, const struct job *job)
 	}
 }
 
+static void merge_tiers(struct cg_name_table *table, job_list *jobs)
+{
+	UT_VECTOR(cg_inline_levels *) lists = {0};
+	ut_each (job, jobs)
+		if (!strcmp(sym_image_path(job->namer.image), SYM_GENERATED_PATH))
+			ut_push(&lists, &job->levels);
+	cg_merge_tiers(lists.at, lists.count, &table->strings);
+	free(lists.at);
+}
+
 static void match_builds(struct cg_naming *naming, job_list *jobs, const struct cg_profile *profile)
 {
 	cg_builds builds = {0};
@@ -157,6 +169,7 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 	ut_sort_keyed(&jobs);
 	ut_parallel(profile->options.jobs, jobs.count, look_up, jobs.at);
 	cg_name_table_start(table);
+	merge_tiers(table, &jobs);
 	if (table->matches_builds) {
 		match_builds(naming, &jobs, profile);
 	} else {

@@ -27,7 +27,7 @@ static const struct {
 	{BYTES("gmon\1\0\0\0"), {"a gmon.out, which has no stacks", "read it with gprof"}},
 	{BYTES("gmon\0\0\0\1"), {"a gmon.out, which has no stacks", "read it with gprof"}},
 	{BYTES("DTiJ"),
-	 {"a JIT compiler's dump, which has no samples", "give the recording, after `perf inject -j`"}},
+	 {"a JIT compiler's dump, which has no samples", "give the recording that was made with it"}},
 	{BYTES("DAE\n"), {"a single OProfile sample file", "give its session directory"}},
 	{BYTES("BZh9"), {"a bzip2 file", UNPACK}},
 	{BYTES("PK\3\4"), {"a zip archive", UNPACK}},
@@ -41,8 +41,6 @@ static const struct {
 } by_line[] = {
 	{"CPU *ID *FUNCTION:NAME", {"DTrace's output", "convert it with FlameGraph's stackcollapse.pl"}},
 	{"              [! ]*`*", {"DTrace's output", "convert it with FlameGraph's stackcollapse.pl"}},
-	{"@*([a-zA-Z0-9_])\\[?(*,)",
-	 {"bpftrace's output", "convert it with FlameGraph's stackcollapse-bpftrace.pl"}},
 	{"@(goroutine|threadcreate) profile: total +([0-9])", {"a profile in Go's text form", VIA_PPROF}},
 	{"--- @(contention|mutex|threadz|heapz|contentionz)*",
 	 {"a profile in pprof's old text form", VIA_PPROF}},

@@ -7,7 +7,8 @@
 
 /* OProfile goes first, since an empty file called `data` is all that perf needs to claim a directory. */
 static const struct cg_format *const formats[] = {
-	&cg_oprofile_format, &cg_perf_format, &cg_pprof_format, &cg_script_format, &cg_folded_format,
+	&cg_oprofile_format, &cg_perf_format,	&cg_pprof_format,
+	&cg_bpftrace_format, &cg_script_format, &cg_folded_format,
 };
 
 static const struct cg_format *format_of(const struct cg_loader *loader)
@@ -60,10 +61,10 @@ static bool refuse(const struct cg_loader *loader, struct ut_error *error)
 		cause = "the directory holds neither OProfile's samples/ nor perf's data";
 	else if (is_binary(loader))
 		cause = "a binary, not a profile";
-	return ut_fail(
-		error,
-		"%s: %s; give perf.data, an OProfile session, pprof, `perf script` output or folded stacks",
-		loader->path, cause);
+	return ut_fail(error,
+		       "%s: %s; give perf.data, an OProfile session, pprof, `perf script` output, bpftrace's "
+		       "maps or folded stacks",
+		       loader->path, cause);
 }
 
 /* A tag that the input cannot answer would silently select nothing, or everything. */

@@ -39,8 +39,8 @@ struct cg_format {
 	bool (*read)(struct cg_loader *loader, struct ut_error *error);
 };
 
-extern const struct cg_format cg_perf_format, cg_oprofile_format, cg_pprof_format, cg_script_format,
-	cg_folded_format;
+extern const struct cg_format cg_perf_format, cg_oprofile_format, cg_pprof_format, cg_bpftrace_format,
+	cg_script_format, cg_folded_format;
 
 /* Opens the loader's `path`. Close it on failure too. */
 bool cg_loader_open(struct cg_loader *loader, struct ut_error *error);

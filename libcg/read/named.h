@@ -6,5 +6,7 @@
 
 /* The image that PATH stands for. Its layer is told from its name. */
 struct sym_image *cg_named_image(struct sym_catalog *catalog, const char *path, uint32_t domain);
+/* The image of bare addresses, which may be the kernel's, Xen's or a program's. */
+struct sym_image *cg_addressed_kernel(struct sym_catalog *catalog, uint32_t domain);
 
 #endif

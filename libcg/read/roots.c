@@ -31,6 +31,11 @@ bool cg_is_broken(struct cg_shard *shard, const uint32_t *frames, size_t depth)
 	return depth == 1;
 }
 
+bool cg_is_thread_root(struct cg_shard *shard, uint32_t frame)
+{
+	return role_of(shard, frame) == THREAD_ROOT;
+}
+
 bool cg_has_thread_root(struct cg_shard *shard, const uint32_t *frames, size_t depth)
 {
 	enum { START_UP_FRAMES = 4 };

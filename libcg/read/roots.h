@@ -9,5 +9,6 @@
 bool cg_is_broken(struct cg_shard *shard, const uint32_t *frames, size_t depth);
 
 bool cg_has_thread_root(struct cg_shard *shard, const uint32_t *frames, size_t depth);
+bool cg_is_thread_root(struct cg_shard *shard, uint32_t frame);
 
 #endif

@@ -3,6 +3,7 @@
 #include "libsym/catalog.h"
 #include "libsym/code/x86.h"
 #include "libsym/elf/core.h"
+#include "libsym/jit/dump.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
 #include "libutil/sort.h"
@@ -81,13 +82,20 @@ static void read_bytes(struct sym_code *code, const struct sym_section *section)
 			ut_ahead(sym_section_bytes(code->file, section), code->start - section->address);
 		ut_extend(&code->bytes, in.at, UT_MIN(size, ut_left(&in)));
 		code->shift = section->header.sh_addr - section->address;
+	} else if (code->file->dump) {
+		const struct sym_dumped_code *dumped = sym_dumped_code_at(code->file->dump, code->start);
+		if (dumped) {
+			ut_extend(&code->bytes, code->file->contents.at + code->start,
+				  (size_t)UT_MIN(size, dumped->address + dumped->size - code->start));
+			code->shift = dumped->start - dumped->address;
+		}
 	} else if (!code->file->elf) {
 		sym_read_kernel_core(code->file, code->start, size, &code->bytes, &header);
 	}
 	if (code->bytes.count)
 		set_machine(code, &header);
 	else if (code->file->role == SYM_ROLE_JIT)
-		code->failure = "it is generated code, whose bytes are not recorded";
+		code->failure = "it is generated code, whose bytes only a jitdump has";
 	else if (!code->file->elf)
 		code->failure =
 			"a symbol list holds no code; give the ELF file, or record with perf record --kcore";

@@ -6,6 +6,10 @@
 #include "libsym/dwarf/discarded.h"
 #include "libsym/dwarf/line_header.h"
 #include "libsym/dwarf/split.h"
+#include "libsym/go/functions.h"
+#include "libsym/go/tables.h"
+#include "libsym/jit/dump.h"
+#include "libsym/jit/injected.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
 #include "libutil/sort.h"
@@ -120,11 +124,25 @@ static void attach_shared_file(struct sym_dwarf *dwarf, const struct sym_file *h
 			"the dwz file that its DWARF refers to is missing; install the whole debug package";
 }
 
+static const char *explain_missing_dwarf(struct sym_file *file)
+{
+	if (sym_has_other_lines(file))
+		return NULL;
+	return file->role == SYM_ROLE_JIT || strstr(file->path, "/jitted-")
+		       ? "generated code has lines only if its runtime writes them in a jitdump"
+		       : "it has no DWARF; build it with -g, or install its debug package";
+}
+
+bool sym_has_other_lines(struct sym_file *file)
+{
+	return file->dump ? file->dump->has_lines : sym_go_tables(file) != NULL;
+}
+
 static void index_units(struct sym_dwarf *dwarf, struct sym_file *file)
 {
 	struct sym_file *holder = sym_has_dwarf_section(file, "info") ? file : sym_debug_file(file);
 	if (!holder || !sym_has_dwarf_section(holder, "info")) {
-		dwarf->fault = "it has no DWARF; build it with -g, or install its debug package";
+		dwarf->fault = explain_missing_dwarf(file);
 		return;
 	}
 	dwarf->holder = holder;
@@ -245,6 +263,12 @@ void sym_image_sources(struct sym_image *image, uint64_t address, unsigned detai
 		return;
 	SYM_HOLD(file);
 	struct scope *unit = unit_at(file, &address);
+	if (file->dump && details & SYM_LINES)
+		sym_dump_set_line(file, address, sources->at);
+	else if (image->record.flags & SYM_INJECTED && !unit && details & SYM_LINES)
+		sym_injected_set_line(file, file->dwarf->own.dwarf, address, sources->at);
+	else if (!unit)
+		sym_go_sources(file, address, details, sources);
 	if (unit && details & SYM_INLINES)
 		add_inlined_calls(file->dwarf, unit, address, details & SYM_LINES, sources);
 	if (unit && details & SYM_LINES)

@@ -7,6 +7,8 @@
 
 /* The caller holds the file's lock. */
 void sym_dwarf_load(struct sym_file *file);
+/* Are there lines in Go's tables, or in a jitdump? */
+bool sym_has_other_lines(struct sym_file *file);
 
 /* What the unit at an address says of one of its source files. Either may be NULL. */
 struct sym_source_facts {

@@ -41,7 +41,7 @@ struct sym_mark {
 	enum sym_encoding encoding;
 };
 
-/* An ELF file or a symbol list. What precedes `lock` does not change once the file is open. */
+/* An ELF file, a jitdump or a symbol list. What precedes `lock` does not change once the file is open. */
 struct sym_file {
 	struct sym_catalog *catalog;
 	const char *path;
@@ -50,19 +50,20 @@ struct sym_file {
 	const char *failure;	   /* why the file is of no use, or NULL */
 	bool is_in_memory;	   /* it was compressed, or has no path */
 	Elf *elf;		   /* NULL for a list */
-	struct ut_cursor contents; /* of an ELF file, mapped */
+	struct ut_cursor contents; /* of an ELF file or a jitdump, mapped */
 	GElf_Ehdr header;
 	const char *build_id;
 	UT_VECTOR(struct sym_segment) segments;
 	UT_VECTOR(struct sym_section) sections;
 	uint64_t base;
 	struct sym_range code; /* from the first code section to the last */
+	struct sym_dump *dump; /* of a jitdump */
 	char *list_text;
 	ut_words module_names; /* of a list; entry 0, NULL, is the kernel */
 	ut_u64s module_starts;
 
 	pthread_mutex_t lock;
-	bool opened, has_symbols, has_stubs, has_extents, looked_for_debug;
+	bool opened, has_symbols, has_stubs, has_extents, looked_for_debug, looked_for_go;
 	bool is_damaged;
 	size_t copied_names;
 	uint64_t text, stext, etext, edata; /* the values of those marker symbols, or 0 */
@@ -72,6 +73,7 @@ struct sym_file {
 	UT_VECTOR(struct sym_mark) marks;
 	struct sym_file *debug;
 	struct sym_dwarf *dwarf;
+	struct sym_go *go;
 	struct ut_pool strings;
 };
 

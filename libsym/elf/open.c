@@ -6,6 +6,7 @@
 
 #include "libsym/catalog.h"
 #include "libsym/elf/list.h"
+#include "libsym/jit/dump.h"
 #include "libutil/compress.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -56,17 +57,16 @@ static void read_list(struct sym_file *file, int fd)
 
 /* libelf is given the mapping, not the descriptor: a profile can have more images than a process
  * may have open files. */
-static void map_elf(struct sym_file *file, int fd)
+static bool map_file(struct sym_file *file, int fd)
 {
 	size_t size = (size_t)lseek(fd, 0, SEEK_END);
 	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (mapping == MAP_FAILED) {
 		file->failure = "it is too large to map into memory";
-		return;
+		return false;
 	}
 	file->contents = ut_cursor(mapping, size, false);
-	file->elf = elf_memory(mapping, size);
-	sym_elf_read_headers(file);
+	return true;
 }
 
 static void read_contents(struct sym_file *file, int fd)
@@ -81,7 +81,13 @@ static void read_contents(struct sym_file *file, int fd)
 		ut_read(fd, magic, sizeof(magic), 0);
 	}
 	if (!memcmp(magic, ELFMAG, SELFMAG)) {
-		map_elf(file, fd);
+		if (map_file(file, fd)) {
+			file->elf = elf_memory((char *)file->contents.at, ut_left(&file->contents));
+			sym_elf_read_headers(file);
+		}
+	} else if (file->role == SYM_ROLE_JIT && sym_has_dump_magic(magic)) {
+		if (map_file(file, fd))
+			sym_dump_read(file);
 	} else if (file->role == SYM_ROLE_KERNEL || file->role == SYM_ROLE_JIT) {
 		read_list(file, fd);
 	} else {
@@ -127,6 +133,8 @@ void sym_file_destroy(struct sym_file *file)
 	ut_pool_free(&file->strings);
 	free(file->segments.at);
 	free(file->sections.at);
+	sym_dump_destroy(file->dump);
+	free(file->go);
 	free(file->list_text);
 	free(file->module_names.at);
 	free(file->module_starts.at);

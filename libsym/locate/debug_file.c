@@ -7,6 +7,7 @@
 #include "libsym/catalog.h"
 #include "libsym/elf/open.h"
 #include "libsym/elf/symtab.h"
+#include "libsym/go/functions.h"
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/search.h"
 #include "libsym/names.h"
@@ -173,6 +174,8 @@ void sym_file_load_symbols(struct sym_file *file)
 			}
 		}
 	}
+	if (file->role == SYM_ROLE_PROGRAM && !file->debug && !sym_section_named(file, ".symtab"))
+		sym_go_add_symbols(file);
 	sym_file_release_pages(file);
 	ut_sort_keyed(&file->marks);
 	sym_table_finish(&file->symbols, file->role != SYM_ROLE_PROGRAM);

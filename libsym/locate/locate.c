@@ -2,6 +2,7 @@
 
 #include "libsym/catalog.h"
 #include "libsym/locate/candidates.h"
+#include "libsym/locate/generated.h"
 #include "libsym/locate/host.h"
 #include "libsym/locate/kernel.h"
 #include "libutil/file.h"
@@ -32,36 +33,6 @@ static void locate_vdso(struct sym_image *image)
 			"only the machine that made the recording, or its `perf archive`, has this vDSO");
 }
 
-/* A pid means nothing on another machine, or after a reboot. */
-static struct sym_file *try_perf_map(struct sym_image *image)
-{
-	const struct sym_record *record = &image->record;
-	const char *root = image->catalog->root;
-	UT_AUTO char *path = ut_format("/tmp/perf-%u.map", record->pid);
-	struct stat status;
-	if (!(root && *root) && !stat(path, &status) &&
-	    (!(record->flags & SYM_THIS_HOST) ||
-	     (record->recorded_by && (record->recorded_by < sym_boot_time()) !=
-					     (ut_nanoseconds(status.st_mtim) < sym_boot_time())))) {
-		sym_set_fault(image, SYM_MISSING_JIT_MAP,
-			      "this machine's %s is not of the recorded process; put the recorded one in "
-			      "DIR/tmp, and use --root=DIR",
-			      path);
-		return NULL;
-	}
-	return sym_try_in_root(image, path, SYM_ROLE_JIT);
-}
-
-static void locate_jit(struct sym_image *image)
-{
-	image->file = image->record.detail ? sym_try_given(image, image->record.detail, SYM_ROLE_JIT)
-					   : try_perf_map(image);
-	if (!image->file)
-		sym_set_fault(image, SYM_MISSING_JIT_MAP,
-			      "generated code needs /tmp/perf-PID.map (node --perf-basic-prof, java "
-			      "-XX:+DumpPerfMapAtExit) or OProfile's .jo file");
-}
-
 struct sym_file *sym_image_file(struct sym_image *image)
 {
 
@@ -72,7 +43,7 @@ struct sym_file *sym_image_file(struct sym_image *image)
 	switch (image->record.kind) {
 	case SYM_PROGRAM: locate_program(image); break;
 	case SYM_VDSO: locate_vdso(image); break;
-	case SYM_JIT: locate_jit(image); break;
+	case SYM_JIT: sym_locate_generated(image); break;
 	case SYM_VMLINUX: sym_locate_kernel(image); break;
 	case SYM_MODULE: sym_locate_module(image); break;
 	case SYM_HYPERVISOR: sym_locate_hypervisor(image); break;

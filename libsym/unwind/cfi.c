@@ -15,13 +15,20 @@ struct sym_cfi {
 	bool looked_for_debug;
 };
 
+struct sym_cfi *sym_cfi_of(Elf *elf)
+{
+	struct sym_cfi cfi = {.elf = elf, .eh_frame = dwarf_getcfi_elf(elf)};
+	return ut_copy(&cfi, sizeof(cfi));
+}
+
 struct sym_cfi *sym_cfi_open(struct sym_file *file)
 {
 	UT_AUTO_FD int fd = -1;
-	struct sym_cfi cfi = {.file = file, .elf = sym_file_private_elf(file, &fd)};
-	elf_cntl(cfi.elf, ELF_C_FDREAD);
-	cfi.eh_frame = dwarf_getcfi_elf(cfi.elf);
-	return ut_copy(&cfi, sizeof(cfi));
+	Elf *elf = sym_file_private_elf(file, &fd);
+	elf_cntl(elf, ELF_C_FDREAD);
+	struct sym_cfi *cfi = sym_cfi_of(elf);
+	cfi->file = file;
+	return cfi;
 }
 
 void sym_cfi_close(struct sym_cfi *cfi)
@@ -34,7 +41,7 @@ void sym_cfi_close(struct sym_cfi *cfi)
 
 static Dwarf_CFI *debug_frame(struct sym_cfi *cfi)
 {
-	if (!cfi->looked_for_debug) {
+	if (cfi->file && !cfi->looked_for_debug) {
 		cfi->looked_for_debug = true;
 		SYM_HOLD(cfi->file);
 		struct sym_file *holder =

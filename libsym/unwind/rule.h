@@ -45,12 +45,19 @@ extern const struct sym_abi sym_abis[SYM_OTHER_MACHINE];
 /* cfi.c: the call frame information of one file, for one thread. */
 struct sym_cfi;
 struct sym_cfi *sym_cfi_open(struct sym_file *file);
+/* For the .eh_frame of ELF, which it takes over. */
+struct sym_cfi *sym_cfi_of(Elf *elf);
 void sym_cfi_close(struct sym_cfi *cfi);
 /* Fills in RULE, whose machine is set. Expressions are kept in POOL. */
 bool sym_cfi_rule(struct sym_cfi *cfi, uint64_t address, struct ut_pool *pool, struct sym_rule *rule);
 
 /* fixed.c: leaves RULE alone if it fails. */
 bool sym_fixed_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule);
+
+/* runtimes.c */
+bool sym_generated_rule(struct sym_image *image, uint64_t address, struct ut_pool *pool,
+			struct sym_rule *rule);
+bool sym_go_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule);
 
 /* exidx.c */
 bool sym_exidx_rule(const struct sym_file *file, uint64_t address, struct sym_rule *rule);

@@ -10,13 +10,14 @@ struct open_file {
 };
 
 struct sym_unwinder {
+	uint8_t native;
 	UT_MAP(struct open_file) files;
 	struct ut_pool rules; /* a program has few distinct ones, so they stay in the cache */
 };
 
-struct sym_unwinder *sym_unwinder_create(void)
+struct sym_unwinder *sym_unwinder_create(enum sym_machine native)
 {
-	return ut_alloc(1, sizeof(struct sym_unwinder));
+	return ut_copy(&(struct sym_unwinder){.native = (uint8_t)native}, sizeof(struct sym_unwinder));
 }
 
 void sym_unwinder_destroy(struct sym_unwinder *unwinder)
@@ -41,28 +42,44 @@ static void put_saved_first(struct sym_rule *rule)
 	}
 }
 
-const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct sym_image *image,
-					 uint64_t address)
+static uint8_t machine_of(const struct sym_file *file)
 {
+	uint8_t machine = 0;
+	while (machine < SYM_OTHER_MACHINE &&
+	       sym_abis[machine].elf_machine !=
+		       (file->header.e_machine == EM_PPC ? EM_PPC64 : file->header.e_machine))
+		machine++;
+	return machine;
+}
+
+static bool find_rule(struct sym_unwinder *unwinder, struct sym_image *image, uint64_t address,
+		      struct sym_rule *rule)
+{
+	if (image->record.kind == SYM_JIT)
+		return rule->machine != SYM_OTHER_MACHINE &&
+		       sym_generated_rule(image, address, &unwinder->rules, rule);
 	bool has_tables = image->record.kind == SYM_PROGRAM || image->record.kind == SYM_VDSO;
 	struct sym_file *file = has_tables ? sym_image_file(image) : NULL;
-	if (!file || !sym_address_of_offset(file, address, &address))
-		return NULL;
-	uint8_t machine = 0;
-	while (sym_abis[machine].elf_machine !=
-	       (file->header.e_machine == EM_PPC ? EM_PPC64 : file->header.e_machine))
-		if (++machine == SYM_OTHER_MACHINE)
-			return NULL;
+	if (!file || !sym_address_of_offset(file, address, &address) ||
+	    (rule->machine = machine_of(file)) == SYM_OTHER_MACHINE)
+		return false;
 	struct open_file *open = ut_map_put(&unwinder->files, file);
 	if (!open->cfi)
 		open->cfi = sym_cfi_open(file);
-	struct sym_rule rule = {.machine = machine};
-	if (!sym_cfi_rule(open->cfi, address, &unwinder->rules, &rule)) {
-		rule = (struct sym_rule){.machine = machine};
-		if (!sym_fixed_rule(file, address, &rule) &&
-		    (machine != SYM_ARM || !sym_exidx_rule(file, address, &rule)))
-			return NULL;
-	}
+	/* Go's own tables know where a stack starts, which its DWARF does not. */
+	if (sym_go_rule(file, address, rule) || sym_cfi_rule(open->cfi, address, &unwinder->rules, rule))
+		return true;
+	*rule = (struct sym_rule){.machine = rule->machine};
+	return sym_fixed_rule(file, address, rule) ||
+	       (rule->machine == SYM_ARM && sym_exidx_rule(file, address, rule));
+}
+
+const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct sym_image *image,
+					 uint64_t address)
+{
+	struct sym_rule rule = {.machine = unwinder->native};
+	if (!find_rule(unwinder, image, address, &rule))
+		return NULL;
 	put_saved_first(&rule);
 	size_t size = offsetof(struct sym_rule, recipes) + rule.count * sizeof(*rule.recipes);
 	return (const void *)ut_pool_put(&unwinder->rules, (const char *)&rule, size)->text;

@@ -12,7 +12,8 @@ void sym_thread_start(struct sym_thread *thread, struct ut_cursor stack);
 struct sym_unwinder; /* for one thread at a time */
 struct sym_rule;
 
-struct sym_unwinder *sym_unwinder_create(void);
+/* Generated code is taken to be for the NATIVE machine. */
+struct sym_unwinder *sym_unwinder_create(enum sym_machine native);
 void sym_unwinder_destroy(struct sym_unwinder *unwinder);
 
 /* The rule at ADDRESS of IMAGE, or NULL if it has none. It lives as long as the unwinder. */
@@ -28,5 +29,7 @@ bool sym_rule_has_bare_frame(const struct sym_rule *rule);
 
 /* Turns THREAD into its caller. */
 enum sym_step sym_rule_step(const struct sym_rule *rule, struct sym_thread *thread);
+/* The same without a rule, if the frame pointer lies in the dump and above the sp. */
+enum sym_step sym_follow_frame_pointer(struct sym_thread *thread);
 
 #endif

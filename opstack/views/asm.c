@@ -105,6 +105,10 @@ static void append_target(const struct page *page, const struct sym_disassembly 
 {
 	if (words->symbol) {
 		append_name(page, words->symbol, 0, text);
+	} else if (words->has_target && sym_image_record(image_of(page))->flags & SYM_DUMPED &&
+		   words->target - page->code.start >= page->code.end - page->code.start) {
+		ut_append(text, "%" PRIx64,
+			  words->target + page->code.shift); /* its neighbours in the dump are not those */
 	} else if (words->has_target) {
 		struct sym_place place = sym_image_place(image_of(page), words->target);
 		bool is_own = words->target >= page->code.start && words->target < page->code.end;

@@ -91,7 +91,7 @@ static struct colour colour_of(const struct flame *flame, const struct box *box,
 	if (figures->is_comparison)
 		return colour_of_change(0xeeeeee, change_of(flame, box) / UT_MAX(flame->largest_change, 1));
 	/* Neighbours differ a little, and a function has the same shade wherever it is. */
-	return colour_of_layer(report_node(flame->report, box->node)->name->image->layer,
+	return colour_of_layer(colour_layer(report_node(flame->report, box->node)->name->image),
 			       0.5 * (double)(ut_hash(name, strlen(name), 0) % 100) / 100);
 }
 
@@ -167,15 +167,16 @@ static void put_box(struct flame *flame, const struct box *box)
 static void put_legend(const struct flame *flame, size_t y)
 {
 	const struct cg_figures *figures = flame->report->figures;
-	bool is_used[SYM_LAYER_COUNT] = {0};
+	bool is_used[COLOUR_LAYERS] = {0};
 	ut_each (node, &figures->nodes)
-		is_used[node->name->image->layer] |= node->name->form != CG_OWNER;
-	for (unsigned i = 0, x = LEFT; i < (figures->is_comparison ? 2 : SYM_LAYER_COUNT); i++) {
+		is_used[colour_layer(node->name->image)] |= node->name->form != CG_OWNER;
+	for (unsigned i = 0, x = LEFT; i < (figures->is_comparison ? 2 : COLOUR_LAYERS); i++) {
 		if (!figures->is_comparison && !is_used[i])
 			continue;
 		struct colour colour =
 			figures->is_comparison ? colour_of_change(0, i ? -1 : 1) : colour_of_layer(i, 0.2);
-		const char *meaning = figures->is_comparison ? (i ? "shrank" : "grew") : sym_layer_names[i];
+		const char *layer = i == COLOUR_GENERATED ? "generated" : sym_layer_names[i];
+		const char *meaning = figures->is_comparison ? (i ? "shrank" : "grew") : layer;
 		ut_printf(flame->report->out,
 			  "<rect x=\"%u\" y=\"%zu\" width=\"12\" height=\"12\" fill=\"%s\"/><text x=\"%u\" "
 			  "y=\"%zu\">%s</text>\n",

@@ -114,8 +114,8 @@ static Agraph_t *cluster_of(struct picture *picture, const struct cg_image *imag
 			*cluster != picture->graph && (image->layer == SYM_XEN || image->layer == SYM_KERNEL);
 		if (!is_region && report->query->group_by != CG_BY_IMAGE) {
 			*cluster = add_cluster(picture, *cluster, report_image_label(report, image),
-					       colour_of_layer(image->layer, 0.9),
-					       colour_of_layer(image->layer, 0));
+					       colour_of_layer(colour_layer(image), 0.9),
+					       colour_of_layer(colour_layer(image), 0));
 			set(*cluster, "penwidth", "1");
 		}
 	}

@@ -187,7 +187,7 @@ static void step_from(struct sym_image *image, uint64_t address)
 
 static void fuzz_unwind(const uint8_t *data, size_t size)
 {
-	unwinder = sym_unwinder_create();
+	unwinder = sym_unwinder_create(SYM_X86_64);
 	stack = ut_cursor(data, size, false);
 	with_image(data, size, SYM_PROGRAM, step_from);
 	sym_unwinder_destroy(unwinder);

@@ -2,6 +2,7 @@
 
 #include "libcg/model/needs.h"
 #include "libcg/model/profile.h"
+#include "libsym/generated.h"
 #include "libsym/names.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"
@@ -33,6 +34,8 @@ int cg_compare_builds(const struct cg_build *a, const struct cg_build *b)
 static const char *identity_of(struct cg_name_table *table, const struct cg_build *build)
 {
 	const struct sym_record *record = sym_image_record(build->image);
+	if (record->flags & SYM_INJECTED)
+		return ut_intern(&table->strings, "");
 	if (record->build_id || record->kind == SYM_GIVEN)
 		return ut_intern(&table->strings, record->build_id);
 	/* Generated code goes by name in any case, and what has no file has no names. */
@@ -195,7 +198,8 @@ static bool is_program(const struct cluster *cluster)
 {
 	const struct sym_record *record = sym_image_record(cluster->leader->image);
 	return !cluster->joined && record->layer == SYM_APPS && record->name[0] != '[' &&
-	       strcmp(record->path, "anon") != 0 && !is_library(record->name);
+	       strcmp(sym_image_path(cluster->leader->image), SYM_GENERATED_PATH) != 0 &&
+	       !is_library(record->name);
 }
 
 static bool share_domain(const struct cluster *a, const struct cluster *b)

@@ -69,6 +69,7 @@ struct pf_decoder {
 
 	/* Of the sample in hand. */
 	const struct pf_sampler *sampler;
+	uint64_t time;
 	ut_u32s frames;
 	struct cg_faults faults;
 

@@ -55,7 +55,7 @@ enum pf_raw_meaning { PF_OWN_TASK, PF_OTHER_TASK, PF_TASK_STATE, PF_INTERRUPT_FL
 struct pf_attr {
 	uint32_t type;
 	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;
-	uint32_t max_stack;
+	uint32_t max_stack, clock;
 	const char *name;  /* NULL if none was recorded */
 	uint32_t event;	   /* in the profile; CG_NONE until the first samples are decoded */
 	enum pf_role role; /* likewise */

@@ -1,16 +1,19 @@
 #include "libcg/read/perf/machine.h"
 
-#include <fnmatch.h>
+#include <libgen.h>
 #include <sys/sysmacros.h>
 
+#include "libcg/read/perf/mappings.h"
 #include "libsym/names.h"
-#include "libutil/parallel.h"
 #include "libutil/text.h"
 
 void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struct cg_loader *loader,
 		     struct sym_catalog *catalog)
 {
 	*machine = (struct pf_machine){.header = header, .loader = loader, .catalog = catalog};
+	machine->generated.catalog = catalog;
+	UT_AUTO char *path = ut_strdup(loader->path);
+	machine->directory = ut_intern(&header->strings, dirname(path));
 	machine->unknown = sym_catalog_unknown(catalog);
 	machine->xen = sym_catalog_xen(catalog, loader->domain);
 	machine->kernel_record = (struct sym_record){.path = "[kernel.kallsyms]",
@@ -33,6 +36,7 @@ void pf_machine_free(struct pf_machine *machine)
 	ut_map_free(&machine->processes);
 	ut_map_free(&machine->threads);
 	ut_map_free(&machine->guests);
+	pf_generated_free(&machine->generated);
 	pf_spaces_free(&machine->spaces);
 	free(machine->modules.states.at);
 	free(machine->programs.at);
@@ -88,18 +92,12 @@ void pf_machine_ready(struct pf_machine *machine)
 						       machine->loader->profile->options.symbols.xen;
 }
 
-struct mapped {
-	uint32_t pid;
-	uint64_t start, size, offset;
-	struct sym_record record;
-};
-
 static const char *anchor_after(const char *name)
 {
 	return ut_ends_with(name, "_stext") ? "_stext" : "_text";
 }
 
-static void map_kernel(struct pf_machine *machine, const struct mapped *mapped, uint32_t type)
+static void map_kernel(struct pf_machine *machine, const struct pf_mapped *mapped, uint32_t type)
 {
 	enum { LARGEST_KERNEL = 1 << 28 };
 	/* The offset is the anchor's address, or 0 if the kernel hid that. */
@@ -115,7 +113,7 @@ static void map_kernel(struct pf_machine *machine, const struct mapped *mapped, 
 	pf_machine_ready(machine);
 }
 
-static void map_in_kernel(struct pf_machine *machine, const struct mapped *mapped, struct pf_moment moment)
+static void map_in_kernel(struct pf_machine *machine, const struct pf_mapped *mapped, struct pf_moment moment)
 {
 	struct pf_state state = latest(&machine->modules);
 	struct pf_mapping mapping = {sym_catalog_image(machine->catalog, &mapped->record), -mapped->start};
@@ -125,7 +123,7 @@ static void map_in_kernel(struct pf_machine *machine, const struct mapped *mappe
 	advance(&machine->modules, state, moment);
 }
 
-static void map_module(struct pf_machine *machine, struct mapped *mapped, struct pf_moment moment)
+static void map_module(struct pf_machine *machine, struct pf_mapped *mapped, struct pf_moment moment)
 {
 	UT_AUTO char *name = sym_module_name(mapped->record.path);
 	if (!name) /* such as the entry trampoline, which is a part of the kernel */
@@ -146,7 +144,7 @@ static void map_module(struct pf_machine *machine, struct mapped *mapped, struct
 	map_in_kernel(machine, mapped, moment);
 }
 
-static void map_guest(struct pf_machine *machine, const struct mapped *mapped)
+static void map_guest(struct pf_machine *machine, const struct pf_mapped *mapped)
 {
 	const char *name = mapped->record.path;
 	if (!ut_starts_with(name, "[guest.kernel.kallsyms") || !mapped->offset)
@@ -159,146 +157,13 @@ static void map_guest(struct pf_machine *machine, const struct mapped *mapped)
 		(struct pf_guest){(uint32_t)pid, anchor_after(name), mapped->offset};
 }
 
-/* The latest that TIME of the recording can have been, in nanoseconds since 1970; 0 if unknown. */
-static uint64_t latest_date_of(const struct pf_machine *machine, uint64_t time)
+static void add_user_mapping(struct pf_machine *machine, struct pf_mapped *mapped, bool is_data,
+			     struct pf_moment moment)
 {
-	/* Time stamps are coarse, archives round them to seconds, and perf's clock drifts. */
-	enum { TICK = 20000000, SECOND = 1000000000, DRIFT = 1000 };
-	const struct pf_header *header = machine->header;
-	uint64_t saved = machine->loader->modified;
-	if (time && header->clock_origin)
-		return header->clock_origin + time + TICK;
-	if (!time || time > header->last_sample_time || !(saved % SECOND))
-		return 0;
-	uint64_t before_end = header->last_sample_time - time;
-	return saved - UT_MIN(saved, before_end - before_end / DRIFT) + TICK;
-}
-
-static void note_path(struct pf_machine *machine, struct sym_image *image, struct pf_moment moment)
-{
-	struct pf_path *path = ut_map_put(&machine->paths, sym_image_record(image)->path);
-	if (path->newest == image)
-		return;
-	bool is_listed = false, is_known_file = false;
-	ut_each (known, &path->images) {
-		is_listed |= *known == image;
-		is_known_file |= sym_are_one_file(*known, image);
-	}
-	if (path->newest && !sym_are_one_file(path->newest, image)) {
-		path->has_several_files = true;
-		path->are_contemporaries |= is_known_file || !moment.time;
-	}
-	path->newest = image;
-	if (is_listed)
-		return;
-	ut_push(&path->images, image);
-	bool is_in_place = sym_image_is_in_place(image);
-	machine->has_moved_files |= !is_in_place;
-	machine->has_files_here |= is_in_place;
-}
-
-void pf_machine_compare_files(struct pf_machine *machine)
-{
-	ut_each (path, &machine->paths) {
-		if (!path->has_several_files)
-			continue;
-		ut_stop_background();
-		sym_set_rivals(path->images.at, path->images.count,
-			       path->are_contemporaries ? NULL : path->newest);
-		path->has_several_files = false;
-	}
-}
-
-static struct sym_image *mapped_file(struct pf_machine *machine, struct mapped *mapped, bool is_data,
-				     struct pf_moment moment)
-{
-	struct sym_record *record = &mapped->record;
-	if (record->build_id && !(record->flags & SYM_LISTED_ID)) /* which is all that identifies the file */
-		record->recorded_by = 0;
-	struct sym_image *image = sym_catalog_image(machine->catalog, record);
-	if (is_data)
-		return image;
-	image = sym_image_mapped(image,
-				 (struct sym_mapping){mapped->start, mapped->start + mapped->size,
-						      latest_date_of(machine, moment.time), mapped->pid});
-	if (record->inode && !(record->flags & SYM_DELETED))
-		note_path(machine, image, moment);
-	return image;
-}
-
-static struct pf_mapping user_mapping(struct pf_machine *machine, struct mapped *mapped, bool is_data,
-				      struct pf_moment moment)
-{
-	struct sym_record *record = &mapped->record;
-	if (!strcmp(record->path, "[vdso]")) {
-		bool is_high = mapped->start > UINT32_MAX,
-		     is_native = is_high || !machine->header->arch || !strstr(machine->header->arch, "64");
-		*record = (struct sym_record){.path = record->path,
-					      .kind = SYM_VDSO,
-					      .base = is_high ? UINT64_MAX : 0,
-					      .build_id = is_native ? record->build_id : NULL,
-					      .origin = record->origin,
-					      .domain = record->domain};
-		return (struct pf_mapping){sym_catalog_image(machine->catalog, record), -mapped->start};
-	}
-	if (!sym_is_anonymous(record->path))
-		return (struct pf_mapping){mapped_file(machine, mapped, is_data, moment),
-					   mapped->offset - mapped->start};
-	/* A perf that was killed names no host, but the inodes of its files can show that it is this one. */
-	bool is_here = machine->header->host
-			       ? record->flags & SYM_THIS_HOST && record->origin != SYM_ORIGIN_ELSEWHERE
-			       : machine->has_files_here;
-	*record = (struct sym_record){.path = "anon",
-				      .kind = SYM_JIT,
-				      .pid = mapped->pid,
-				      .domain = record->domain,
-				      .recorded_by = record->recorded_by,
-				      .flags = is_here ? SYM_THIS_HOST : 0};
-	return (struct pf_mapping){sym_catalog_image(machine->catalog, record), 0};
-}
-
-/* How likely it is that IMAGE is the program of a process called COMM. */
-static int likeness(const struct sym_image *image, const char *comm)
-{
-	const char *name = image ? sym_image_record(image)->name : NULL;
-	if (!name)
-		return -1;
-	bool is_library = !fnmatch("*.so", name, 0) || !fnmatch("*.so.[0-9]*", name, 0);
-	return is_library ? 0 : 1 + (comm && ut_starts_with(name, comm));
-}
-
-/* After an exec, the program is the first file to be mapped as code. But for a process that already ran,
- * perf lists the mappings by address. */
-static void note_program(struct pf_machine *machine, uint32_t pid, uint32_t number, struct sym_image *image,
-			 struct pf_moment moment)
-{
-	struct sym_image **program = &machine->programs.at[number];
-	const char *comm = latest(ut_map_get(&machine->threads, pid)).comm;
-	if (!*program || (!moment.time && likeness(image, comm) > likeness(*program, comm)))
-		*program = image;
-}
-
-static void map_in_process(struct pf_machine *machine, struct mapped *mapped, bool is_data,
-			   struct pf_moment moment)
-{
-	struct pf_spaces *spaces = &machine->spaces;
-	struct pf_mapping mapping = user_mapping(machine, mapped, is_data, moment);
 	struct pf_history *history = ut_map_put(&machine->processes, mapped->pid);
 	struct pf_state state = latest(history);
-	uint64_t start = mapped->start, end = start + mapped->size;
-	if (is_data)
-		state.data = pf_space_map(spaces, state.data, start, end, &mapping);
-	/* A JIT compiler makes its pages writable for a while, though calls from them are under way. */
-	const struct pf_mapping *covered = pf_space_find(spaces, state.code, start);
-	bool is_jit_at_work = mapped->record.kind == SYM_JIT && covered && covered->image == mapping.image;
-	if (!is_data || (!is_jit_at_work && !pf_space_is_free(spaces, state.code, start, end)))
-		state.code = pf_space_map(spaces, state.code, start, end, is_data ? NULL : &mapping);
-	if (!state.program) {
-		state.program = (uint32_t)machine->programs.count;
-		ut_push(&machine->programs, NULL);
-	}
-	if (!is_data && mapped->record.kind == SYM_PROGRAM)
-		note_program(machine, mapped->pid, state.program, mapping.image, moment);
+	mapped->comm = latest(ut_map_get(&machine->threads, mapped->pid)).comm;
+	pf_map_in_process(machine, &state, mapped, is_data, moment);
 	advance(history, state, moment);
 }
 
@@ -338,8 +203,8 @@ static void read_path(struct pf_machine *machine, struct ut_cursor in, struct sy
 static bool apply_mmap(struct pf_machine *machine, struct pf_record record, struct pf_moment moment)
 {
 	struct ut_cursor *in = &record.body;
-	struct mapped mapped = {.pid = ut_u32_at(ut_slice(in, 8), 0),
-				.record = {.kind = SYM_PROGRAM, .domain = machine->loader->domain}};
+	struct pf_mapped mapped = {.pid = ut_u32_at(ut_slice(in, 8), 0),
+				   .record = {.kind = SYM_PROGRAM, .domain = machine->loader->domain}};
 	mapped.start = ut_u64(in);
 	mapped.size = ut_u64(in);
 	mapped.offset = ut_u64(in);
@@ -359,7 +224,7 @@ static bool apply_mmap(struct pf_machine *machine, struct pf_record record, stru
 	else if (mode == PF_KERNEL)
 		map_module(machine, &mapped, moment);
 	else
-		map_in_process(machine, &mapped, record.misc & PF_MISC_DATA_MAPPING, moment);
+		add_user_mapping(machine, &mapped, record.misc & PF_MISC_DATA_MAPPING, moment);
 	return true;
 }
 
@@ -381,6 +246,7 @@ static bool apply_comm(struct pf_machine *machine, struct pf_record record, stru
 		struct pf_history *history = ut_map_put(&machine->processes, pid);
 		struct pf_state state = latest(history);
 		state.program = (uint32_t)machine->programs.count;
+		state.generator = 0;
 		ut_push(&machine->programs, NULL);
 		advance(history, state, moment);
 	}
@@ -398,6 +264,12 @@ static bool apply_fork(struct pf_machine *machine, struct pf_record record, stru
 	if (pid != parent) {
 		struct pf_state state = latest(
 			record.misc & PF_MISC_MADE_UP_FORK ? NULL : ut_map_get(&machine->processes, parent));
+		if (state.generator) {
+			state.generator =
+				pf_fork_generator(&machine->generated, state.generator, pid, moment.time);
+			/* Frames are cached by the number of their space, and the child's may differ. */
+			state.code = pf_space_map(&machine->spaces, state.code, 0, 1, NULL);
+		}
 		advance(ut_map_put(&machine->processes, pid), state, moment);
 	}
 	return true;
@@ -406,7 +278,7 @@ static bool apply_fork(struct pf_machine *machine, struct pf_record record, stru
 static bool apply_ksymbol(struct pf_machine *machine, struct ut_cursor in, struct pf_moment moment)
 {
 	enum { IS_BPF = 1, UNREGISTERS = 1 };
-	struct mapped mapped = {.start = ut_u64(&in)};
+	struct pf_mapped mapped = {.start = ut_u64(&in)};
 	mapped.size = ut_u32(&in);
 	uint16_t type = ut_u16(&in), flags = ut_u16(&in);
 	UT_AUTO char *name = ut_copy(in.at, ut_text_length(&in));
@@ -457,6 +329,7 @@ struct pf_view pf_machine_view(const struct pf_machine *machine, uint32_t pid, u
 	struct pf_state process = state_at(ut_map_get(&machine->processes, pid), moment, &view);
 	view.code = process.code;
 	view.data = process.data;
+	view.generator = process.generator;
 	view.app = machine->programs.at[process.program];
 	view.modules = state_at(&machine->modules, moment, &view).code;
 	view.comm = state_at(ut_map_get(&machine->threads, tid), moment, &view).comm;

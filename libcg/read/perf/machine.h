@@ -2,8 +2,7 @@
 #ifndef CG_PERF_MACHINE_H
 #define CG_PERF_MACHINE_H
 
-#include "libcg/read/perf/header.h"
-#include "libcg/read/perf/space.h"
+#include "libcg/read/perf/generated.h"
 
 /* Records happen in the order of their times, and at one time in the order of the file. */
 struct pf_moment {
@@ -22,6 +21,7 @@ struct pf_state {
 	/* Two spaces, so that the many data mappings do not disturb what is cached about code. */
 	uint32_t code, data;
 	uint32_t program; /* a number in the machine's `programs` */
+	uint32_t generator;
 };
 
 struct pf_history {
@@ -50,12 +50,14 @@ struct pf_machine {
 	struct cg_loader *loader;
 	struct sym_catalog *catalog;
 	struct pf_spaces spaces;
+	struct pf_generated generated;
 	UT_MAP(struct pf_history) processes, threads;
 	struct pf_history modules;
 	UT_VECTOR(struct sym_image *) programs; /* entry 0 is none */
 	UT_MAP(struct pf_guest) guests;
 	UT_MAP(struct pf_path) paths;
-	bool has_moved_files; /* so that which file ran may depend on mappings that are yet to come */
+	const char *directory; /* of the recording */
+	bool has_moved_files;  /* so that which file ran may depend on mappings that are yet to come */
 	bool has_files_here;
 	struct sym_record kernel_record;
 	uint64_t kernel_start, kernel_size; /* the size is 0 if the kernel has no mapping */
@@ -67,7 +69,7 @@ struct pf_machine {
 /* What a thread saw at some moment, and for how long that holds. */
 struct pf_view {
 	struct pf_moment since, until;
-	uint32_t code, data, modules;
+	uint32_t code, data, modules, generator;
 	const char *comm;
 	struct sym_image *app;
 };
@@ -85,9 +87,6 @@ static inline bool pf_changes_machine(uint32_t type)
 bool pf_machine_apply(struct pf_machine *machine, struct pf_record record, struct pf_moment moment);
 /* Call after a run of records, before looking anything up. */
 void pf_machine_ready(struct pf_machine *machine);
-
-/* Call once all mappings are known, while no other thread names anything. */
-void pf_machine_compare_files(struct pf_machine *machine);
 
 /* These two may be called from several threads, while no record is applied. */
 struct pf_view pf_machine_view(const struct pf_machine *machine, uint32_t pid, uint32_t tid,

@@ -8,6 +8,7 @@
 #include "libcg/model/event_names.h"
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/mappings.h"
 #include "libcg/read/perf/registers.h"
 #include "libcg/read/perf/scales.h"
 #include "libcg/read/perf/waits/waits.h"
@@ -121,6 +122,9 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 		reader->has_chunks_in_memory |= chunk->bytes != NULL;
 		bool must_wait = reader->scanner && reader->recording.machine.has_moved_files &&
 				 !reader->is_directory && !reader->has_chunks_in_memory;
+		/* A runtime's files are whole only once the live stream has ended. */
+		must_wait |= reader->scanner && reader->recording.machine.generated.is_read_early &&
+			     reader->recording.header.is_stream && !reader->loader->is_seekable;
 		must_wait |= reader->scanner && pf_runs_backwards(&reader->recording.header);
 		if (!must_wait && chunk->latest <= findings->safe_time && reader->due.count < limit)
 			ut_push(&reader->due, *chunk);
@@ -151,6 +155,7 @@ static void prepare_turn(struct reader *reader)
 	if (!reader->due.count)
 		return;
 	name_events(reader);
+	pf_read_dumps(&recording->machine.generated, &recording->header, reader->loader);
 	recording->is_timed = pf_is_timed(&recording->header);
 	recording->native = pf_native_machine(&recording->header);
 	if (!recording->first_time && reader->findings.first_time != UINT64_MAX)

@@ -8,7 +8,8 @@ const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame)
 	struct pf_cached_rule *cached = &decoder->rules.at[frame];
 	if (!cached->is_known) {
 		const struct cg_frame_key *key = &decoder->shard->frames.at[frame].key;
-		decoder->unwinder = decoder->unwinder ? decoder->unwinder : sym_unwinder_create();
+		decoder->unwinder = decoder->unwinder ? decoder->unwinder
+						      : sym_unwinder_create(decoder->recording->native);
 		*cached = (struct pf_cached_rule){
 			sym_unwinder_rule(decoder->unwinder, key->image, key->address), true};
 	}

@@ -8,7 +8,8 @@
 
 struct pf_mapping {
 	struct sym_image *image;
-	uint64_t shift; /* added to an address, it gives the image's */
+	uint64_t shift;	 /* added to an address, it gives the image's */
+	uint32_t number; /* for the space's user: of a program, or of a load */
 };
 
 /* Space 0 is empty. */

@@ -72,8 +72,16 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 			code || is_return
 				? code
 				: pf_space_find(&machine->spaces, decoder->sampler->view.data, plain);
+		struct pf_mapping generated;
+		bool is_lasting = true;
+		if (mapping && decoder->sampler->view.generator &&
+		    sym_image_record(mapping->image)->kind == SYM_JIT) {
+			generated = pf_find_generated(&machine->generated, decoder->sampler->view.generator,
+						      plain, decoder->time, &is_lasting);
+			mapping = &generated;
+		}
 		frame = mapping ? mapped_frame(decoder, mapping, plain, CG_EXACT) : unknown_frame(decoder);
-		if (!code)
+		if (!code || !is_lasting)
 			return frame;
 	}
 	pf_frame_cache_put(&decoder->cache, space, address, frame);
@@ -132,11 +140,15 @@ static void unwind(struct pf_decoder *decoder, const struct pf_sample *sample, s
 			frame = frame_of(decoder, PF_USER, pc, false);
 		if (depth || !has_first)
 			ut_push(&decoder->frames, frame);
-		step = rule ? sym_rule_step(rule, thread) : SYM_STUCK;
+		if (rule)
+			step = sym_rule_step(rule, thread);
+		else /* A runtime's own assembly keeps a frame pointer, as its generated code does. */
+			step = decoder->sampler->view.generator ? sym_follow_frame_pointer(thread)
+								: SYM_STUCK;
 	}
 	if (step == SYM_DUMP_ENDED && sample->dump_is_full)
 		decoder->faults.kinds |= CG_HIT_DUMP_END;
-	else if (step != SYM_OUTERMOST)
+	else if (step != SYM_OUTERMOST && !cg_is_thread_root(decoder->shard, ut_last(&decoder->frames)))
 		decoder->faults.kinds |= CG_LACKS_RULES;
 }
 
@@ -276,6 +288,7 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	bool has_dump =
 		sample->attr->fields & PF_STACK_USER && pf_load_registers(recording->native, sample, &thread);
 	walk.user_limit = has_dump || ut_left(&sample->branches) ? 1 : SIZE_MAX;
+	decoder->time = sample->time;
 	decoder->faults = (struct cg_faults){0};
 	decoder->frames.count = 0;
 	walk.has_seen_ip = !(sample->attr->fields & PF_IP);

@@ -220,15 +220,9 @@ static bool read_folded(struct cg_loader *loader, struct ut_error *error)
 	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
 	if (!catalog)
 		return false;
-	struct sym_record kernel = {.path = "vmlinux",
-				    .kind = SYM_VMLINUX,
-				    .layer = SYM_KERNEL,
-				    .origin = SYM_ORIGIN_ELSEWHERE,
-				    .flags = SYM_HOLDS_MODULES | SYM_HOLDS_XEN | SYM_HOLDS_USER,
-				    .domain = loader->domain};
 	struct census census = take_census(loader);
 	struct state state = {cg_named_image(catalog, "[unknown]", loader->domain),
-			      sym_catalog_image(catalog, &kernel), sym_catalog_unknown(catalog),
+			      cg_addressed_kernel(catalog, loader->domain), sym_catalog_unknown(catalog),
 			      cg_loader_event(loader, (struct cg_event_facts){CG_NAMELESS_EVENT}),
 			      census.stacks && census.with_two_counts == census.stacks};
 	loader->input->format =

@@ -1,0 +1,125 @@
+/* Rules for the code of runtimes: from a jitdump's tables, from Go's, and by the frame pointer. */
+#include "libsym/catalog.h"
+#include "libsym/go/functions.h"
+#include "libsym/jit/dump.h"
+#include "libsym/unwind/rule.h"
+#include "libsym/unwind/unwind.h"
+#include "libutil/text.h"
+
+/* libdw reads tables only from an ELF file. */
+struct wrapper {
+	Elf64_Ehdr header;
+	Elf64_Shdr sections[3];
+	char names[16];
+};
+
+/* The tables' addresses are as if they lay just after the code. */
+static bool dumped_rule(const struct sym_file *file, uint64_t address, struct ut_pool *pool,
+			struct sym_rule *rule)
+{
+	const struct sym_dumped_code *code = sym_dumped_code_at(file->dump, address);
+	if (!code || !code->unwinding.at || sym_is_swapped(file) || sym_abis[rule->machine].word_size != 8)
+		return false;
+	struct ut_cursor in = code->unwinding;
+	uint64_t size = ut_u64(&in), index_size = ut_u64(&in);
+	ut_u64(&in);
+	struct ut_cursor tables = ut_slice(&in, size - index_size);
+	if (!ut_left(&tables))
+		return false;
+	struct wrapper wrapper = {{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+					       file->header.e_ident[EI_DATA], EV_CURRENT},
+				   .e_type = ET_DYN,
+				   .e_machine = file->header.e_machine,
+				   .e_version = EV_CURRENT,
+				   .e_shoff = offsetof(struct wrapper, sections),
+				   .e_ehsize = sizeof(Elf64_Ehdr),
+				   .e_shentsize = sizeof(Elf64_Shdr),
+				   .e_shnum = 3,
+				   .e_shstrndx = 1},
+				  {[1] = {.sh_type = SHT_STRTAB,
+					  .sh_offset = offsetof(struct wrapper, names),
+					  .sh_size = sizeof(wrapper.names)},
+				   [2] = {.sh_name = 1,
+					  .sh_type = SHT_PROGBITS,
+					  .sh_addr = code->address + (code->size + 7) / 8 * 8,
+					  .sh_offset = sizeof(wrapper),
+					  .sh_size = ut_left(&tables)}},
+				  "\0.eh_frame"};
+	ut_bytes bytes = {0};
+	ut_extend(&bytes, (const uint8_t *)&wrapper, sizeof(wrapper));
+	ut_extend(&bytes, tables.at, ut_left(&tables));
+	struct sym_cfi *cfi = sym_cfi_of(elf_memory((char *)bytes.at, bytes.count));
+	bool is_found = sym_cfi_rule(cfi, address, pool, rule);
+	sym_cfi_close(cfi);
+	free(bytes.at);
+	return is_found;
+}
+
+/* For x86, with the return address just above a frame of SIZE bytes. */
+static void set_plain_frame(struct sym_rule *rule, int32_t size)
+{
+	const struct sym_abi *abi = &sym_abis[rule->machine];
+	*rule = (struct sym_rule){.machine = rule->machine,
+				  .count = 1,
+				  .cfa = {.base = abi->sp, .offset = size + abi->word_size}};
+	rule->recipes[0] = (struct sym_recipe){
+		.target = SYM_PC, .base = SYM_CFA, .offset = -abi->word_size, .loads = true};
+}
+
+/* CPython's trampolines without a frame pointer are `sub $8,%rsp; call *%rcx; add $8,%rsp; ret`, perhaps
+ * after an endbr64. Those with one are 3 bytes shorter. */
+static bool trampoline_rule(struct sym_image *image, uint64_t address, struct sym_rule *rule)
+{
+	enum { SIZE = 11, ENDBR_SIZE = 4, WHILE_LOWERED = 6 };
+	struct sym_place place = sym_image_lookup(image, address);
+	uint64_t size = address - place.start + place.reach;
+	if (!place.symbol || !ut_starts_with(place.symbol, "py::") ||
+	    (size != SIZE && size != SIZE + ENDBR_SIZE))
+		return false;
+	set_plain_frame(rule, place.reach > 1 && place.reach <= WHILE_LOWERED + 1 ? 8 : 0);
+	return true;
+}
+
+bool sym_generated_rule(struct sym_image *image, uint64_t address, struct ut_pool *pool,
+			struct sym_rule *rule)
+{
+	if (image->record.flags & SYM_DUMPED)
+		return dumped_rule(image->file, address, pool, rule);
+	return image->record.runtime == SYM_PYTHON && rule->machine == SYM_X86_64 &&
+	       trampoline_rule(image, address, rule);
+}
+
+bool sym_go_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule)
+{
+	enum { LARGEST_FRAME = 1 << 30 };
+	SYM_HOLD(file);
+	struct sym_go_frame frame = sym_go_frame_at(file, address);
+	bool is_plain = frame.is_known && frame.size < LARGEST_FRAME && rule->machine <= SYM_I386;
+	if (is_plain)
+		set_plain_frame(rule, frame.size);
+	rule->is_outermost = frame.is_outermost;
+	return is_plain || frame.is_outermost;
+}
+
+enum sym_step sym_follow_frame_pointer(struct sym_thread *thread)
+{
+	static const uint8_t pointers[SYM_OTHER_MACHINE] = {
+		[SYM_X86_64] = 6, [SYM_I386] = 5, [SYM_AARCH64] = 29};
+	const struct sym_abi *abi = &sym_abis[thread->machine];
+	unsigned pointer = pointers[thread->machine];
+	uint64_t frame = thread->registers[pointer], outer, pc;
+	enum { LARGEST_FRAME = 1 << 20 };
+	if (!pointer || !(thread->known >> pointer & 1) || frame % abi->word_size ||
+	    frame - thread->registers[abi->sp] > LARGEST_FRAME)
+		return SYM_STUCK;
+	enum sym_step step = sym_load(thread, frame + abi->word_size, &pc);
+	if (step != SYM_STEPPED)
+		return step;
+	sym_load(thread, frame, &outer);
+	thread->registers[pointer] = outer;
+	thread->registers[abi->sp] = frame + 2 * (uint64_t)abi->word_size;
+	thread->registers[SYM_PC] = pc & abi->address_mask;
+	thread->known = (uint64_t)1 << pointer | (uint64_t)1 << abi->sp | (uint64_t)1 << SYM_PC;
+	thread->pc_is_exact = false;
+	return SYM_STEPPED;
+}
