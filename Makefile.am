@@ -73,7 +73,6 @@ libsym_libsym_a_SOURCES = \
 	libsym/elf/frames.h \
 	libsym/elf/list.c \
 	libsym/elf/list.h \
-	libsym/elf/needed.c \
 	libsym/elf/open.c \
 	libsym/elf/open.h \
 	libsym/elf/plt.c \
@@ -92,6 +91,8 @@ libsym_libsym_a_SOURCES = \
 	libsym/jit/dump_lines.c \
 	libsym/jit/injected.c \
 	libsym/jit/injected.h \
+	libsym/jit/java.c \
+	libsym/jit/java.h \
 	libsym/jit/runtimes.c \
 	libsym/locate/candidates.c \
 	libsym/locate/candidates.h \
@@ -117,6 +118,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/match.c \
 	libsym/names.c \
 	libsym/names.h \
+	libsym/needed.c \
 	libsym/owner.c \
 	libsym/prefetch.c \
 	libsym/setup.c \
@@ -247,6 +249,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/losses.h \
 	libcg/read/perf/machine.c \
 	libcg/read/perf/machine.h \
+	libcg/read/perf/machine_state.h \
 	libcg/read/perf/mappings.c \
 	libcg/read/perf/mappings.h \
 	libcg/read/perf/perf.c \

@@ -81,6 +81,18 @@ def interpreter(*command: str) -> Callable[[Path], None]:
     return make
 
 
+def dumping_node(path: Path) -> None:
+    """Thousands of small functions, each of which becomes hot and is compiled more than once."""
+    script = ("const all = Array.from({length: 3000}, (_, n) => new Function('rows', `let sum = 0;"
+              " for (const row of rows) sum = (sum * ${n + 3} + row.name.length + row.n) % 1000003; return sum;`));"
+              "for (let round = 0; round < 60; round++) {"
+              " const rows = JSON.parse(JSON.stringify(Array.from({length: 2000}, (_, n) => ({n, name: 'row ' + n}))));"
+              " all.forEach(each => each(rows)); }")
+    if shutil.which("node"):
+        path.parent.mkdir(exist_ok=True)
+        record(path, 10_000, "-k", "mono", "-g", "node", "--perf-prof", "--no-logfile-per-isolate", "--logfile=/dev/null", "-e", script)
+
+
 def short_processes(path: Path) -> None:
     loop = "for i in $(seq 700); do echo 'int f(void);' | gcc -x c -c -o /dev/null - & ls /usr/bin | sort | wc; wait; done"
     record(path, 10_000, "-a", "-g", "sh", "-c", loop)
@@ -130,6 +142,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "node.data": interpreter("node", "--perf-basic-prof", "--no-logfile-per-isolate", "--logfile=/dev/null", "-e",
                              "for (let i = 0; i < 600; i++)"
                              " JSON.parse(JSON.stringify(Array.from({length: 9999}, (_, n) => ({n, s: '' + n})))).sort()"),
+    "jit/node.data": dumping_node,
     "python.data": interpreter("python3", "-c", "import json\nfor _ in range(300): json.loads(json.dumps([{str(n): n / 3} for n in range(9999)]))"),
     "build.data": short_processes,
     "files": many_files,

@@ -5,6 +5,7 @@
 #include <setjmp.h>
 
 #include "libsym/generated.h"
+#include "libsym/jit/java.h"
 #include "libutil/text.h"
 
 enum {
@@ -95,6 +96,11 @@ char *sym_demangle(const char *symbol, enum sym_demangling style)
 {
 	const char *start = symbol + (symbol[0] == '.');
 	size_t length = strcspn(start, "@");
+	char *java = style != SYM_DEMANGLE_NONE && *symbol == 'L' && strlen(symbol) <= MANGLED_LIMIT
+			     ? sym_java_name(symbol)
+			     : NULL;
+	if (java)
+		return java;
 	if (style == SYM_DEMANGLE_NONE || start[0] != '_' || length < 3 || length > MANGLED_LIMIT ||
 	    !strchr("ZRDG", start[1]))
 		return ut_strdup(symbol);
@@ -172,9 +178,9 @@ char *sym_brief_name(const char *name)
 /* Do the compiler's own suffixes fill all from AT on? */
 static bool are_suffixes(const char *at)
 {
-	static const char *const kinds[] = {".isra.",	".constprop.", ".part.",
-					    ".cold",	".lto_priv.",  ".llvm.",
-					    ".__uniq.", ".localalias", ".specialized."};
+	static const char *const kinds[] = {".isra.",	     ".constprop.", ".part.",	".cold",
+					    ".lto_priv.",    ".llvm.",	    ".__uniq.", ".localalias",
+					    ".specialized.", ".abi0"};
 	while (*at) {
 		size_t length = 0;
 		for (size_t i = 0; i < UT_COUNT(kinds); i++)

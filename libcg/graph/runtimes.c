@@ -21,10 +21,11 @@ static const char *cure_for_jvm(enum cg_problem_kind kind)
 
 static const char *cure_for_go(enum cg_problem_kind kind)
 {
-	return kind == CG_BROKEN_STACKS ? "C code without frame pointers hides its callers; build with "
-					  "CGO_CFLAGS='-O2 -fno-omit-frame-pointer'"
-					: "Go's calls cross from one stack to another, which a dump cannot "
-					  "follow; record with perf record -g";
+	return kind == CG_BROKEN_STACKS
+		       ? "assembly or C without frame pointers hides its callers; for cgo, build with "
+			 "CGO_CFLAGS='-O2 -fno-omit-frame-pointer'"
+		       : "Go's calls cross from one stack to another, which a dump cannot "
+			 "follow; record with perf record -g";
 }
 
 void cg_advise_on_runtimes(struct cg_summary *summary)

@@ -1,9 +1,8 @@
-/* Rules for the code of runtimes: from a jitdump's tables, from Go's, and by the frame pointer. */
+/* Rules for the code of runtimes: from a jitdump's tables, from Go's, and for CPython's trampolines. */
 #include "libsym/catalog.h"
 #include "libsym/go/functions.h"
 #include "libsym/jit/dump.h"
 #include "libsym/unwind/rule.h"
-#include "libsym/unwind/unwind.h"
 #include "libutil/text.h"
 
 /* libdw reads tables only from an ELF file. */
@@ -99,27 +98,4 @@ bool sym_go_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule)
 		set_plain_frame(rule, frame.size);
 	rule->is_outermost = frame.is_outermost;
 	return is_plain || frame.is_outermost;
-}
-
-enum sym_step sym_follow_frame_pointer(struct sym_thread *thread)
-{
-	static const uint8_t pointers[SYM_OTHER_MACHINE] = {
-		[SYM_X86_64] = 6, [SYM_I386] = 5, [SYM_AARCH64] = 29};
-	const struct sym_abi *abi = &sym_abis[thread->machine];
-	unsigned pointer = pointers[thread->machine];
-	uint64_t frame = thread->registers[pointer], outer, pc;
-	enum { LARGEST_FRAME = 1 << 20 };
-	if (!pointer || !(thread->known >> pointer & 1) || frame % abi->word_size ||
-	    frame - thread->registers[abi->sp] > LARGEST_FRAME)
-		return SYM_STUCK;
-	enum sym_step step = sym_load(thread, frame + abi->word_size, &pc);
-	if (step != SYM_STEPPED)
-		return step;
-	sym_load(thread, frame, &outer);
-	thread->registers[pointer] = outer;
-	thread->registers[abi->sp] = frame + 2 * (uint64_t)abi->word_size;
-	thread->registers[SYM_PC] = pc & abi->address_mask;
-	thread->known = (uint64_t)1 << pointer | (uint64_t)1 << abi->sp | (uint64_t)1 << SYM_PC;
-	thread->pc_is_exact = false;
-	return SYM_STEPPED;
 }

@@ -182,3 +182,26 @@ enum sym_step sym_rule_step(const struct sym_rule *rule, struct sym_thread *thre
 		return SYM_OUTERMOST;
 	return made_progress ? SYM_STEPPED : SYM_STUCK;
 }
+
+enum sym_step sym_follow_frame_pointer(struct sym_thread *thread)
+{
+	static const uint8_t pointers[SYM_OTHER_MACHINE] = {
+		[SYM_X86_64] = 6, [SYM_I386] = 5, [SYM_AARCH64] = 29};
+	const struct sym_abi *abi = &sym_abis[thread->machine];
+	unsigned pointer = pointers[thread->machine];
+	uint64_t frame = thread->registers[pointer], outer, pc;
+	enum { LARGEST_FRAME = 1 << 20 };
+	if (!pointer || !(thread->known >> pointer & 1) || frame % abi->word_size ||
+	    frame - thread->registers[abi->sp] > LARGEST_FRAME)
+		return SYM_STUCK;
+	enum sym_step step = sym_load(thread, frame + abi->word_size, &pc);
+	if (step != SYM_STEPPED)
+		return step;
+	sym_load(thread, frame, &outer);
+	thread->registers[pointer] = outer;
+	thread->registers[abi->sp] = frame + 2 * (uint64_t)abi->word_size;
+	thread->registers[SYM_PC] = pc & abi->address_mask;
+	thread->known = (uint64_t)1 << pointer | (uint64_t)1 << abi->sp | (uint64_t)1 << SYM_PC;
+	thread->pc_is_exact = false;
+	return SYM_STEPPED;
+}

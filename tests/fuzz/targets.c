@@ -7,6 +7,7 @@
 
 #include "libcg/model/classes.h"
 #include "libcg/read/oprofile/oprofile.h"
+#include "libsym/jit/dump.h"
 #include "libsym/locate/locate.h"
 #include "libsym/unwind/rule.h"
 #include "libsym/unwind/unwind.h"
@@ -123,6 +124,10 @@ static void with_image(const uint8_t *data, size_t size, enum sym_kind kind,
 	struct sym_catalog *catalog = sym_catalog_create(&options, &error);
 	struct sym_record record = {
 		.path = "/input", .kind = kind, .detail = input_path, .anchor = size % 2 ? ".text" : NULL};
+	if (kind == SYM_JIT && size >= 4 && sym_has_dump_magic((const char *)data)) {
+		record.flags = SYM_DUMPED;
+		record.detail = record.path;
+	}
 	struct sym_image *image = catalog ? sym_catalog_image(catalog, &record) : NULL;
 	struct sym_file *file = image ? sym_image_file(image) : NULL;
 	for (size_t i = 0; file && i < UT_MIN(file->sections.count, (size_t)PLACES * 2); i++) {
@@ -193,6 +198,22 @@ static void fuzz_unwind(const uint8_t *data, size_t size)
 	sym_unwinder_destroy(unwinder);
 }
 
+static void visit_generated(struct sym_image *image, uint64_t address)
+{
+	look_up_source(image, address);
+	step_from(image, address);
+}
+
+static void fuzz_jitdump(const uint8_t *data, size_t size)
+{
+	unwinder = sym_unwinder_create(SYM_X86_64);
+	stack = ut_cursor(data, size, false);
+	with_image(data, size, SYM_JIT, visit_generated);
+	sym_unwinder_destroy(unwinder);
+	sym_code_free(&code);
+	code = (struct sym_code){0};
+}
+
 static const struct {
 	const char *name;
 	void (*run)(const uint8_t *data, size_t size);
@@ -206,6 +227,7 @@ static const struct {
 	{"classes", fuzz_classes},
 	{"unwind", fuzz_unwind},
 	{"elf", fuzz_elf},
+	{"jitdump", fuzz_jitdump},
 };
 
 static void remove_scratch(void)

@@ -2,7 +2,7 @@
 #ifndef CG_PERF_MAPPINGS_H
 #define CG_PERF_MAPPINGS_H
 
-#include "libcg/read/perf/machine.h"
+#include "libcg/read/perf/machine_state.h"
 
 struct pf_mapped {
 	uint32_t pid;
