@@ -81,6 +81,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/elf/symtab.h \
 	libsym/elf/table.c \
 	libsym/elf/table.h \
+	libsym/generated.c \
 	libsym/generated.h \
 	libsym/go/functions.c \
 	libsym/go/functions.h \
@@ -118,7 +119,6 @@ libsym_libsym_a_SOURCES = \
 	libsym/match.c \
 	libsym/names.c \
 	libsym/names.h \
-	libsym/needed.c \
 	libsym/owner.c \
 	libsym/prefetch.c \
 	libsym/setup.c \

@@ -1,6 +1,5 @@
 #include "libsym/catalog.h"
 
-#include "libsym/generated.h"
 #include "libutil/text.h"
 
 const char *const sym_layer_names[] = {"apps", "modules", "kernel", "xen", NULL};

@@ -4,9 +4,6 @@
 
 #include "libsym/sym.h"
 
-/* Where generated code is shown to lie, in every process. */
-#define SYM_GENERATED_PATH "anon"
-
 enum sym_runtime { SYM_NO_RUNTIME, SYM_NODE, SYM_JVM, SYM_PYTHON, SYM_OLD_PYTHON, SYM_RUNTIME_COUNT };
 
 /* The runtime whose program or library is called NAME. */

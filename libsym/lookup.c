@@ -53,7 +53,7 @@ static uint64_t unnamed_start(struct sym_file *file, uint64_t address, uint64_t 
 	const struct sym_range *extent =
 		file->role == SYM_ROLE_PROGRAM ? sym_extent_at(file, address, limit) : NULL;
 	if (!extent) {
-		*limit = address;
+		*limit = file->role == SYM_ROLE_JIT ? *limit : address;
 		return 0;
 	}
 	/* ARM's index has one entry for a run of functions that unwind alike, named ones among them. */
@@ -88,7 +88,7 @@ struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
 	for (unsigned i = 0; !place.symbol && i < MOST_ANCESTORS && (image = parent_of(image)); i++) {
 		uint64_t reach = place.reach; /* up to the child's own code, if it has any */
 		place = own_place(image, address);
-		place.reach = reach < UINT64_MAX - address ? UT_MIN(place.reach, reach) : place.reach;
+		place.reach = UT_MIN(place.reach, reach);
 	}
 	return place;
 }
@@ -100,7 +100,7 @@ struct sym_place sym_image_place(struct sym_image *image, uint64_t address)
 	sym_file_load_symbols(file);
 	uint64_t limit = UINT64_MAX;
 	struct sym_symbol *symbol = sym_table_find(&file->symbols, address, &limit);
-	if (!symbol)
+	if (!symbol && file->role != SYM_ROLE_JIT)
 		symbol = sym_stub_at(file, address, &limit);
 	struct sym_place place = {.address = address, .base = image->base};
 	if (symbol && symbol->module == image->module)

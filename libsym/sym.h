@@ -27,6 +27,9 @@ enum sym_kind {
 	SYM_GIVEN,	/* what sym_image_define() returned */
 };
 
+/* Where generated code is shown to lie, in every process. */
+#define SYM_GENERATED_PATH "anon"
+
 /* Was the profile recorded by the kernel that this program runs on? */
 enum sym_origin { SYM_ORIGIN_UNKNOWN, SYM_ORIGIN_ELSEWHERE, SYM_ORIGIN_HERE };
 

@@ -218,8 +218,12 @@ class Stacks(Generated):
         self.start(DUMPS, dump=dump)
         self.assertEqual(self.unwound(0, 1, 2, BASE + self.program.key("main")), ["main;f"])
 
-    def test_pythons_trampolines_need_neither(self):
-        main = self.mapped("python3.12", f"{CODE:x} b py::f:a.py\n")
+    def test_pythons_trampolines_need_neither_even_in_a_child(self):
+        main = self.mapped("python3.12", f"{CODE + 64:x} b py::own:a.py\n")
+        self.write("root/tmp/perf-9.map", f"{CODE:x} b py::f:a.py\n")
+        self.recording.mmap("/python3.12", pid=9)
+        self.recording.mmap("//anon", CODE, 0x1000, pid=9)
+        self.recording.fork(1, 9)
         self.assertEqual(self.unwound(0, 1, main), ["main;py::f:a.py"])
 
 

@@ -35,13 +35,13 @@ class Go(Case):
         binary = Binary(self.dir / "whole/app")
         recording = Recording()
         recording.mmap("/app")
-        start = binary.key("main.crunch", 0)
-        for into in range(48):
+        start, size = binary.key("main.crunch", 0), binary.symbols["main.crunch"][0][1]
+        for into in range(size):
             recording.sample(BASE + start + into)
         (self.dir / "stripped").mkdir()
         self.call("objcopy", "--strip-all", "whole/app", "stripped/app")
         recording.save(self.dir / "perf.data")
-        self.assertEqual(self.folded("--root=stripped"), {"main.crunch": 48})
+        self.assertEqual(self.folded("--root=stripped"), {"main.crunch": size})
         self.assertIn("main.crunch;main.twice;main.square", self.folded("--root=stripped", "--inline"))
         for words in ["--inline"], ["--group-by=line"], ["--inline", "--group-by=line"]:
             self.assertEqual(self.folded("--root=stripped", *words), self.folded("--root=whole", *words))

@@ -27,6 +27,14 @@ class Matching(Case):
         return sorted((node["name"], node["self"]) for node in self.report(*words).nodes if node["self"])
 
 
+class Domains(Matching):
+    def test_one_program_in_two_domains_stays_two(self):
+        image = Elf(build_id=bytes(range(1, 21))).text(0x1000, ["work", "last"])
+        self.perf_of(image.save(self.dir / "app"), ([image.key("work")], 1), build_id=bytes(range(1, 21)))
+        report = self.report("perf.data", "--domain-input=1=perf.data")
+        self.assertEqual(report.by("self", "name", "domain"), {("work", 0): 1, ("work", 1): 1})
+
+
 class Functions(Matching):
     def test_by_name_and_by_place_among_namesakes(self):
         self.assertEqual(self.compared({"app": [("main", 1), ("step", 6), ("step", 2), ("gone", 1)]},

@@ -1,7 +1,6 @@
 #include "libcg/name/name_table.h"
 
 #include "libcg/name/name.h"
-#include "libsym/generated.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"
 

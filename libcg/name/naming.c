@@ -3,7 +3,6 @@
 #include "libcg/model/needs.h"
 #include "libcg/name/match/functions.h"
 #include "libcg/name/tiers.h"
-#include "libsym/generated.h"
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
 

@@ -5,7 +5,6 @@
 #include "libsym/catalog.h"
 #include "libsym/jit/dump.h"
 #include "libsym/locate/candidates.h"
-#include "libsym/locate/locate.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 
@@ -99,17 +98,17 @@ static struct sym_file *find_dump(struct sym_image *image)
 	return file && file->dump ? file : NULL;
 }
 
-/* For code that is in no dump. */
+/* For code that is in no dump. The dump has been looked for by then. */
 static void explain_missing_map(struct sym_image *image)
 {
 	const struct sym_record *record = &image->record;
 	const char *advice = sym_runtime_advice(record->runtime);
-	if (record->flags & SYM_BESIDE_DUMP && !sym_image_file(record->kernel))
+	if (record->flags & SYM_BESIDE_DUMP && !record->kernel->file)
 		sym_set_fault(image, record->kernel->fault, "%s", record->kernel->advice);
 	else if (record->flags & SYM_BESIDE_DUMP)
 		sym_set_fault(image, SYM_MISSING_JIT_MAP,
-			      "%s does not describe this code: it is of another run, or its writer has not "
-			      "finished",
+			      "%s does not describe this code: its writer left that out or has not finished, "
+			      "or it is of another run",
 			      record->kernel->record.detail);
 	else if (advice)
 		sym_set_fault(image, SYM_MISSING_JIT_MAP, "%s", advice);
@@ -127,13 +126,4 @@ void sym_locate_generated(struct sym_image *image)
 	else if (!(image->file = record->detail ? sym_try_given(image, record->detail, SYM_ROLE_JIT)
 						: find_map(image)))
 		explain_missing_map(image);
-}
-
-struct sym_loads sym_image_loads(struct sym_image *image)
-{
-	const struct sym_file *file = sym_image_file(image);
-	if (!file)
-		return (struct sym_loads){0};
-	return (struct sym_loads){file->dump->loads.at, file->dump->loads.count, file->dump->is_damaged,
-				  file->dump->counts_cycles};
 }

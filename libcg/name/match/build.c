@@ -2,7 +2,6 @@
 
 #include "libcg/model/needs.h"
 #include "libcg/model/profile.h"
-#include "libsym/generated.h"
 #include "libsym/names.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"

@@ -83,7 +83,7 @@ static void describe_anonymous(const struct finder *finder, const struct op_part
 		record->base = part->start > UINT32_MAX ? UINT64_MAX : 0;
 		record->origin = finder->origin;
 	} else {
-		record->path = "anon";
+		record->path = SYM_GENERATED_PATH;
 		record->kind = SYM_JIT;
 		record->pid = part->tgid;
 		record->flags = finder->origin == SYM_ORIGIN_HERE ? SYM_THIS_HOST : 0;

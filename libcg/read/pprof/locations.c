@@ -93,7 +93,8 @@ static struct cg_frame_key unnamed_frame(struct pp_locations *locations, struct 
 		record.base = offset >> 63 ? offset : start;
 		record.anchor =
 			record.base ? (ut_ends_with(named->path, "_stext") ? "_stext" : "_text") : NULL;
-	} else if (named->layer == SYM_APPS && named->path[0] != '[' && strcmp(named->path, "anon") != 0) {
+	} else if (named->layer == SYM_APPS && named->path[0] != '[' &&
+		   strcmp(named->path, SYM_GENERATED_PATH) != 0) {
 		record.kind = SYM_PROGRAM;
 		/* A mapping of everything says that the addresses are the file's own. */
 		if (!start && !offset && mapping->of[PPROF_MAPPING_LIMIT] + 1 <= 1)

@@ -1,6 +1,7 @@
-/* The libraries that a program names in its dynamic section. */
-#include "libsym/catalog.h"
 #include "libsym/generated.h"
+
+#include "libsym/catalog.h"
+#include "libsym/jit/dump.h"
 #include "libsym/locate/locate.h"
 #include "libutil/text.h"
 
@@ -19,4 +20,13 @@ bool sym_image_needs(struct sym_image *program, const struct sym_image *library)
 			return true;
 	}
 	return false;
+}
+
+struct sym_loads sym_image_loads(struct sym_image *image)
+{
+	const struct sym_file *file = sym_image_file(image);
+	if (!file)
+		return (struct sym_loads){0};
+	return (struct sym_loads){file->dump->loads.at, file->dump->loads.count, file->dump->is_damaged,
+				  file->dump->counts_cycles};
 }
