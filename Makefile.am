@@ -51,6 +51,7 @@ libsym_libsym_a_SOURCES = \
 	libsym/code/slide.c \
 	libsym/code/x86.c \
 	libsym/code/x86.h \
+	libsym/code_load.h \
 	libsym/demangle.c \
 	libsym/demangle.h \
 	libsym/dwarf/discarded.c \
@@ -94,7 +95,6 @@ libsym_libsym_a_SOURCES = \
 	libsym/jit/injected.h \
 	libsym/jit/java.c \
 	libsym/jit/java.h \
-	libsym/jit/runtimes.c \
 	libsym/locate/candidates.c \
 	libsym/locate/candidates.h \
 	libsym/locate/debug_file.c \
@@ -121,6 +121,8 @@ libsym_libsym_a_SOURCES = \
 	libsym/names.h \
 	libsym/owner.c \
 	libsym/prefetch.c \
+	libsym/runtimes.c \
+	libsym/runtimes.h \
 	libsym/setup.c \
 	libsym/source_text.c \
 	libsym/source_text.h \

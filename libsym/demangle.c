@@ -4,8 +4,8 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-#include "libsym/generated.h"
 #include "libsym/jit/java.h"
+#include "libsym/runtimes.h"
 #include "libutil/text.h"
 
 enum {

@@ -16,7 +16,7 @@ static const char usage[] =
 	"\n"
 	"Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]...\n"
 	"       opstack [OPTION]... --run COMMAND [ARG]...\n"
-	"Reports on sampled call graphs from perf, OProfile, pprof, bpftrace and folded stacks.\n"
+	"Reports on call graphs from perf, OProfile, pprof, bpftrace and folded stacks.\n"
 	"With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
 
 enum {

@@ -1,7 +1,7 @@
 #include "libcg/graph/runtimes.h"
 
 #include "libcg/name/name_table.h"
-#include "libsym/generated.h"
+#include "libsym/runtimes.h"
 
 struct presence {
 	uint64_t samples;

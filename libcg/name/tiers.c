@@ -1,6 +1,6 @@
 #include "libcg/name/tiers.h"
 
-#include "libsym/generated.h"
+#include "libsym/runtimes.h"
 
 struct symbol {
 	const char *key;

@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "libsym/generated.h"
 #include "libsym/names.h"
+#include "libsym/runtimes.h"
 #include "libutil/text.h"
 
 struct sym_image *cg_named_image(struct sym_catalog *catalog, const char *path, uint32_t domain)

@@ -3,8 +3,8 @@
 #ifndef SYM_JIT_DUMP_H
 #define SYM_JIT_DUMP_H
 
+#include "libsym/code_load.h"
 #include "libsym/elf/file.h"
-#include "libsym/generated.h"
 
 /* V8 makes up for an old fault of perf's by adding the size of an ELF header to each line's address. */
 enum { SYM_V8_BIAS = 0x40 };

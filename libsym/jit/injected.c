@@ -1,6 +1,7 @@
 #include "libsym/jit/injected.h"
 
 #include "libsym/jit/dump.h"
+#include "libsym/runtimes.h"
 #include "libutil/text.h"
 
 void sym_injected_set_line(struct sym_file *file, Dwarf *dwarf, uint64_t address, struct sym_source *source)

@@ -5,6 +5,7 @@
 #include "libsym/catalog.h"
 #include "libsym/jit/dump.h"
 #include "libsym/locate/candidates.h"
+#include "libsym/runtimes.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
 
@@ -105,6 +106,11 @@ static void explain_missing_map(struct sym_image *image)
 	const char *advice = sym_runtime_advice(record->runtime);
 	if (record->flags & SYM_BESIDE_DUMP && !record->kernel->file)
 		sym_set_fault(image, record->kernel->fault, "%s", record->kernel->advice);
+	else if (record->flags & SYM_BESIDE_DUMP && record->kernel->file->dump->is_of_v8 &&
+		 record->kernel->file->dump->is_damaged)
+		sym_set_fault(image, SYM_MISSING_JIT_MAP,
+			      "node writes the end of its jitdump only as it exits; if it is to go on "
+			      "running or be killed, add --perf-basic-prof");
 	else if (record->flags & SYM_BESIDE_DUMP)
 		sym_set_fault(image, SYM_MISSING_JIT_MAP,
 			      "%s does not describe this code: its writer left that out or has not finished, "

@@ -1,4 +1,5 @@
 /* Rules for the code of runtimes: from a jitdump's tables, from Go's, and for CPython's trampolines. */
+#include "libsym/runtimes.h"
 #include "libsym/catalog.h"
 #include "libsym/go/functions.h"
 #include "libsym/jit/dump.h"

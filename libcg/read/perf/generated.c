@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "libcg/read/facts.h"
+#include "libsym/runtimes.h"
 #include "libutil/sort.h"
 
 static uint32_t add_generator(struct pf_generated *generated, struct pf_generator generator)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "libsym/names.h"
+#include "libsym/runtimes.h"
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 

@@ -1,7 +1,7 @@
-/* What is known of each runtime: its files, its names, and how to record it. */
+#include "libsym/runtimes.h"
+
 #include <fnmatch.h>
 
-#include "libsym/generated.h"
 #include "libutil/text.h"
 
 enum sym_runtime sym_runtime_named(const char *name)
