@@ -230,6 +230,7 @@ class Wakers(WaitCase):
         scene = self.scene(SWITCH, WAKING)
         scene.start(0, 11, "clerk")
         scene.start(0, 12, "cook")
+        scene.addresses["junk"] = 0x10
         for number, (stack, flags) in enumerate(wake_ups):
             scene.go_out(number * 20 + 1, 11, "main;fetch", shift=shift)
             scene.wake(number * 20 + 9, 12, stack, 11, flags, shift)
@@ -244,6 +245,9 @@ class Wakers(WaitCase):
         self.assertRegex(self.opstack(*words), r"100% \[woken by cook\] <- give\n")
         dot = self.opstack(*words, "--format=dot")
         self.assertEqual((dot.count("style=dashed"), dot.count("shape=ellipse")), (2, 1))
+
+    def test_junk_does_not_part_a_waker_from_its_code(self):
+        self.assertEqual(self.times(*self.woken((f"junk;junk;start_thread;{UNLOCK}", 0))), {f"main;fetch;[woken by cook];start_thread;{UNLOCK}": 10})
 
     def test_an_interrupt_is_not_the_thread_that_it_interrupted(self):
         words = self.woken((f"main;work;{TICK};hrtimer_wakeup", 8), ("main;work;entry_SYSCALL_64;handle_softirqs;sock_def_readable", 16),

@@ -59,9 +59,13 @@ static void add_waker(struct builder *builder, struct cg_span_kind *kind)
 {
 	const struct cg_stack *stack = stack_of(builder, kind->waker_stack);
 	struct cg_stack_part part = cg_read_wake_up(&builder->readers[kind->waker_stack.shard], stack, kind);
+	const struct cg_shard *shard = &builder->profile->shards[kind->waker_stack.shard];
+	/* The junk in which a chain of frame pointers ends would stand between the waker and its code. */
+	while (part.end > part.first &&
+	       sym_image_record(shard->frames.at[stack->frames[part.end - 1]].key.image)->kind == SYM_UNKNOWN)
+		part.end--;
 	for (size_t i = part.first; i < part.end; i++)
-		add_frame(builder,
-			  builder->profile->shards[kind->waker_stack.shard].frames.at[stack->frames[i]].key);
+		add_frame(builder, shard->frames.at[stack->frames[i]].key);
 	UT_AUTO char *text = ut_format(CG_WOKEN_BY "%s]",
 				       kind->traits & CG_WOKEN_IN_INTERRUPT ? "an interrupt" : kind->waker);
 	add_marker(builder, text);
