@@ -10,6 +10,7 @@ enum cli_option_trait {
 		2, /* it neither chooses samples nor finds files, so a further command does without */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the tables give the fields in this order. */
 struct cli_option {
 	const char *name;     /* NULL ends a table */
 	int id;		      /* its letter, or from CLI_LONG_OPTION up */

@@ -248,7 +248,7 @@ static void put_change(struct table *table, const struct cg_count *counts, const
 	put_sides(table, counts, shares);
 	/* --normalize is for scripts that split the columns at blanks. */
 	bool is_marked = is_noise && compares_amounts(report) && fabs(change) > 0;
-	end_figure(report, colour, is_marked ? '?' : (is_estimated ? '~' : ' '));
+	end_figure(report, colour, (char)(is_marked ? '?' : (is_estimated ? '~' : ' ')));
 	table->used += table_figure_width(table);
 }
 

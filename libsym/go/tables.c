@@ -52,7 +52,8 @@ static bool read_header(const struct sym_file *file, uint64_t address, struct sy
 	*go = (struct sym_go){.has_start_lines = magic == magic_of_1_20, .quantum = ut_u8(&in)};
 	bool has_our_words = ut_u8(&in) == word;
 	go->function_count = ut_word(&in, word);
-	ut_take(&in, 2, word); /* the count of files; and the text's start, which newer versions leave out */
+	ut_take(&in, 2 * word,
+		1); /* the count of files; and the text's start, which newer versions leave out */
 	struct ut_cursor offsets = in;
 	*names = address + ut_word(&offsets, word);
 	struct ut_cursor *tables[] = {&go->names, &go->units, &go->files, &go->values, &go->functions};

@@ -58,7 +58,7 @@ void comparison_add_notes(const struct report *report, cli_lines *lines)
 		ut_push(lines, ut_format("Take care: %zu inputs are added up in the base, and %zu on the new "
 					 "side; --runs compares their means",
 					 measures[CG_BASE].inputs.count, measures[CG_MAIN].inputs.count));
-	struct cg_count unmatched[CG_COMPARED];
+	struct cg_count unmatched[CG_MOST_MEASURES] = {0};
 	comparison_find_unmatched(figures, unmatched);
 	if (cg_has_samples(figures, unmatched))
 		ut_push(lines, ut_format("No match among the other side's samples: %.1f%% of the base, and "

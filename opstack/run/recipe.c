@@ -28,7 +28,7 @@ static void UT_PRINTF(3, 4)
 /* A buffer should hold some tens of dumps. */
 static unsigned dump_size(const struct recipe *recipe, unsigned wanted)
 {
-	return (unsigned)UT_MIN(wanted, UT_MAX(recipe->can.buffer_size / 32, 8 * KIB));
+	return (unsigned)UT_MIN(wanted, UT_MAX(recipe->can.buffer_size / 32, (uint64_t)8 * KIB));
 }
 
 static void add_switches(const struct recipe *recipe, bool wants_wakers)

@@ -266,7 +266,7 @@ static void put_comparison(const struct report *report)
 {
 	const struct cg_figures *figures = report->figures;
 	const struct cg_measure *base = &figures->measures.at[CG_BASE];
-	struct cg_count unmatched[CG_COMPARED];
+	struct cg_count unmatched[CG_MOST_MEASURES] = {0};
 	comparison_find_unmatched(figures, unmatched);
 	put_text(report->out, "base_event", base->event);
 	put_text(report->out, "base_unit", cli_unit_name(base->scale.unit));
