@@ -65,7 +65,7 @@ static inline struct ut_cursor ut_ahead(struct ut_cursor in, uint64_t offset)
 	{ \
 		uint##bits##_t value; \
 		memcpy(&value, at, sizeof(value)); \
-		return swap ? __builtin_bswap##bits(value) : value; \
+		return __builtin_expect_with_probability(swap, 0, 1) ? __builtin_bswap##bits(value) : value; \
 	} \
 	static inline uint##bits##_t ut_u##bits(struct ut_cursor *in) \
 	{ \

@@ -91,9 +91,9 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 				 uint64_t position, ut_u64s *increments)
 {
 	const struct pf_recording *recording = decoder->recording;
-	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, record->body);
+	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, &record->body);
 	struct pf_sample sample;
-	if (!attr || !pf_parse_sample(attr, record->body, &sample) ||
+	if (!attr || !pf_parse_sample(attr, &record->body, &sample) ||
 	    (attr->role == PF_SUMS_WAITS && attr->fields & PF_RAW &&
 	     !pf_unpack_summed_wait(&recording->machine, &sample))) {
 		decoder->damaged_samples++;
@@ -144,10 +144,10 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 	for (struct pf_record record; pf_next_record(&in, &record);) {
 		if (record.type != PF_SAMPLE) {
 			if (decoder->recording->wait_plan.source && pf_is_of_thread_life(record.type))
-				pf_add_record_step(decoder, record);
+				pf_add_record_step(decoder, &record);
 			continue;
 		}
-		pf_prefetch_frames(decoder, in);
+		pf_prefetch_frames(decoder, &in);
 		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
 			      &increments);
 	}

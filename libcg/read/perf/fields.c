@@ -1,24 +1,61 @@
 #include "libcg/read/perf/fields.h"
 
-static struct ut_cursor take_words(struct ut_cursor *in, uint64_t count, size_t size)
+enum { BEYOND_ANY_RECORD = UINT16_MAX };
+
+/* ORDER ends with 0. Each of its fields takes 8 bytes. */
+static struct pf_layout lay_out(uint64_t fields, const enum pf_field *order)
+{
+	struct pf_layout layout = {BEYOND_ANY_RECORD, BEYOND_ANY_RECORD, BEYOND_ANY_RECORD, BEYOND_ANY_RECORD,
+				   BEYOND_ANY_RECORD, BEYOND_ANY_RECORD, BEYOND_ANY_RECORD, 0};
+	for (; *order; layout.size += fields & *order++ ? 8 : 0) {
+		switch (fields & *order) {
+		case PF_IDENTIFIER:
+		case PF_ID: layout.id = UT_MIN(layout.id, layout.size); break;
+		case PF_IP: layout.ip = layout.size; break;
+		case PF_TID:
+			layout.pid = layout.size;
+			layout.tid = layout.size + 4;
+			break;
+		case PF_TIME: layout.time = layout.size; break;
+		case PF_CPU: layout.cpu = layout.size; break;
+		case PF_PERIOD: layout.period = layout.size; break;
+		default: break;
+		}
+	}
+	return layout;
+}
+
+void pf_lay_out(struct pf_attr *attr)
+{
+	static const enum pf_field head[] = {PF_IDENTIFIER, PF_IP,	  PF_TID, PF_TIME,   PF_ADDR,
+					     PF_ID,	    PF_STREAM_ID, PF_CPU, PF_PERIOD, 0};
+	static const enum pf_field trailer[] = {PF_TID, PF_TIME,       PF_ID, PF_STREAM_ID,
+						PF_CPU, PF_IDENTIFIER, 0};
+	attr->head = lay_out(attr->fields, head);
+	attr->trailer = lay_out(attr->fields, trailer);
+}
+
+static inline struct ut_cursor nothing(const struct ut_cursor *in)
+{
+	return ut_cursor(NULL, 0, in->swap);
+}
+
+static inline struct ut_cursor take_words(struct ut_cursor *in, uint64_t count, size_t size)
 {
 	const uint8_t *start = ut_take(in, count, size);
 	return ut_cursor(start, (size_t)count * size, in->swap);
 }
 
-static void parse_counters(const struct pf_attr *attr, struct ut_cursor *in, struct pf_sample *sample)
+static inline struct ut_cursor take_counters(const struct pf_attr *attr, struct ut_cursor *in)
 {
 	size_t times = pf_field_bytes(attr->read_format & (PF_READ_ENABLED | PF_READ_RUNNING));
 	size_t counter = 8 + pf_field_bytes(attr->read_format & (PF_READ_ID | PF_READ_LOST));
-	if (!(attr->read_format & PF_READ_GROUP)) {
-		sample->counters = ut_slice(in, times + counter);
-		return;
-	}
+	if (!(attr->read_format & PF_READ_GROUP))
+		return ut_slice(in, times + counter);
 	uint64_t count = ut_u64(in);
 	ut_take(in, times, 1);
 	struct ut_cursor counters = take_words(in, count, counter);
-	if (attr->read_format & PF_READ_ID)
-		sample->counters = counters;
+	return attr->read_format & PF_READ_ID ? counters : nothing(in);
 }
 
 bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uint64_t *id, uint64_t *value)
@@ -33,21 +70,24 @@ bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uin
 	return true;
 }
 
-static void parse_rare_fields(const struct pf_attr *attr, struct ut_cursor *in, struct pf_sample *sample)
+/* Any branch stack but a call stack is history. */
+static inline struct ut_cursor take_branches(const struct pf_attr *attr, struct ut_cursor *in)
 {
 	enum { BRANCH_SIZE = 24 };
-	if (attr->fields & PF_RAW)
-		sample->raw = ut_slice(in, ut_u32(in));
-	if (attr->fields & PF_BRANCH_STACK) {
-		uint64_t count = ut_u64(in);
-		ut_take(in, pf_field_bytes(attr->branch_type & PF_BRANCH_HW_INDEX), 1);
-		struct ut_cursor branches = take_words(in, count, BRANCH_SIZE);
-		ut_take(in, attr->branch_type & PF_BRANCH_COUNTERS ? count : 0, 8);
-		if (attr->branch_type & PF_BRANCH_CALL_STACK) /* any other branch stack is history */
-			sample->branches = branches;
-	}
-	if (attr->fields & PF_REGS_USER && (sample->register_abi = ut_u64(in)))
-		sample->registers = ut_slice(in, pf_field_bytes(attr->user_registers));
+	uint64_t count = ut_u64(in);
+	ut_take(in, pf_field_bytes(attr->branch_type & PF_BRANCH_HW_INDEX), 1);
+	struct ut_cursor branches = take_words(in, count, BRANCH_SIZE);
+	ut_take(in, attr->branch_type & PF_BRANCH_COUNTERS ? count : 0, 8);
+	return attr->branch_type & PF_BRANCH_CALL_STACK ? branches : nothing(in);
+}
+
+static inline void take_dump(const struct pf_attr *attr, struct ut_cursor *in, struct pf_sample *sample)
+{
+	sample->register_abi = attr->fields & PF_REGS_USER ? ut_u64(in) : 0;
+	sample->registers =
+		sample->register_abi ? ut_slice(in, pf_field_bytes(attr->user_registers)) : nothing(in);
+	sample->stack = nothing(in);
+	sample->dump_is_full = false;
 	uint64_t size = attr->fields & PF_STACK_USER ? ut_u64(in) : 0;
 	if (size) {
 		struct ut_cursor dump = ut_slice(in, size);
@@ -57,46 +97,30 @@ static void parse_rare_fields(const struct pf_attr *attr, struct ut_cursor *in, 
 	}
 }
 
-bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct pf_sample *sample)
+bool pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, struct pf_sample *sample)
 {
-	struct ut_cursor *in = &body, none = ut_cursor(NULL, 0, body.swap);
-	uint64_t fields = attr->fields;
+	const struct pf_layout *head = &attr->head;
+	if (ut_left(body) < head->size)
+		return false;
+	const struct ut_cursor fixed = {body->at, body->end, body->swap};
+	struct ut_cursor in = {fixed.at + head->size, fixed.end, fixed.swap};
 	sample->attr = attr;
-	sample->counters = sample->raw = sample->branches = sample->registers = sample->stack = none;
-	sample->register_abi = sample->dump_is_full = 0;
-	ut_take(in, pf_field_bytes(fields & PF_IDENTIFIER), 1);
-	sample->ip = fields & PF_IP ? ut_u64(in) : 0;
-	sample->pid = fields & PF_TID ? ut_u32(in) : CG_NONE;
-	sample->tid = fields & PF_TID ? ut_u32(in) : CG_NONE;
-	sample->time = fields & PF_TIME ? ut_u64(in) : 0;
-	ut_take(in, pf_field_bytes(fields & (PF_ADDR | PF_ID | PF_STREAM_ID)), 1);
-	sample->cpu = fields & PF_CPU ? ut_u32_at(ut_slice(in, 8), 0) : CG_NONE;
-	sample->period = fields & PF_PERIOD ? ut_u64(in) : pf_usual_period(attr);
-	if (fields & PF_READ)
-		parse_counters(attr, in, sample);
-	sample->chain = fields & PF_CALLCHAIN ? take_words(in, ut_u64(in), 8) : none;
-	if (fields & (PF_RAW | PF_BRANCH_STACK | PF_REGS_USER | PF_STACK_USER))
-		parse_rare_fields(attr, in, sample);
-	return !in->overrun;
+	sample->ip = pf_u64_or(&fixed, head->ip, 0);
+	sample->pid = pf_u32_or(&fixed, head->pid, CG_NONE);
+	sample->tid = pf_u32_or(&fixed, head->tid, CG_NONE);
+	sample->time = pf_u64_or(&fixed, head->time, 0);
+	sample->cpu = pf_u32_or(&fixed, head->cpu, CG_NONE);
+	sample->period =
+		attr->fields & PF_PERIOD ? pf_u64_or(&fixed, head->period, 0) : pf_usual_period(attr);
+	sample->counters = attr->fields & PF_READ ? take_counters(attr, &in) : nothing(&in);
+	sample->chain = attr->fields & PF_CALLCHAIN ? take_words(&in, ut_u64(&in), 8) : nothing(&in);
+	sample->raw = attr->fields & PF_RAW ? ut_slice(&in, ut_u32(&in)) : nothing(&in);
+	sample->branches = attr->fields & PF_BRANCH_STACK ? take_branches(attr, &in) : nothing(&in);
+	take_dump(attr, &in, sample);
+	return !in.overrun;
 }
 
-struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cursor body)
+const struct pf_id *pf_search_id(const struct pf_header *header, uint64_t id)
 {
-	struct pf_trailer trailer = {.cpu = CG_NONE};
-	const struct pf_attr *attr = header->attrs.at;
-	if (!attr || !pf_has_flag(attr, PF_SAMPLE_ID_ALL))
-		return trailer;
-	trailer.id = attr->fields & PF_IDENTIFIER ? ut_u64_at(body, ut_left(&body) - 8) : 0;
-	const struct pf_attr *own = pf_attr_of_id(header, trailer.id);
-	uint64_t fields = (own ? own : attr)->fields;
-	struct ut_cursor in = ut_ahead(
-		body, ut_left(&body) - pf_field_bytes(fields & (PF_TID | PF_TIME | PF_ID | PF_STREAM_ID |
-								PF_CPU | PF_IDENTIFIER)));
-	trailer.pid = fields & PF_TID ? ut_u32(&in) : 0;
-	trailer.tid = fields & PF_TID ? ut_u32(&in) : 0;
-	trailer.time = fields & PF_TIME ? ut_u64(&in) : 0;
-	trailer.id = fields & PF_ID ? ut_u64(&in) : trailer.id;
-	ut_take(&in, pf_field_bytes(fields & PF_STREAM_ID), 1);
-	trailer.cpu = fields & PF_CPU ? ut_u32(&in) : CG_NONE;
-	return trailer;
+	return ut_map_get(&header->ids, id);
 }

@@ -22,44 +22,48 @@ static inline size_t pf_field_bytes(uint64_t fields)
 	return bytes;
 }
 
+const struct pf_id *pf_search_id(const struct pf_header *header, uint64_t id);
+
+/* NULL if it is unknown. The kernel hands ids out one after the other, so their order mostly tells where. */
+static inline const struct pf_id *pf_find_id(const struct pf_header *header, uint64_t id)
+{
+	uint64_t guess = header->ids.count ? id - header->ids.at->key : 0;
+	if (__builtin_expect(guess < header->ids.count && header->ids.at[guess].key == id, 1))
+		return &header->ids.at[guess];
+	return pf_search_id(header, id);
+}
+
 /* The event of an id; perf's own records have id 0. NULL if it is unknown. */
 static inline const struct pf_attr *pf_attr_of_id(const struct pf_header *header, uint64_t id)
 {
-	const struct pf_id *known = ut_map_get(&header->ids, id);
+	const struct pf_id *known = pf_find_id(header, id);
 	if (!known)
 		return id ? NULL : header->attrs.at;
 	return &header->attrs.at[known->attr];
 }
 
-static inline const struct pf_attr *pf_attr_of_sample(const struct pf_header *header, struct ut_cursor body)
+/* Sets the layouts from the event's fields. */
+void pf_lay_out(struct pf_attr *attr);
+
+static inline uint64_t pf_u64_or(const struct ut_cursor *fields, uint32_t place, uint64_t absent)
 {
-	if (header->attrs.count <= 1)
-		return header->attrs.at;
-	uint64_t fields = header->attrs.at[0].fields;
-	if (!(fields & (PF_IDENTIFIER | PF_ID)))
-		return header->attrs.at;
-	return pf_attr_of_id(header, ut_u64_at(body, fields & PF_IDENTIFIER
-							     ? 0
-							     : pf_field_bytes(fields & (PF_IP | PF_TID |
-											PF_TIME | PF_ADDR))));
+	return place + 8 <= ut_left(fields) ? ut_load64(fields->at + place, fields->swap) : absent;
 }
 
-static inline uint64_t pf_sample_time(const struct pf_attr *attr, struct ut_cursor body)
+static inline uint32_t pf_u32_or(const struct ut_cursor *fields, uint32_t place, uint32_t absent)
 {
-	return attr->fields & PF_TIME
-		       ? ut_u64_at(body, pf_field_bytes(attr->fields & (PF_IDENTIFIER | PF_IP | PF_TID)))
-		       : 0;
+	return place + 4 <= ut_left(fields) ? ut_load32(fields->at + place, fields->swap) : absent;
 }
 
-/* CG_NONE if it is not recorded. */
-static inline uint32_t pf_sample_cpu(const struct pf_attr *attr, struct ut_cursor body)
+static inline const struct pf_attr *pf_attr_of_sample(const struct pf_header *header,
+						      const struct ut_cursor *body)
 {
-	enum { EARLIER = PF_IDENTIFIER | PF_IP | PF_TID | PF_TIME | PF_ADDR | PF_ID | PF_STREAM_ID };
-	return attr->fields & PF_CPU ? ut_u32_at(body, pf_field_bytes(attr->fields & EARLIER)) : CG_NONE;
+	const struct pf_attr *first = header->attrs.at;
+	return header->attrs.count <= 1 ? first : pf_attr_of_id(header, pf_u64_or(body, first->head.id, 0));
 }
 
 /* False if the record is shorter than its fields. */
-bool pf_parse_sample(const struct pf_attr *attr, struct ut_cursor body, struct pf_sample *sample);
+bool pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, struct pf_sample *sample);
 
 /* Steps to the next counter of a sample's `counters`. */
 bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uint64_t *id, uint64_t *value);
@@ -70,6 +74,29 @@ struct pf_trailer {
 	uint32_t pid, tid, cpu;
 };
 
-struct pf_trailer pf_parse_trailer(const struct pf_header *header, struct ut_cursor body);
+static inline struct pf_trailer pf_parse_trailer(const struct pf_header *header, const struct ut_cursor *body)
+{
+	const struct pf_trailer none = {.cpu = CG_NONE};
+	const struct pf_attr *attr = header->attrs.at;
+	if (!attr || !pf_has_flag(attr, PF_SAMPLE_ID_ALL))
+		return none;
+	const struct pf_attr *own = attr->fields & PF_IDENTIFIER && ut_left(body) >= 8
+					    ? pf_attr_of_id(header, ut_load64(body->end - 8, body->swap))
+					    : NULL;
+	const struct pf_layout *layout = &(own ? own : attr)->trailer;
+	if (ut_left(body) < layout->size)
+		return none;
+	const struct ut_cursor fields = {body->end - layout->size, body->end, body->swap};
+	return (struct pf_trailer){pf_u64_or(&fields, layout->time, 0), pf_u64_or(&fields, layout->id, 0),
+				   pf_u32_or(&fields, layout->pid, 0), pf_u32_or(&fields, layout->tid, 0),
+				   pf_u32_or(&fields, layout->cpu, CG_NONE)};
+}
+
+/* The cpu whose buffer a record came from, or CG_NONE. */
+static inline uint32_t pf_buffer_of(const struct pf_header *header, struct pf_trailer trailer)
+{
+	const struct pf_id *id = trailer.cpu == CG_NONE ? pf_find_id(header, trailer.id) : NULL;
+	return id && id->has_target ? id->cpu : trailer.cpu;
+}
 
 #endif

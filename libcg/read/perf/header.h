@@ -52,13 +52,21 @@ struct pf_raw_field {
 
 enum pf_raw_meaning { PF_OWN_TASK, PF_OTHER_TASK, PF_TASK_STATE, PF_INTERRUPT_FLAGS, PF_RAW_MEANINGS };
 
+/* Where the fields of a fixed size are, in bytes. One that is not recorded lies beyond any record. */
+struct pf_layout {
+	uint32_t id, ip, pid, tid, time, cpu, period;
+	uint32_t size;
+};
+
 struct pf_attr {
 	uint32_t type;
 	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;
 	uint32_t max_stack, clock;
-	const char *name;  /* NULL if none was recorded */
-	uint32_t event;	   /* in the profile; CG_NONE until the first samples are decoded */
-	enum pf_role role; /* likewise */
+	struct pf_layout head;	  /* of its samples */
+	struct pf_layout trailer; /* of its other records */
+	const char *name;	  /* NULL if none was recorded */
+	uint32_t event;		  /* in the profile; CG_NONE until the first samples are decoded */
+	enum pf_role role;	  /* likewise */
 	struct pf_raw_field raw[PF_RAW_MEANINGS];
 };
 

@@ -16,24 +16,18 @@ struct pf_loss {
 	enum cause cause;
 };
 
-uint32_t pf_buffer_of(const struct pf_header *header, struct pf_trailer trailer)
-{
-	const struct pf_id *id = trailer.cpu == CG_NONE ? ut_map_get(&header->ids, trailer.id) : NULL;
-	return id && id->has_target ? id->cpu : trailer.cpu;
-}
-
 void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record,
 		    uint64_t whole_until)
 {
 	if (record.type == PF_LOST) {
-		struct pf_trailer trailer = pf_parse_trailer(header, record.body);
+		struct pf_trailer trailer = pf_parse_trailer(header, &record.body);
 		uint32_t cpu = pf_buffer_of(header, trailer);
 		ut_push(&losses->records, {trailer, ut_u64_at(record.body, 8), OVERFLOW});
 		ut_push(&losses->gaps,
 			{cpu < losses->last_times.count ? losses->last_times.at[cpu] : whole_until,
 			 trailer.time});
 	} else if (record.type == PF_LOST_SAMPLES && !(record.misc & PF_MISC_FILTERED)) {
-		struct pf_trailer trailer = pf_parse_trailer(header, record.body);
+		struct pf_trailer trailer = pf_parse_trailer(header, &record.body);
 		ut_push(&losses->records,
 			{trailer, ut_u64_at(record.body, 0), trailer.time ? HARDWARE : SUMMARY});
 	} else if (record.type == PF_THROTTLE) {

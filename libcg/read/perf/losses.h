@@ -28,9 +28,6 @@ static inline void pf_losses_pass(struct pf_losses *losses, uint32_t cpu, uint64
 	losses->last_times.at[cpu] = time;
 }
 
-/* The cpu whose buffer a record came from, or CG_NONE. */
-uint32_t pf_buffer_of(const struct pf_header *header, struct pf_trailer trailer);
-
 /* For any record that nothing else takes. No buffer had a gap before WHOLE_UNTIL that is yet to be told. */
 void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record,
 		    uint64_t whole_until);

@@ -42,7 +42,7 @@ static void add_deferred_chain(struct reader *reader, const struct pf_change *ch
 {
 	struct ut_cursor in = change->record.body;
 	uint64_t cookie = ut_u64(&in), count = ut_u64(&in);
-	uint32_t tid = pf_parse_trailer(&reader->recording.header, change->record.body).tid;
+	uint32_t tid = pf_parse_trailer(&reader->recording.header, &change->record.body).tid;
 	struct pf_deferred_chain *chain = ut_map_put(&reader->recording.deferred, {cookie, tid});
 	free(chain->allocation);
 	chain->allocation = (void *)change->record.body.at;

@@ -149,7 +149,7 @@ static void note_increments(struct pf_scanner *scanner, struct feed *feed, const
 			    struct ut_cursor body)
 {
 	struct pf_sample sample;
-	if (pf_parse_sample(attr, body, &sample))
+	if (pf_parse_sample(attr, &body, &sample))
 		pf_counters_read(&scanner->counters, &sample,
 				 !scanner->is_timed || !pf_runs_backwards(scanner->header),
 				 &feed->chunk.increments);
@@ -185,14 +185,14 @@ static inline void note_content(struct pf_scanner *scanner, struct feed *feed, u
 
 static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
 {
-	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, record->body);
-	uint64_t time = attr ? pf_sample_time(attr, record->body) : 0;
+	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, &record->body);
+	uint64_t time = attr ? pf_u64_or(&record->body, attr->head.time, 0) : 0;
 	note_time(scanner->findings, time);
 	if (pf_is_real_time(time) && time < scanner->findings->first_time)
 		scanner->findings->first_time = time;
 	scanner->findings->has_kernel_samples |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
 	if (scanner->follows_threads && attr)
-		pf_losses_pass(scanner->losses, pf_sample_cpu(attr, record->body), time);
+		pf_losses_pass(scanner->losses, pf_u32_or(&record->body, attr->head.cpu, CG_NONE), time);
 	if (!scanner->stream.wants_samples)
 		return;
 	note_content(scanner, feed, scanner->is_timed ? time : 0);
@@ -202,7 +202,7 @@ static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, co
 
 static void note_change(struct pf_scanner *scanner, struct pf_record record, uint64_t position)
 {
-	uint64_t time = pf_parse_trailer(scanner->header, record.body).time;
+	uint64_t time = pf_parse_trailer(scanner->header, &record.body).time;
 	time = scanner->is_timed && time != UINT64_MAX ? time : 0;
 	scanner->latest = UT_MAX(scanner->latest, time);
 	ut_push(&scanner->findings->changes, {time, position, pf_copy_record(record)});
@@ -228,26 +228,24 @@ static void start_expanding(struct pf_scanner *scanner, struct pf_record record)
 	scanner->is_expanding = true;
 }
 
-static void note_timed(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
+static inline void note_timed(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
 {
-	struct pf_trailer trailer = pf_parse_trailer(scanner->header, record.body);
+	struct pf_trailer trailer = pf_parse_trailer(scanner->header, &record->body);
 	note_time(scanner->findings, trailer.time);
-	scanner->findings->has_switch_records |= pf_is_switch(record.type);
+	scanner->findings->has_switch_records |= pf_is_switch(record->type);
 	scanner->follows_threads |= scanner->findings->has_switch_records;
-	if (!scanner->follows_threads || !pf_is_of_thread_life(record.type) || !pf_is_real_time(trailer.time))
+	if (!scanner->follows_threads || !pf_is_of_thread_life(record->type) ||
+	    !pf_is_real_time(trailer.time))
 		return;
 	pf_losses_pass(scanner->losses, pf_buffer_of(scanner->header, trailer), trailer.time);
 	if (scanner->stream.wants_samples)
 		note_content(scanner, feed, trailer.time);
 }
 
-static void note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
+static void __attribute__((noinline))
+note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
 {
 	bool is_outer = feed == &scanner->outer;
-	if (record.type && record.type <= PF_LAST_KERNEL_TYPE && scanner->is_timed)
-		note_timed(scanner, feed, record);
-	if (pf_is_switch(record.type))
-		return;
 	scanner->payload_is_tracing = record.type == PF_TRACING_DATA;
 	if (record.type == PF_FINISHED_ROUND && scanner->header->attrs.count) {
 		finish_round(scanner);
@@ -281,6 +279,10 @@ static bool walk(struct pf_scanner *scanner, struct feed *feed, bool may_change_
 			note_sample(scanner, feed, &record);
 			continue;
 		}
+		if (record.type && record.type <= PF_LAST_KERNEL_TYPE && scanner->is_timed)
+			note_timed(scanner, feed, &record);
+		if (pf_is_switch(record.type))
+			continue;
 		scanner->awaits_header = pf_is_header_record(record.type) && !may_change_header;
 		if (scanner->awaits_header)
 			return false;

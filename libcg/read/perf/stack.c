@@ -110,9 +110,10 @@ static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, u
 	return frame_in(decoder, cache_key(decoder, mode, is_return), mode, address - is_return, is_return);
 }
 
-void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next)
+void pf_prefetch_frames(const struct pf_decoder *decoder, const struct ut_cursor *rest)
 {
 	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024, BITS_THAT_STAY_NEAR = 9 };
+	struct ut_cursor next = {rest->at, rest->end, rest->swap};
 	struct pf_record record;
 	if (decoder->cache.bits <= BITS_THAT_STAY_NEAR || !pf_next_record(&next, &record) ||
 	    ut_left(&record.body) > LONGEST)
@@ -184,40 +185,70 @@ static bool repeats_ip(struct chain_walk *walk, uint64_t address)
 	return is_first && (walk->is_xen ? address == walk->ip : walk->mode == walk->sampled_in);
 }
 
-/* Adds the entries up to the next marker. */
-static void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor *chain)
+static inline bool is_marker(uint64_t entry)
 {
-	const uint8_t *start = chain->at, *end = start;
-	while (end < chain->end && -ut_load64(end, chain->swap) - 1 >= PF_LAST_MARKER)
-		end += 8;
-	chain->at = end;
-	walk->length += (uint32_t)(end - start) / 8;
-	bool is_user = walk->mode == PF_USER;
-	/* A precise event skids into the kernel; and Xen gives no frames of what lies between. */
-	if (start == end || (walk->sampled_in == PF_USER && walk->mode == PF_KERNEL && !walk->is_xen) ||
-	    (is_user && walk->is_xen && decoder->frames.count == 1))
-		return;
-	size_t count = (size_t)(end - start) / 8, skipped = repeats_ip(walk, ut_load64(start, chain->swap));
-	if (is_user) {
+	return -entry - 1 < PF_LAST_MARKER;
+}
+
+/* Adds the frames of the return addresses from AT up to END or a marker, and returns where it stopped. */
+static inline const uint8_t *add_returns(struct pf_decoder *decoder, struct chain_walk *walk,
+					 const uint8_t *at, const uint8_t *end, bool swap)
+{
+	uint32_t space = cache_key(decoder, walk->mode, true),
+		 *next = decoder->frames.at + decoder->frames.count;
+	while (at < end) {
+		const struct pf_frame_cache cache = decoder->cache;
+		for (uint32_t frame;
+		     at < end &&
+		     (frame = pf_frame_cache_get(&cache, space, ut_load64(at, swap) - 1)) != UINT32_MAX;
+		     at += 8)
+			*next++ = frame;
+		/* Neither markers nor unknown frames are in the cache. */
+		if (at == end || is_marker(ut_load64(at, swap)))
+			break;
+		*next = new_frame(decoder, walk->mode, ut_load64(at, swap) - 1, true, space);
+		walk->has_unknown |= *next++ == decoder->unknown_frame;
+		at += 8;
+	}
+	decoder->frames.count = (size_t)(next - decoder->frames.at);
+	return at;
+}
+
+/* Adds the entries of a run that is not empty, and returns where it stopped. */
+static const uint8_t *add_entries(struct pf_decoder *decoder, struct chain_walk *walk,
+				  const struct ut_cursor *chain)
+{
+	size_t most = ut_left(chain) / 8;
+	if (walk->mode == PF_USER) {
 		walk->first_user = UT_MIN(walk->first_user, decoder->frames.count);
-		count = UT_MIN(count, walk->user_limit);
+		most = UT_MIN(most, walk->user_limit);
 	}
-	ut_reserve(&decoder->frames, decoder->frames.count + count);
-	uint32_t *frames = decoder->frames.at + decoder->frames.count - skipped;
-	bool has_unknown = false;
-	if (!skipped)
-		frames[0] = frame_of(decoder, walk->mode, ut_load64(start, chain->swap), false);
-	uint32_t space = cache_key(decoder, walk->mode, true);
-	for (size_t i = 1; i < count; i++) {
-		frames[i] =
-			frame_in(decoder, space, walk->mode, ut_load64(start + i * 8, chain->swap) - 1, true);
-		has_unknown |= frames[i] == decoder->unknown_frame;
-	}
-	decoder->frames.count += count - skipped;
-	walk->has_unknown |= has_unknown;
+	ut_reserve(&decoder->frames, decoder->frames.count + most);
+	uint64_t first = ut_load64(chain->at, chain->swap);
+	if (!repeats_ip(walk, first))
+		decoder->frames.at[decoder->frames.count++] = frame_of(decoder, walk->mode, first, false);
+	size_t position = decoder->frames.count - 1;
+	const uint8_t *end = add_returns(decoder, walk, chain->at + 8, chain->at + most * 8, chain->swap);
 	if (decoder->recording->native == SYM_POWERPC && walk->mode <= PF_USER)
-		pf_sift_link_register(decoder, (size_t)(frames - decoder->frames.at),
-				      ut_cursor(start, count * 8, chain->swap));
+		pf_sift_link_register(decoder, position,
+				      ut_cursor(chain->at, (size_t)(end - chain->at), chain->swap));
+	return end;
+}
+
+/* Takes the entries up to the next marker. */
+static inline void add_run(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor *chain)
+{
+	const uint8_t *start = chain->at;
+	if (start == chain->end || is_marker(ut_load64(start, chain->swap)))
+		return;
+	/* A precise event skids into the kernel; and Xen gives no frames of what lies between. */
+	bool is_passed_over = walk->is_xen ? walk->mode == PF_USER && decoder->frames.count == 1
+					   : walk->sampled_in == PF_USER && walk->mode == PF_KERNEL;
+	if (!is_passed_over)
+		chain->at = add_entries(decoder, walk, chain);
+	while (chain->at < chain->end && !is_marker(ut_load64(chain->at, chain->swap)))
+		chain->at += 8;
+	walk->length += (uint32_t)(chain->at - start) / 8;
 }
 
 static void add_chain(struct pf_decoder *decoder, struct chain_walk *walk, struct ut_cursor chain)

@@ -9,6 +9,6 @@
 bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode);
 
 /* Warms the frame cache for the record at NEXT, on the guess that it is a sample like the last. */
-void pf_prefetch_frames(const struct pf_decoder *decoder, struct ut_cursor next);
+void pf_prefetch_frames(const struct pf_decoder *decoder, const struct ut_cursor *rest);
 
 #endif

@@ -45,6 +45,33 @@ void pf_ledger_init(struct pf_ledger *ledger, const struct cg_loader *loader, ui
 	}
 }
 
+static inline bool is_entry_of(const struct pf_entry_key *key, const struct cg_span_kind *kind, uint32_t task,
+			       uint32_t lane)
+{
+	return key->task == task && key->lane == lane && key->kind.traits == kind->traits &&
+	       key->kind.activity == kind->activity && key->kind.waker == kind->waker &&
+	       key->kind.stack.id == kind->stack.id && key->kind.stack.shard == kind->stack.shard &&
+	       key->kind.waker_stack.id == kind->waker_stack.id &&
+	       key->kind.waker_stack.shard == kind->waker_stack.shard;
+}
+
+/* Field by field: a map would read the key back as bytes, and stall on the stores that made it. */
+static inline uint32_t entry_of(struct pf_ledger *ledger, const struct cg_span_kind *kind, uint32_t task,
+				uint32_t lane)
+{
+	uint32_t hash = (uint32_t)ut_mix((uint64_t)(kind->stack.id ^ kind->stack.shard << 24) << 32 |
+						 (kind->waker_stack.id ^ kind->waker_stack.shard << 24),
+					 (uintptr_t)kind->waker + ((uint64_t)task << 32 | lane << 16 |
+								   kind->traits << 4 | kind->activity));
+	struct ut_slot *slot = ut_index_find(&ledger->entries.index, hash, id,
+					     is_entry_of(&ledger->entries.at[id].key, kind, task, lane));
+	if (!slot->id) {
+		ut_index_claim(&ledger->entries.index, slot, hash, ledger->entries.count);
+		ut_push(&ledger->entries, {{*kind, task, lane}});
+	}
+	return slot->id - 1;
+}
+
 void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind, uint64_t from,
 		   uint64_t length)
 {
@@ -55,10 +82,13 @@ void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span
 			 end = UT_MIN(ut_add_up_to_most(from, length), lane->to);
 		if (start >= end)
 			continue;
-		struct pf_entry_key key = {*kind, task, number};
-		if (!lane->wants_wakers)
-			cg_forget_waker(&key.kind);
-		uint32_t id = ut_map_id(&ledger->entries, key);
+		struct cg_span_kind plain;
+		if (kind->waker && !lane->wants_wakers) {
+			plain = *kind;
+			cg_forget_waker(&plain);
+		}
+		uint32_t id =
+			entry_of(ledger, kind->waker && !lane->wants_wakers ? &plain : kind, task, number);
 		profile->shards->has_overflowed |=
 			!cg_add_checked(&ledger->entries.at[id].count, (struct cg_count){1, end - start});
 		if (profile->keeps & CG_KEEP_TIMES)
@@ -79,12 +109,13 @@ static void add_unsampled_time(struct pf_ledger *ledger)
 								    : entry->count.weight;
 	}
 	const struct cg_span_kind unsampled = {CG_NO_STACK, CG_NO_STACK, .traits = CG_OF_WALL};
-	for (size_t i = 0; i < ledger->tasks.count * lanes; i++)
-		if (left[i] > 0)
-			cg_add(&ut_map_put(&ledger->entries,
-					   {unsampled, (uint32_t)(i / lanes), (uint32_t)(i % lanes)})
-					->count,
-			       (struct cg_count){1, (uint64_t)left[i]});
+	for (size_t i = 0; i < ledger->tasks.count * lanes; i++) {
+		if (left[i] > 0) {
+			uint32_t id =
+				entry_of(ledger, &unsampled, (uint32_t)(i / lanes), (uint32_t)(i % lanes));
+			cg_add(&ledger->entries.at[id].count, (struct cg_count){1, (uint64_t)left[i]});
+		}
+	}
 }
 
 static struct cg_context context_of(const struct pf_ledger *ledger, const struct pf_entry_key *key,

@@ -30,10 +30,11 @@ bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample
 	}
 }
 
-static uint64_t raw_number(const struct pf_sample *sample, enum pf_raw_meaning meaning)
+static inline uint64_t raw_number(const struct pf_sample *sample, enum pf_raw_meaning meaning)
 {
 	struct pf_raw_field field = sample->attr->raw[meaning];
-	struct ut_cursor in = ut_ahead(sample->raw, field.offset);
+	struct ut_cursor in = {sample->raw.at, sample->raw.end, sample->raw.swap};
+	ut_take(&in, field.offset, 1);
 	if (field.size == 1)
 		return ut_u8(&in);
 	return field.size == 2 ? ut_u16(&in) : ut_word(&in, field.size);
@@ -53,9 +54,14 @@ static unsigned flags_of_context(uint64_t flags)
 	return (flags & HARD_OR_NMI ? PF_IN_INTERRUPT : 0) | (flags & SOFT ? PF_IN_SOFT_INTERRUPT : 0);
 }
 
-static uint16_t narrow_cpu(uint32_t cpu)
+/* To be filled in where it stays: a copy would stall on the narrow stores. */
+static inline struct pf_step *new_step(struct pf_decoder *decoder, uint64_t time, uint32_t cpu)
 {
-	return cpu < PF_MOST_CPUS ? (uint16_t)cpu : PF_NO_CPU;
+	ut_reserve(&decoder->steps.all, decoder->steps.all.count + 1);
+	struct pf_step *step = &decoder->steps.all.at[decoder->steps.all.count++];
+	*step = (struct pf_step){time, .stack = CG_NONE,
+				 .cpu = cpu < PF_MOST_CPUS ? (uint16_t)cpu : PF_NO_CPU};
+	return step;
 }
 
 void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample)
@@ -69,44 +75,47 @@ void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *samp
 	enum pf_role role = sample->attr->role;
 	if (role == PF_TRACES_WAKE_UPS && !plan->wants_wakers)
 		return;
-	struct pf_step step = {sample->time, {sample->period},	      sample->pid, sample->tid,
-			       CG_NONE,	     narrow_cpu(sample->cpu), kinds[role]};
+	struct pf_step *step = new_step(decoder, sample->time, sample->cpu);
+	step->kind = kinds[role];
+	step->pid = sample->pid;
+	step->tid = sample->tid;
+	step->period = sample->period;
 	if (role == PF_TRACES_SWITCHES || role == PF_TRACES_WAKE_UPS) {
-		step.task_ids.own = (uint32_t)raw_number(sample, PF_OWN_TASK);
-		step.task_ids.other = (uint32_t)raw_number(sample, PF_OTHER_TASK);
-		step.flags = (uint8_t)(PF_HAS_TASK_IDS |
-				       (role == PF_TRACES_SWITCHES
-						? flags_of_state(raw_number(sample, PF_TASK_STATE))
-						: flags_of_context(raw_number(sample, PF_INTERRUPT_FLAGS))));
+		step->task_ids.own = (uint32_t)raw_number(sample, PF_OWN_TASK);
+		step->task_ids.other = (uint32_t)raw_number(sample, PF_OTHER_TASK);
+		step->flags = (uint8_t)(PF_HAS_TASK_IDS |
+					(role == PF_TRACES_SWITCHES
+						 ? flags_of_state(raw_number(sample, PF_TASK_STATE))
+						 : flags_of_context(raw_number(sample, PF_INTERRUPT_FLAGS))));
 	}
 	if (pf_step_needs_stack(plan, sample)) {
 		struct cg_stacks *stacks = &decoder->shard->span_stacks;
 		cg_stacks_add(stacks, cg_tag_of_faults(decoder->faults), decoder->frames.at,
 			      decoder->frames.count, (struct cg_count){0});
-		step.stack = cg_stacks_settle(stacks);
+		step->stack = cg_stacks_settle(stacks);
 	}
-	ut_push(&decoder->steps.all, step);
 }
 
-void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record)
+void pf_add_record_step(struct pf_decoder *decoder, const struct pf_record *record)
 {
-	struct pf_trailer trailer = pf_parse_trailer(&decoder->recording->header, record.body);
+	struct pf_trailer trailer = pf_parse_trailer(&decoder->recording->header, &record->body);
 	if (!pf_is_real_time(trailer.time))
 		return;
-	struct pf_step step = {trailer.time, {0}, trailer.pid, trailer.tid, CG_NONE, narrow_cpu(trailer.cpu)};
-	if (pf_is_switch(record.type)) {
-		step.kind = record.misc & PF_MISC_SWITCH_OUT ? PF_GOES_OUT : PF_COMES_IN;
-		step.flags = record.misc & PF_MISC_PREEMPTED ? PF_IS_RUNNABLE : 0;
-	} else if (record.type == PF_COMM) {
-		step.kind = record.misc & PF_MISC_EXEC ? PF_EXECS : PF_IS_RENAMED;
-		step.pid = ut_u32_at(record.body, 0);
-		step.tid = ut_u32_at(record.body, 4);
+	struct pf_step *step = new_step(decoder, trailer.time, trailer.cpu);
+	if (pf_is_switch(record->type)) {
+		step->kind = record->misc & PF_MISC_SWITCH_OUT ? PF_GOES_OUT : PF_COMES_IN;
+		step->flags = record->misc & PF_MISC_PREEMPTED ? PF_IS_RUNNABLE : 0;
+		step->pid = trailer.pid;
+		step->tid = trailer.tid;
+	} else if (record->type == PF_COMM) {
+		step->kind = record->misc & PF_MISC_EXEC ? PF_EXECS : PF_IS_RENAMED;
+		step->pid = ut_u32_at(record->body, 0);
+		step->tid = ut_u32_at(record->body, 4);
 	} else {
-		step.kind = record.type == PF_FORK ? PF_IS_FORKED : PF_EXITS;
-		step.pid = ut_u32_at(record.body, 0);
-		step.tid = ut_u32_at(record.body, 8);
+		step->kind = record->type == PF_FORK ? PF_IS_FORKED : PF_EXITS;
+		step->pid = ut_u32_at(record->body, 0);
+		step->tid = ut_u32_at(record->body, 8);
 	}
-	ut_push(&decoder->steps.all, step);
 }
 
 void pf_end_batch(struct pf_decoder *decoder, uint64_t position)

@@ -12,7 +12,7 @@ bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *s
 /* Does the sample's step need the decoder's `frames`? */
 bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample *sample);
 void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample);
-void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record);
+void pf_add_record_step(struct pf_decoder *decoder, const struct pf_record *record);
 /* Puts the steps since the last call among the decoder's `batches`. */
 void pf_end_batch(struct pf_decoder *decoder, uint64_t position);
 
