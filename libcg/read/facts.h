@@ -34,6 +34,8 @@ static inline uint64_t cg_elapsed(uint64_t first_time, uint64_t time)
 static inline uint32_t cg_loader_missed_scopes(const struct cg_loader *loader, uint64_t elapsed)
 {
 	uint32_t missed = 0;
+	if (!loader->has_time_ranges)
+		return 0;
 	ut_each (scope, &loader->scopes)
 		missed |= cg_selection_allows_time(scope->selection, elapsed) ? 0 : scope->bit;
 	return missed;

@@ -81,6 +81,8 @@ static bool load_input(struct cg_profile *profile, const struct planned_input *i
 			ut_push(&loader.scopes,
 				{1U << i, profile->scopes.at[i].selection, profile->scopes.at[i].event,
 				 profile->scopes.at[i].wants_wakers});
+	ut_each (scope, &loader.scopes)
+		loader.has_time_ranges |= scope->selection->has_time;
 	/* What this input says about an image must not race with its loading. */
 	ut_stop_background();
 	cg_shard_merge_arcs(profile->shards);

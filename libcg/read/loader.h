@@ -29,6 +29,7 @@ struct cg_loader {
 	UT_VECTOR(struct cg_loader_scope) scopes;
 	const struct cg_selection *sessions; /* for the tags that choose among its sessions */
 	bool shows_all_images;		     /* that its kept samples pass through */
+	bool has_time_ranges;		     /* among its scopes */
 	uint32_t domain;
 };
 

@@ -105,13 +105,13 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	uint64_t elapsed = cg_elapsed(recording->first_time, sample.time);
 	bool is_group = ut_left(&sample.counters);
 	bool is_step = attr->role && pf_has_steps(&recording->wait_plan);
-	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes ||
-			 (is_step && pf_step_needs_stack(&recording->wait_plan, &sample)) ||
+	bool step_needs_stack = is_step && pf_step_needs_stack(&recording->wait_plan, &sample);
+	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes || step_needs_stack ||
 			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample.cpu));
 	enum pf_mode mode = attr->role == PF_SUMS_WAITS ? PF_USER : record->misc & PF_MISC_MODE;
 	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, mode);
 	if (is_step && !must_wait)
-		pf_add_sample_step(decoder, &sample);
+		pf_add_sample_step(decoder, &sample, step_needs_stack);
 	if (!is_group && !must_wait)
 		add_stack(decoder, decoder->sampler->context, sample.period, elapsed);
 	size_t used = 0;

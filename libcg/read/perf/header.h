@@ -75,6 +75,11 @@ static inline bool pf_has_flag(const struct pf_attr *attr, enum pf_flag flag)
 	return attr->flags >> flag & 1;
 }
 
+static inline bool pf_has_stacks(const struct pf_attr *attr)
+{
+	return attr->fields & (PF_CALLCHAIN | PF_STACK_USER);
+}
+
 static inline bool pf_is_clock(const struct pf_attr *attr)
 {
 	return attr->type == PF_SOFTWARE && (attr->config == PF_CPU_CLOCK || attr->config == PF_TASK_CLOCK);

@@ -104,8 +104,8 @@ static void name_events(struct reader *reader)
 			attr->event = cg_loader_event(
 				reader->loader,
 				(struct cg_event_facts){name, (uint64_t)(attr - header->attrs.at), scale});
-		reader->loader->input->has_call_chains |= attr->fields & (PF_CALLCHAIN | PF_STACK_USER) ||
-							  attr->branch_type & PF_BRANCH_CALL_STACK;
+		reader->loader->input->has_call_chains |=
+			pf_has_stacks(attr) || attr->branch_type & PF_BRANCH_CALL_STACK;
 		reader->loader->input->has_time |= attr->fields & PF_TIME;
 	}
 	ut_pool_free(&seen);
@@ -143,6 +143,17 @@ static void collect(struct reader *reader)
 	}
 }
 
+/* A wait without a stack has no frame at all. */
+static bool will_name_kernel(const struct reader *reader)
+{
+	bool has_frames = false;
+	ut_each (attr, &reader->recording.header.attrs)
+		has_frames |= pf_has_stacks(attr);
+	ut_each (scope, &reader->loader->scopes)
+		has_frames |= !scope->event || strcmp(scope->event, CG_OFF_CPU);
+	return has_frames && reader->findings.has_kernel_samples && reader->recording.machine.kernel_size;
+}
+
 static void prepare_turn(struct reader *reader)
 {
 	struct pf_recording *recording = &reader->recording;
@@ -150,7 +161,7 @@ static void prepare_turn(struct reader *reader)
 	/* Decoding may catch up, but leaves work for the turns in which the scanner finds none. */
 	uint64_t earliest = take_due_chunks(
 		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
-	if (reader->findings.has_kernel_samples && recording->machine.kernel_size)
+	if (will_name_kernel(reader))
 		cg_loader_prefetch(reader->loader, recording->machine.kernel);
 	if (!reader->due.count)
 		return;

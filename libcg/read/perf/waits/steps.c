@@ -17,27 +17,19 @@ bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *s
 	return !in.overrun;
 }
 
-bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample *sample)
-{
-	switch (sample->attr->role) {
-	case PF_NO_ROLE: return false;
-	case PF_SAMPLES_CPU: return plan->wants_cpu_stacks && sample->tid;
-	case PF_TRACES_WAKE_UPS: return plan->wants_wakers;
-	case PF_SUMS_WAITS: return plan->wants_wait_stacks && sample->ip;
-	default:
-		return plan->wants_wait_stacks && sample->tid &&
-		       sample->attr->fields & (PF_CALLCHAIN | PF_STACK_USER);
-	}
-}
-
 static inline uint64_t raw_number(const struct pf_sample *sample, enum pf_raw_meaning meaning)
 {
 	struct pf_raw_field field = sample->attr->raw[meaning];
-	struct ut_cursor in = {sample->raw.at, sample->raw.end, sample->raw.swap};
-	ut_take(&in, field.offset, 1);
-	if (field.size == 1)
-		return ut_u8(&in);
-	return field.size == 2 ? ut_u16(&in) : ut_word(&in, field.size);
+	if (field.offset + (uint64_t)field.size > ut_left(&sample->raw))
+		return 0;
+	const uint8_t *at = sample->raw.at + field.offset;
+	switch (field.size) {
+	case 1: return *at;
+	case 2: return ut_load16(at, sample->raw.swap);
+	case 4: return ut_load32(at, sample->raw.swap);
+	case 8: return ut_load64(at, sample->raw.swap);
+	default: return 0;
+	}
 }
 
 /* These bits have kept their meaning in every kernel; a higher one marks a preemption. */
@@ -64,7 +56,7 @@ static inline struct pf_step *new_step(struct pf_decoder *decoder, uint64_t time
 	return step;
 }
 
-void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample)
+void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample, bool has_stack)
 {
 	static const uint8_t kinds[] = {[PF_SAMPLES_CPU] = PF_IS_SAMPLED,
 					[PF_SAMPLES_SWITCHES] = PF_IS_SWITCHED,
@@ -88,7 +80,7 @@ void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *samp
 						 ? flags_of_state(raw_number(sample, PF_TASK_STATE))
 						 : flags_of_context(raw_number(sample, PF_INTERRUPT_FLAGS))));
 	}
-	if (pf_step_needs_stack(plan, sample)) {
+	if (has_stack) {
 		struct cg_stacks *stacks = &decoder->shard->span_stacks;
 		cg_stacks_add(stacks, cg_tag_of_faults(decoder->faults), decoder->frames.at,
 			      decoder->frames.count, (struct cg_count){0});
