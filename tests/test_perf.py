@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import gzip
+import itertools
 import random
 
 from lib import perfdata as pd
@@ -205,6 +206,35 @@ class Events(PerfCase):
             self.assertEqual(self.report(choice).samples, samples)
         self.assertIn("more than one", self.refusal("--event=cycles"))
         self.assertIn("cycles:u (1)", self.refusal("--event=branches"))
+
+    def test_any_fixed_fields_and_ids_in_any_order(self) -> None:
+        ids = {"first": [40, 42, 900], "second": [43, 41, 7]}
+        choices = itertools.product((pd.IDENTIFIER, pd.ID, pd.IDENTIFIER | pd.ID), (0, pd.ADDR), (0, pd.STREAM_ID), (0, pd.CPU), (0, pd.PERIOD))
+        for order, chosen in zip(itertools.cycle("<><"), choices):
+            fields = pd.IP | pd.TID | pd.TIME | pd.CALLCHAIN | sum(chosen)
+            recording = Recording(order=order)
+            word, task, cpu = lambda n: recording.words([n]), recording.pack("II", 1, 5), recording.pack("II", 3, 0)
+
+            def present(*parts: tuple[int, bytes]) -> bytes:
+                return b"".join(data for field, data in parts if fields & field)
+
+            for name, own in ids.items():
+                recording.add(64, recording.attr(Event(name, fields)) + recording.words(own))
+                recording.add(78, recording.words([2, own[0]]) + name.encode().ljust(8, b"\0"))
+            for number, each in enumerate(ids["first"] + ids["second"] * 2):
+                recording.add(9, present((pd.IDENTIFIER, word(each)), (pd.IP, word(self.leaf)), (pd.TID, task), (pd.TIME, word(20 + number)),
+                                         (pd.ADDR, word(1)), (pd.ID, word(each)), (pd.STREAM_ID, word(2)), (pd.CPU, cpu), (pd.PERIOD, word(9)))
+                              + recording.words([3, pd.IN_USER, self.leaf, self.main]), pd.USER)
+            path = bytes(self.dir / "red") + b"\0"
+            recording.add(1, task + recording.words([BASE, 1 << 24, 0]) + path + bytes(-len(path) % 8)
+                          + present((pd.TID, task), (pd.TIME, word(21)), (pd.ID, word(7)), (pd.STREAM_ID, word(2)), (pd.CPU, cpu),
+                                    (pd.IDENTIFIER, word(7))), pd.USER)
+            stream = b"".join([recording.magic(), word(16), *recording.records])
+            words = ["-", "tid:5", *(["cpu:3"] if fields & pd.CPU else [])]
+            self.assertEqual(self.report(*words, "--event=first", stdin=stream).selfs.get("leaf"), 1, "only one follows the mapping")
+            second = self.report(*words, "--event=second", stdin=stream)
+            self.assertEqual(second.arcs, {("main", "leaf"): 6})
+            self.assertEqual(second.by("self_weight", "name")["leaf"], 54 if fields & pd.PERIOD else 6)
 
     def test_one_event_on_two_kinds_of_core(self) -> None:
         recording = self.simple(Event("cpu_atom/cycles/P"), Event("cpu_core/cycles/P"))
