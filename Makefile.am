@@ -245,6 +245,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/generated.h \
 	libcg/read/perf/header.c \
 	libcg/read/perf/header.h \
+	libcg/read/perf/layout.c \
+	libcg/read/perf/layout.h \
 	libcg/read/perf/link_register.c \
 	libcg/read/perf/link_register.h \
 	libcg/read/perf/losses.c \

@@ -42,19 +42,6 @@ static inline const struct pf_attr *pf_attr_of_id(const struct pf_header *header
 	return &header->attrs.at[known->attr];
 }
 
-/* Sets the layouts from the event's fields. */
-void pf_lay_out(struct pf_attr *attr);
-
-static inline uint64_t pf_u64_or(const struct ut_cursor *fields, uint32_t place, uint64_t absent)
-{
-	return place + 8 <= ut_left(fields) ? ut_load64(fields->at + place, fields->swap) : absent;
-}
-
-static inline uint32_t pf_u32_or(const struct ut_cursor *fields, uint32_t place, uint32_t absent)
-{
-	return place + 4 <= ut_left(fields) ? ut_load32(fields->at + place, fields->swap) : absent;
-}
-
 static inline const struct pf_attr *pf_attr_of_sample(const struct pf_header *header,
 						      const struct ut_cursor *body)
 {

@@ -1,6 +1,5 @@
 #include "libcg/read/perf/header.h"
 
-#include "libcg/read/perf/fields.h"
 #include "libsym/names.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -37,7 +36,8 @@ static void add_attr(struct pf_header *header, struct ut_cursor in, struct ut_cu
 	uint64_t flags = ut_u64_at(in, 40);
 	for (unsigned bit = 0; bit < 64; bit++)
 		attr.flags |= (flags >> (in.swap != UT_HOST_BIG_ENDIAN ? 63 - bit : bit) & 1) << bit;
-	pf_lay_out(&attr);
+	attr.head = pf_head_layout(attr.fields);
+	attr.trailer = pf_trailer_layout(attr.fields);
 	while (ut_left(&ids) >= 8)
 		ut_map_put(&header->ids, ut_u64(&ids))->attr = (uint32_t)header->attrs.count;
 	ut_push(&header->attrs, attr);

@@ -4,7 +4,7 @@
 
 #include "libcg/read/loader.h"
 #include "libcg/read/perf/format.h"
-#include "libutil/cursor.h"
+#include "libcg/read/perf/layout.h"
 
 struct pf_record {
 	uint32_t type;
@@ -51,12 +51,6 @@ struct pf_raw_field {
 };
 
 enum pf_raw_meaning { PF_OWN_TASK, PF_OTHER_TASK, PF_TASK_STATE, PF_INTERRUPT_FLAGS, PF_RAW_MEANINGS };
-
-/* Where the fields of a fixed size are, in bytes. One that is not recorded lies beyond any record. */
-struct pf_layout {
-	uint32_t id, ip, pid, tid, time, cpu, period;
-	uint32_t size;
-};
 
 struct pf_attr {
 	uint32_t type;
