@@ -72,10 +72,16 @@ static inline struct ut_cursor ut_ahead(struct ut_cursor in, uint64_t offset)
 		const uint8_t *at = ut_take(in, 1, (bits) / 8); \
 		return at ? ut_load##bits(at, in->swap) : 0; \
 	} \
+	static inline uint##bits##_t ut_u##bits##_or(const struct ut_cursor *in, uint64_t offset, \
+						     uint##bits##_t absent) \
+	{ \
+		return offset <= UINT64_MAX - (bits) / 8 && offset + (bits) / 8 <= ut_left(in) \
+			       ? ut_load##bits(in->at + offset, in->swap) \
+			       : absent; \
+	} \
 	static inline uint##bits##_t ut_u##bits##_at(struct ut_cursor in, uint64_t offset) \
 	{ \
-		ut_take(&in, offset, 1); \
-		return ut_u##bits(&in); \
+		return ut_u##bits##_or(&in, offset, 0); \
 	}
 UT_CURSOR_READER(16)
 UT_CURSOR_READER(32)

@@ -70,13 +70,13 @@ bool pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, s
 	const struct ut_cursor fixed = {body->at, body->end, body->swap};
 	struct ut_cursor in = {fixed.at + head->size, fixed.end, fixed.swap};
 	sample->attr = attr;
-	sample->ip = pf_u64_or(&fixed, head->ip, 0);
-	sample->pid = pf_u32_or(&fixed, head->pid, CG_NONE);
-	sample->tid = pf_u32_or(&fixed, head->tid, CG_NONE);
-	sample->time = pf_u64_or(&fixed, head->time, 0);
-	sample->cpu = pf_u32_or(&fixed, head->cpu, CG_NONE);
+	sample->ip = ut_u64_or(&fixed, head->ip, 0);
+	sample->pid = ut_u32_or(&fixed, head->pid, CG_NONE);
+	sample->tid = ut_u32_or(&fixed, head->tid, CG_NONE);
+	sample->time = ut_u64_or(&fixed, head->time, 0);
+	sample->cpu = ut_u32_or(&fixed, head->cpu, CG_NONE);
 	sample->period =
-		attr->fields & PF_PERIOD ? pf_u64_or(&fixed, head->period, 0) : pf_usual_period(attr);
+		attr->fields & PF_PERIOD ? ut_u64_or(&fixed, head->period, 0) : pf_usual_period(attr);
 	sample->counters = attr->fields & PF_READ ? take_counters(attr, &in) : nothing(&in);
 	sample->chain = attr->fields & PF_CALLCHAIN ? take_words(&in, ut_u64(&in), 8) : nothing(&in);
 	sample->raw = attr->fields & PF_RAW ? ut_slice(&in, ut_u32(&in)) : nothing(&in);

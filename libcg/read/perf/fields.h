@@ -46,7 +46,7 @@ static inline const struct pf_attr *pf_attr_of_sample(const struct pf_header *he
 						      const struct ut_cursor *body)
 {
 	const struct pf_attr *first = header->attrs.at;
-	return header->attrs.count <= 1 ? first : pf_attr_of_id(header, pf_u64_or(body, first->head.id, 0));
+	return header->attrs.count <= 1 ? first : pf_attr_of_id(header, ut_u64_or(body, first->head.id, 0));
 }
 
 /* False if the record is shorter than its fields. */
@@ -74,9 +74,9 @@ static inline struct pf_trailer pf_parse_trailer(const struct pf_header *header,
 	if (ut_left(body) < layout->size)
 		return none;
 	const struct ut_cursor fields = {body->end - layout->size, body->end, body->swap};
-	return (struct pf_trailer){pf_u64_or(&fields, layout->time, 0), pf_u64_or(&fields, layout->id, 0),
-				   pf_u32_or(&fields, layout->pid, 0), pf_u32_or(&fields, layout->tid, 0),
-				   pf_u32_or(&fields, layout->cpu, CG_NONE)};
+	return (struct pf_trailer){ut_u64_or(&fields, layout->time, 0), ut_u64_or(&fields, layout->id, 0),
+				   ut_u32_or(&fields, layout->pid, 0), ut_u32_or(&fields, layout->tid, 0),
+				   ut_u32_or(&fields, layout->cpu, CG_NONE)};
 }
 
 /* The cpu whose buffer a record came from, or CG_NONE. */

@@ -5,6 +5,7 @@
 #include "libcg/read/loader.h"
 #include "libcg/read/perf/format.h"
 #include "libcg/read/perf/layout.h"
+#include "libutil/cursor.h"
 
 struct pf_record {
 	uint32_t type;

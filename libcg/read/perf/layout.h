@@ -2,7 +2,7 @@
 #ifndef CG_PERF_LAYOUT_H
 #define CG_PERF_LAYOUT_H
 
-#include "libutil/cursor.h"
+#include <stdint.h>
 
 /* Where they are, in bytes. One that is not recorded lies beyond any record. */
 struct pf_layout {
@@ -13,15 +13,5 @@ struct pf_layout {
 /* FIELDS are an event's. */
 struct pf_layout pf_head_layout(uint64_t fields);
 struct pf_layout pf_trailer_layout(uint64_t fields);
-
-static inline uint64_t pf_u64_or(const struct ut_cursor *fields, uint32_t place, uint64_t absent)
-{
-	return place + 8 <= ut_left(fields) ? ut_load64(fields->at + place, fields->swap) : absent;
-}
-
-static inline uint32_t pf_u32_or(const struct ut_cursor *fields, uint32_t place, uint32_t absent)
-{
-	return place + 4 <= ut_left(fields) ? ut_load32(fields->at + place, fields->swap) : absent;
-}
 
 #endif

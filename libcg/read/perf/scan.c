@@ -186,13 +186,13 @@ static inline void note_content(struct pf_scanner *scanner, struct feed *feed, u
 static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
 {
 	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, &record->body);
-	uint64_t time = attr ? pf_u64_or(&record->body, attr->head.time, 0) : 0;
+	uint64_t time = attr ? ut_u64_or(&record->body, attr->head.time, 0) : 0;
 	note_time(scanner->findings, time);
 	if (pf_is_real_time(time) && time < scanner->findings->first_time)
 		scanner->findings->first_time = time;
 	scanner->findings->has_kernel_samples |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
 	if (scanner->follows_threads && attr)
-		pf_losses_pass(scanner->losses, pf_u32_or(&record->body, attr->head.cpu, CG_NONE), time);
+		pf_losses_pass(scanner->losses, ut_u32_or(&record->body, attr->head.cpu, CG_NONE), time);
 	if (!scanner->stream.wants_samples)
 		return;
 	note_content(scanner, feed, scanner->is_timed ? time : 0);
