@@ -67,6 +67,7 @@ bool pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, s
 	const struct pf_layout *head = &attr->head;
 	if (ut_left(body) < head->size)
 		return false;
+	/* No store to SAMPLE can change a copy, so it is not read again. */
 	const struct ut_cursor fixed = {body->at, body->end, body->swap};
 	struct ut_cursor in = {fixed.at + head->size, fixed.end, fixed.swap};
 	sample->attr = attr;

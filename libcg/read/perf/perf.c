@@ -150,7 +150,7 @@ static bool will_name_kernel(const struct reader *reader)
 	ut_each (attr, &reader->recording.header.attrs)
 		has_frames |= pf_has_stacks(attr);
 	ut_each (scope, &reader->loader->scopes)
-		has_frames |= !scope->event || strcmp(scope->event, CG_OFF_CPU) != 0;
+		has_frames |= !scope->event || !cg_is_event_name(scope->event, CG_OFF_CPU);
 	return has_frames && reader->findings.has_kernel_samples && reader->recording.machine.kernel_size;
 }
 

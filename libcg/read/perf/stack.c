@@ -96,18 +96,14 @@ static inline uint32_t cache_key(const struct pf_decoder *decoder, enum pf_mode 
 	return mode == PF_KERNEL ? decoder->sampler->view.modules << 2 | 2 | is_return : 4;
 }
 
-static inline uint32_t frame_in(struct pf_decoder *decoder, uint32_t space, enum pf_mode mode,
-				uint64_t address, bool is_return)
-{
-	uint32_t frame = pf_frame_cache_get(&decoder->cache, space, address);
-	return __builtin_expect(frame != UINT32_MAX, 1) ? frame
-							: new_frame(decoder, mode, address, is_return, space);
-}
-
 static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address,
 				bool is_return)
 {
-	return frame_in(decoder, cache_key(decoder, mode, is_return), mode, address - is_return, is_return);
+	uint32_t space = cache_key(decoder, mode, is_return);
+	address -= is_return;
+	uint32_t frame = pf_frame_cache_get(&decoder->cache, space, address);
+	return __builtin_expect(frame != UINT32_MAX, 1) ? frame
+							: new_frame(decoder, mode, address, is_return, space);
 }
 
 void pf_prefetch_frames(const struct pf_decoder *decoder, const struct ut_cursor *rest)
@@ -197,7 +193,7 @@ static inline const uint8_t *add_returns(struct pf_decoder *decoder, struct chai
 	uint32_t space = cache_key(decoder, walk->mode, true),
 		 *next = decoder->frames.at + decoder->frames.count;
 	while (at < end) {
-		const struct pf_frame_cache cache = decoder->cache;
+		const struct pf_frame_cache cache = decoder->cache; /* a copy stays in registers */
 		for (uint32_t frame;
 		     at < end &&
 		     (frame = pf_frame_cache_get(&cache, space, ut_load64(at, swap) - 1)) != UINT32_MAX;

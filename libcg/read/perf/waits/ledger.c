@@ -82,13 +82,14 @@ void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span
 			 end = UT_MIN(ut_add_up_to_most(from, length), lane->to);
 		if (start >= end)
 			continue;
+		const struct cg_span_kind *wanted = kind;
 		struct cg_span_kind plain;
 		if (kind->waker && !lane->wants_wakers) {
 			plain = *kind;
 			cg_forget_waker(&plain);
+			wanted = &plain;
 		}
-		uint32_t id =
-			entry_of(ledger, kind->waker && !lane->wants_wakers ? &plain : kind, task, number);
+		uint32_t id = entry_of(ledger, wanted, task, number);
 		profile->shards->has_overflowed |=
 			!cg_add_checked(&ledger->entries.at[id].count, (struct cg_count){1, end - start});
 		if (profile->keeps & CG_KEEP_TIMES)
