@@ -194,6 +194,12 @@ libcg_libcg_a_SOURCES = \
 	libcg/pprof_format.h \
 	libcg/problem_kinds.c \
 	libcg/problem_kinds.h \
+	libcg/public/chains.h \
+	libcg/public/figures.h \
+	libcg/public/names.h \
+	libcg/public/query.h \
+	libcg/public/summary.h \
+	libcg/public/waits.h \
 	libcg/query/census.c \
 	libcg/query/census.h \
 	libcg/query/events.c \
