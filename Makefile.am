@@ -343,6 +343,8 @@ opstack_libopstack_a_SOURCES = \
 	opstack/colour.h \
 	opstack/command.c \
 	opstack/command.h \
+	opstack/compare/ambiguous.c \
+	opstack/compare/ambiguous.h \
 	opstack/compare/causes.c \
 	opstack/compare/causes.h \
 	opstack/compare/gate.c \

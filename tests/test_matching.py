@@ -82,6 +82,23 @@ class Functions(Matching):
         self.assertEqual([pair for pair in self.pairs("--base=old.txt", new) if pair[1]], [("a::f(int)", 1, 3), ("twin", 1, 7)])
         self.assertIn(("a::f(int)", 4), self.added("old.txt", new))
 
+    def test_an_ambiguous_name_is_no_cause(self):
+        recording, addresses = Recording(), {}
+        for number, (path, names) in enumerate({"app": ["_start", "main", "parse", "emit", "copy"], "ld.so": ["_start", "copy"]}.items(), 1):
+            image = Elf().text(0x1000, names + ["last"])
+            recording.mmap(image.save(self.dir / path), BASE * number)
+            addresses[path] = {name: BASE * number + image.key(name) for name in names}
+        app = addresses["app"]
+        for leaf, count in (["copy", "parse"], 3000), (["emit"], 1000):
+            recording.sample(*(app[name] for name in [*leaf, "main", "_start"]), count=count)
+        recording.sample(*addresses["ld.so"].values())
+        recording.save(self.dir / "new.data")
+        self.write("old.folded", "_start;main;parse;copy 1000\n_start;main;emit 3000\n")
+        for words, verbs in (["--base=old.folded", "new.data"], ("grew", "shrank")), (["--base=new.data", "old.folded"], ("shrank", "grew")):
+            causes = self.opstack(*words).split("what explains the change\n")[1].split("\n\n")[0]
+            self.assertEqual(sorted(line.split("  ")[-1] for line in causes.splitlines()),
+                             [f"emit {verbs[1]}, under main", f"parse {verbs[0]}, under main"])
+
     def test_an_export_is_a_base_without_binaries(self):
         self.opstack(self.record("old", {"app": [("step", 1), ("step", 2), ("f.isra.0", 3)]}), "-o", "old.pb.gz")
         (self.dir / "old/app").unlink()

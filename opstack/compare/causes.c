@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "opstack/compare/ambiguous.h"
 #include "opstack/waits/standings.h"
 
 enum { MOST_CAUSES = 4, TRUNK_PERCENT = 80 };
@@ -37,6 +38,7 @@ struct search {
 	enum standing least_standing;	      /* of a node that is blamed */
 	struct cg_count (*left)[CG_COMPARED]; /* of each node's total, outside the causes so far */
 	struct sums *sums;
+	const bool *is_ambiguous;
 	uint32_t subject;
 };
 
@@ -45,10 +47,15 @@ static double size_of_change(const struct search *search, const struct cg_count 
 	return fabs(cg_growth(search->figures, counts));
 }
 
+static bool may_be_named(const struct search *search, uint32_t node, enum standing least)
+{
+	return search->standings[node] >= least && !search->is_ambiguous[node];
+}
+
 static bool may_be_blamed(const struct search *search, uint32_t node)
 {
 	const struct cg_node *entry = &search->figures->nodes.at[node];
-	return search->standings[node] >= search->least_standing &&
+	return may_be_named(search, node, search->least_standing) &&
 	       cg_is_significant(search->figures, search->left[node], entry->total_spread);
 }
 
@@ -135,7 +142,7 @@ static void count_callers(void *context, struct cg_visit *visit)
 	struct caller_chain chain;
 	memset(&chain.key, 0xff, sizeof(chain.key));
 	for (uint32_t last = search->subject; ++at < visit->depth && length < CAUSE_CALLERS;)
-		if (search->standings[visit->nodes[at]] >= standing && visit->nodes[at] != last &&
+		if (may_be_named(search, visit->nodes[at], standing) && visit->nodes[at] != last &&
 		    visit->nodes[at] != search->subject)
 			last = chain.key.nodes[length++] = visit->nodes[at];
 	cg_add(&ut_map_put(&search->sums[visit->worker].chains, chain.key)->counts[visit->measure],
@@ -167,7 +174,7 @@ static struct cause look_into(struct search *search, uint32_t pivot)
 	double growth = cg_growth(figures, cause.counts);
 	for (uint32_t node = 0; node < figures->nodes.count; node++) {
 		if (cg_growth(figures, whole[node].total) / growth >= most &&
-		    search->standings[node] >= search->least_standing &&
+		    may_be_named(search, node, search->least_standing) &&
 		    !cg_name_is_unknown(figures->nodes.at[node].name) &&
 		    height_of(&whole[node]) < height_of(&whole[cause.node]))
 			cause.node = node;
@@ -245,9 +252,10 @@ cause_list causes_find(const struct report *report)
 	size_t count = figures->nodes.count, jobs = cg_graph_jobs(report->graph);
 	UT_AUTO uint8_t *standings = standings_of_nodes(report), *marks = ut_alloc(count, 1);
 	UT_AUTO struct sums *sums = ut_alloc_lines(jobs, sizeof(*sums));
+	UT_AUTO bool *is_ambiguous = ambiguous_nodes(report);
 	struct search search = {figures, report->graph, standings,
 				marks,	 OF_WAKER,	ut_alloc(count, sizeof(*search.left)),
-				sums};
+				sums,	 is_ambiguous};
 	for (size_t node = 0; node < count; node++) {
 		memcpy(search.left[node], report_total(report, (uint32_t)node), sizeof(search.left[node]));
 		/* Every wait ends in the kernel. */
