@@ -339,8 +339,6 @@ libcli_libcli_a_SOURCES = \
 
 opstack_opstack_SOURCES = opstack/main.c
 opstack_libopstack_a_SOURCES = \
-	opstack/colour.c \
-	opstack/colour.h \
 	opstack/command.c \
 	opstack/command.h \
 	opstack/compare/ambiguous.c \
@@ -384,8 +382,6 @@ opstack_libopstack_a_SOURCES = \
 	opstack/run/recipe.h \
 	opstack/run/run.c \
 	opstack/run/run.h \
-	opstack/subgraph.c \
-	opstack/subgraph.h \
 	opstack/table.c \
 	opstack/table.h \
 	opstack/thread_rows.c \
@@ -395,14 +391,12 @@ opstack_libopstack_a_SOURCES = \
 	opstack/views/callgrind.c \
 	opstack/views/calls.c \
 	opstack/views/chains.c \
-	opstack/views/flame.c \
 	opstack/views/flat.c \
 	opstack/views/folded.c \
 	opstack/views/info.c \
 	opstack/views/json.c \
 	opstack/views/markdown.c \
 	opstack/views/opreport.c \
-	opstack/views/picture.c \
 	opstack/views/pprof.c \
 	opstack/views/source.c \
 	opstack/views/timeline.c \
@@ -430,12 +424,13 @@ opgprof_opgprof_SOURCES = \
 	opgprof/symbol_file.c \
 	opgprof/symbol_file.h
 
-BUILT_SOURCES = opstack/views/flame.js.inc
+# Scripts and styles are compiled in, as C strings.
+BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-opstack/views/flame.$(OBJEXT): opstack/views/flame.js.inc
-opstack/views/flame.js.inc: opstack/views/flame.js
-	$(AM_V_GEN)$(MKDIR_P) opstack/views && \
-		$(SED) 's/[\\"]/\\&/g; s/.*/"&\\n"/' $(srcdir)/opstack/views/flame.js >$@
+as_c_string = $(SED) 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
+EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz tests/stored
+include opstack/page/page.am
+include opstack/picture/picture.am
 
 dist_man_MANS = docs/opstack.1 docs/opgprof.1
 completiondir = $(datadir)/bash-completion/completions
@@ -453,8 +448,6 @@ dist_demoroot_DATA = examples/demo/root/opt/demo/wordcount \
 	examples/demo/root/opt/demo/libtable.so examples/demo/root/opt/demo/libwords.so
 dist_doc_DATA = README.md NEWS LICENSE
 
-EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz tests/stored \
-	opstack/views/flame.js
 dist-hook:
 	cp -p $(srcdir)/tests/*.py $(distdir)/tests
 	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \

@@ -84,7 +84,7 @@ static bool check_waits(const struct cg_measure *measure, const struct cg_query 
 				       "COMMAND, or add -e sched:sched_waking to perf record",
 				       input->path);
 		if (measure->scale.has_waits && input->has_summed_waits &&
-		    (query->wants_times || query->selection->has_time))
+		    (query->needs_times || query->selection->has_time))
 			return ut_fail(error,
 				       "%s: perf record --off-cpu sums waits up, without their "
 				       "times; " CLI_RECORD_WAITS,
@@ -134,7 +134,7 @@ static bool check_recorded(const struct cg_figures *figures, const struct cg_que
 			   struct ut_error *error)
 {
 	ut_each (input, &figures->measures.at->inputs)
-		if (query->wants_times && !(*input)->has_time)
+		if (query->needs_times && !(*input)->has_time)
 			return ut_fail(error,
 				       "%s: %s does not record when each sample was taken, so it has no "
 				       "timeline; perf record and the time field of perf script do",

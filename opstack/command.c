@@ -47,7 +47,7 @@ static const struct cli_option table[] = {
 	{"run", RUN, "COMMAND", "record COMMAND with perf first; it ends\nthe options", CLI_TAKES_THE_REST},
 	{"format", FORMAT, "VIEW",
 	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, dot, svg, png, pdf, "
-	 "flame,\nfolded, callgrind, pprof, opreport, json,\nmarkdown; or by the ending of -o",
+	 "flame,\nfolded, callgrind, pprof, opreport, json,\nmarkdown, html; or by the ending of -o",
 	 CLI_OF_ONE_REPORT},
 	{"callgraph", 'c', NULL, "--format=calls", CLI_OF_ONE_REPORT},
 	{"symbols", 'l', NULL, "--format=flat", CLI_OF_ONE_REPORT},
@@ -248,7 +248,11 @@ static bool reconcile(struct options *options, struct ut_error *error)
 				     options->view->name);
 	request->query.expands_inlines &= !request->query.wants_code; /* it shows them in any case */
 	request->query.wants_owner_roots = options->view->traits & VIEW_ROOTS_OWNERS;
-	request->query.wants_times = options->view->traits & VIEW_SHOWS_TIMES;
+	request->query.wants_all_events = options->view->traits & VIEW_EXPLORES;
+	request->query.wants_code |=
+		request->query.wants_all_events && request->query.group_by == CG_BY_FUNCTION;
+	request->query.needs_times = options->view->traits & VIEW_SHOWS_TIMES;
+	request->query.wants_times = request->query.needs_times || request->query.wants_all_events;
 	request->query.wants_census = options->view->traits & VIEW_TAKES_CENSUS;
 	return true;
 }

@@ -18,6 +18,7 @@ enum view_trait {
 	VIEW_SHOWS_EVENTS = 256, /* several */
 	VIEW_ROOTS_OWNERS = 512,
 	VIEW_SHOWS_TIMES = 1024,
+	VIEW_EXPLORES = 2048, /* it shows whatever the inputs have: each event, times and code */
 };
 
 typedef bool view_writer(struct report *report, struct ut_error *error);
@@ -32,6 +33,6 @@ struct view {
 
 view_writer write_calls, write_flat, write_tree, write_paths, write_timeline, write_source, write_asm,
 	write_info, write_opreport, write_picture, write_flame, write_folded, write_callgrind, write_pprof,
-	write_json, write_markdown;
+	write_json, write_markdown, write_page;
 
 #endif

@@ -94,6 +94,8 @@ struct cg_query {
 	const char *waits_end_in; /* a wait through the image at this path loses its frames below; or NULL */
 	ut_words patterns[CG_PATTERNS];
 	ut_words kept_symbols, dropped_symbols;
+	bool has_one_domain; /* which narrows the selection, and asks nothing more of the load */
+	uint32_t one_domain;
 	unsigned layers; /* a bit for each sym_layer to keep; 0 for all */
 
 	enum cg_grouping group_by;
@@ -103,6 +105,8 @@ struct cg_query {
 	bool wants_code;	/* for the details of some functions */
 	bool wants_owner_roots; /* in trees, where it keeps owners apart */
 	bool wants_times;	/* see cg_visit_samples() */
+	bool needs_times;	/* so that inputs without them are of no use */
+	bool wants_all_events;	/* the profile is to answer this query for any event, and with wakers too */
 	bool wants_census;	/* see cg_graph_census() */
 
 	unsigned demangling;

@@ -27,6 +27,7 @@ static const struct view views[] = {
 	 VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER | VIEW_TAKES_CENSUS,
 	 {NULL}},
 	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
+	{"html", write_page, 0.5, PICTURE | VIEW_EXPLORES, {"*.html", "*.htm"}},
 	{"flame", write_flame, 0.05, PICTURE | VIEW_ROOTS_OWNERS, {"*.flame.svg", "*.flame"}},
 	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
 	{"svg", write_picture, 0.5, PICTURE, {"*.svg"}},

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "libcli/amount.h"
-#include "opstack/colour.h"
+#include "opstack/picture/colour.h"
 #include "opstack/compare/words.h"
 #include "opstack/header.h"
-#include "opstack/subgraph.h"
+#include "opstack/picture/subgraph.h"
 
 enum {
 	NAME_LETTERS = 48,

@@ -1,4 +1,4 @@
-#include "opstack/colour.h"
+#include "opstack/picture/colour.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "opstack/subgraph.h"
+#include "opstack/picture/subgraph.h"
 
 #include "libutil/sort.h"
 #include "opstack/entries.h"

@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "libcli/amount.h"
-#include "opstack/colour.h"
+#include "opstack/picture/colour.h"
 #include "opstack/compare/words.h"
 #include "opstack/header.h"
 
 static const char script[] =
-#include "opstack/views/flame.js.inc"
+#include "opstack/picture/flame.js.inc"
 	;
 
 /* flame.js has the first two, and the width of a letter, too. */

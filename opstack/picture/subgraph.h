@@ -1,6 +1,6 @@
 /* The part of the graph that a picture shows. */
-#ifndef OPSTACK_SUBGRAPH_H
-#define OPSTACK_SUBGRAPH_H
+#ifndef OPSTACK_PICTURE_SUBGRAPH_H
+#define OPSTACK_PICTURE_SUBGRAPH_H
 
 #include "opstack/report.h"
 

@@ -1,6 +1,6 @@
 /* The colours of the pictures. */
-#ifndef OPSTACK_COLOUR_H
-#define OPSTACK_COLOUR_H
+#ifndef OPSTACK_PICTURE_COLOUR_H
+#define OPSTACK_PICTURE_COLOUR_H
 
 #include "libcg/cg.h"
 

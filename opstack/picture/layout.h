@@ -1,0 +1,50 @@
+/* Where Graphviz puts the boxes and the arcs of a report's graph, for a view that draws them itself. */
+#ifndef OPSTACK_PICTURE_LAYOUT_H
+#define OPSTACK_PICTURE_LAYOUT_H
+
+#include "opstack/report.h"
+
+/* In pixels, from the top left. */
+struct layout_point {
+	double x, y;
+};
+
+struct layout_area {
+	struct layout_point corner, size;
+};
+
+/* It has room for a line with each node's name, and then for a total and a self. */
+struct layout_box {
+	struct layout_area area;
+	double font_size;
+	ut_u32s nodes;	/* several for a run that only passes the call on, the caller first */
+	ut_words lines; /* printable and allocated: those names, as the box abridges them */
+};
+
+struct layout_arc {
+	uint32_t caller, callee; /* nodes */
+	bool is_indirect;	 /* it stands for calls through nodes that no box has */
+	bool has_label;
+	struct layout_point label, tip;
+	UT_VECTOR(struct layout_point) curve; /* a start, and three points for each cubic piece */
+};
+
+/* Around the boxes of an image, or of a part of a Xen system. */
+struct layout_region {
+	struct layout_area area;
+	char *title; /* printable */
+	unsigned layer;
+};
+
+struct layout {
+	struct layout_point size;
+	UT_VECTOR(struct layout_region) regions; /* the outer ones first */
+	UT_VECTOR(struct layout_box) boxes;
+	UT_VECTOR(struct layout_arc) arcs;
+};
+
+/* The svg view's graph, without its notes. Empty if Graphviz fails. Not for two threads at once. */
+struct layout layout_create(struct report *report);
+void layout_free(struct layout *layout);
+
+#endif
