@@ -173,7 +173,7 @@ void ut_put_percent(struct ut_output *out, double percent, size_t width)
 
 void ut_put_padded(struct ut_output *out, const char *text, size_t width)
 {
-	size_t length = ut_count_characters(text);
+	size_t length = ut_width(text);
 	ut_puts(out, text);
 	if (width > length)
 		ut_put_repeated(out, ' ', width - length);

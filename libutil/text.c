@@ -3,7 +3,10 @@
 #include <fnmatch.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <wchar.h>
 
 bool ut_ends_with(const char *text, const char *suffix)
 {
@@ -118,6 +121,15 @@ char *ut_next_line(char **at, char *end)
 	return stop - line >= 3 && !memcmp(line, "\xef\xbb\xbf", 3) ? line + 3 : line;
 }
 
+/* Of a UTF-8 sequence of at least two bytes. */
+static uint32_t code_point(const uint8_t *bytes, size_t length)
+{
+	uint32_t code = bytes[0] & (0x7fU >> length);
+	for (size_t i = 1; i < length; i++)
+		code = code << 6 | (bytes[i] & 0x3f);
+	return code;
+}
+
 size_t ut_printable_length(const char *text)
 {
 	const uint8_t *byte = (const uint8_t *)text;
@@ -126,12 +138,10 @@ size_t ut_printable_length(const char *text)
 	if (byte[0] < 0xc2 || byte[0] > 0xf4)
 		return 0;
 	size_t length = 2 + (byte[0] >= 0xe0) + (byte[0] >= 0xf0);
-	uint32_t code = byte[0] & (0x7fU >> length);
-	for (size_t i = 1; i < length; i++) {
+	for (size_t i = 1; i < length; i++)
 		if ((byte[i] & 0xc0) != 0x80)
 			return 0;
-		code = code << 6 | (byte[i] & 0x3f);
-	}
+	uint32_t code = code_point(byte, length);
 	static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
 	bool surrogate = code >= 0xd800 && code <= 0xdfff, banned_in_xml = (code | 1) == 0xffff;
 	return code < least[length] || code > 0x10ffff || surrogate || banned_in_xml ? 0 : length;
@@ -158,26 +168,54 @@ char *ut_printable(const char *text)
 	return safe;
 }
 
-static bool starts_character(char byte)
-{
-	return (byte & 0xc0) != 0x80;
-}
-
 size_t ut_count_characters(const char *text)
 {
 	size_t count = 0;
 	for (; *text; text++)
-		count += starts_character(*text);
+		count += (*text & 0xc0) != 0x80;
 	return count;
+}
+
+static locale_t unicode;
+
+static void load_unicode(void)
+{
+	unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/* The columns of the character at *TEXT, which it steps over. Names are UTF-8 whatever the user's locale is. */
+static size_t take_character(const char **text)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	size_t length = (uint8_t)**text < 0x80 ? 0 : ut_printable_length(*text);
+	const char *start = *text;
+	*text += UT_MAX(length, 1);
+	if (!length)
+		return 1;
+	pthread_once(&once, load_unicode);
+	locale_t usual = uselocale(unicode);
+	int width = wcwidth((wchar_t)code_point((const uint8_t *)start, length));
+	uselocale(usual);
+	return width < 0 ? 1 : (size_t)width;
+}
+
+size_t ut_width(const char *text)
+{
+	size_t width = 0;
+	while (*text)
+		width += take_character(&text);
+	return width;
 }
 
 void ut_shorten(char *text, size_t limit)
 {
-	if (limit < 2 || ut_count_characters(text) <= limit)
+	if (limit < 2 || ut_width(text) <= limit)
 		return;
-	for (size_t seen = 0; !starts_character(*text) || seen++ < limit - 2;)
-		text++;
-	memcpy(text, "..", 3);
+	const char *next = text;
+	size_t kept = 0;
+	for (size_t width = 0; (width += take_character(&next)) <= limit - 2;)
+		kept = (size_t)(next - text);
+	memcpy(text + kept, "..", 3);
 }
 
 struct ut_digits ut_grouped(uint64_t number)
@@ -197,10 +235,12 @@ char *ut_expand_tabs(const char *text)
 {
 	enum { TAB = 4 };
 	ut_bytes out = {0};
-	for (size_t column = 0; *text; text++) {
-		size_t width = *text == '\t' ? TAB - column % TAB : 1;
-		ut_extend(&out, *text == '\t' ? "    " : text, width);
-		column += (*text & 0xc0) == 0x80 ? 0 : width;
+	for (size_t column = 0; *text;) {
+		const char *start = text;
+		size_t width = take_character(&text);
+		width = *start == '\t' ? TAB - column % TAB : width;
+		ut_extend(&out, *start == '\t' ? "    " : start, *start == '\t' ? width : (size_t)(text - start));
+		column += width;
 	}
 	ut_push(&out, 0);
 	return (char *)out.at;

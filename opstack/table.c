@@ -26,13 +26,13 @@ static void widen_for(struct table *table, uint32_t node)
 	struct report *report = table->report;
 	const struct cg_name *name = report_node(report, node)->name;
 	table->image_width =
-		UT_MAX(table->image_width, ut_count_characters(report_image_label(report, name->image)));
+		UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
 	if (report->options->shows_addresses)
 		table->address_width = UT_MAX(table->address_width, name->address > UINT32_MAX ? 16U : 8U);
 	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
 	if (report->query->wants_locations)
 		table->location_width = UT_MAX(table->location_width,
-					       location ? UT_MAX(ut_count_characters(location), 8) : 8);
+					       location ? UT_MAX(ut_width(location), 8) : 8);
 }
 
 static bool compares_amounts(const struct report *report)
@@ -51,7 +51,7 @@ static size_t count_width_of(const struct report *report)
 		const struct cg_measure *measure = &figures->measures.at[i];
 		if (figures->measures.count > 1 && measure->title && !report->columns)
 			width = UT_MAX(width + PERCENT_WIDTH + 1,
-				       UT_MIN(strlen(measure->title), LONGEST_TITLE)) -
+				       UT_MIN(ut_width(measure->title), LONGEST_TITLE)) -
 				PERCENT_WIDTH - 1;
 		struct cg_count largest = figures->all[i];
 		ut_each (arc, &figures->arcs)
@@ -83,7 +83,7 @@ struct table table_create(struct report *report, const struct entries *entries)
 		table.image_width = 0;
 	if (table.image_width)
 		table.image_width =
-			UT_MAX(UT_MIN(table.image_width, report->columns ? report->columns / 5 : 28),
+			UT_MAX(UT_MIN(table.image_width, report->columns ? report->columns / 5 : 40),
 			       strlen("image"));
 	return table;
 }
@@ -162,7 +162,7 @@ void table_event_titles(struct table *table, unsigned count)
 	for (size_t i = 0; i < count * figures->measures.count; i++) {
 		UT_AUTO char *event = ut_printable(figures->measures.at[i % figures->measures.count].title);
 		ut_shorten(event, event_width(table) - 1);
-		table_indent(table, event_width(table) - !i - ut_count_characters(event));
+		table_indent(table, event_width(table) - !i - ut_width(event));
 		ut_puts(table->report->out, event);
 	}
 	table_end_line(table);
@@ -336,17 +336,13 @@ static void put_column(struct table *table, const char *text, size_t width)
 {
 	if (!width)
 		return;
-	size_t length = ut_count_characters(text);
-	table_indent(table, 1);
-	if (length > width && table->report->columns) {
-		UT_AUTO char *cut = ut_strdup(text);
+	UT_AUTO char *cut = table->report->columns ? ut_strdup(text) : NULL;
+	if (cut)
 		ut_shorten(cut, width);
-		ut_puts(table->report->out, cut);
-	} else {
-		ut_puts(table->report->out, text);
-	}
-	table->used += UT_MIN(length, width);
-	table_indent(table, width - UT_MIN(length, width) + 1);
+	table_indent(table, 1);
+	ut_put_padded(table->report->out, cut ? cut : text, width);
+	table->used += width;
+	table_indent(table, 1);
 }
 
 void table_name_titles(struct table *table)
@@ -389,7 +385,7 @@ void table_text(struct table *table, const char *text, enum style style, size_t 
 	put_coloured(report, codes[style]);
 	ut_puts(report->out, cut);
 	put_coloured(report, style ? reset : NULL);
-	table->used += ut_count_characters(cut);
+	table->used += ut_width(cut);
 }
 
 void table_indent(struct table *table, size_t count)
@@ -411,7 +407,7 @@ void table_end_with_callers(struct table *table, const char *opening, const uint
 	UT_AUTO char *text = ut_strdup(opening);
 	for (size_t i = 0; i < count; i++) {
 		UT_AUTO char *caller = report_brief_label(report, callers[i], TABLE_BRIEF_NAME);
-		bool fits = !i || strlen(text) + strlen(caller) + (report->columns ? table->used + 12 : 0) <
+		bool fits = !i || ut_width(text) + ut_width(caller) + (report->columns ? table->used + 12 : 0) <
 					  (report->columns ? report->columns : CHAIN_COLUMNS);
 		ut_append(&text, " <- %s", fits ? caller : "...");
 		if (!fits)

@@ -1,5 +1,6 @@
 #include "opstack/compare/screen.h"
 
+#include "libutil/text.h"
 #include "opstack/compare/causes.h"
 #include "opstack/table.h"
 
@@ -14,7 +15,7 @@ static void put_cause(struct table *table, const struct cause *cause)
 		cause->caller_count ? report_brief_label(report, cause->callers[0], TABLE_BRIEF_NAME) : NULL;
 	UT_AUTO char *rest = ut_format(" %s%s%s", cause_verb(report, cause), caller ? ", under " : "",
 				       caller ? caller : "");
-	table_text(table, name, STRONG, strlen(rest));
+	table_text(table, name, STRONG, ut_width(rest));
 	table_text(table, rest, PLAIN, 0);
 	table_end_with_callers(table, "", cause->callers + 1, cause->caller_count - (caller != NULL));
 }

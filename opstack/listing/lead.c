@@ -41,7 +41,7 @@ void lead_end_row(struct table *table, const char *name, enum style style, const
 		  uint32_t node, unsigned measure)
 {
 	UT_AUTO char *line = lines->graph ? describe_hottest_line(table->report, lines, node, measure) : NULL;
-	table_text(table, name, style, line ? strlen(line) : 0);
+	table_text(table, name, style, line ? ut_width(line) : 0);
 	if (line)
 		table_text(table, line, PLAIN, 0);
 	table_end_line(table);

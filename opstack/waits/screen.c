@@ -57,7 +57,7 @@ static void put_site(struct table *table, const struct wait_site *site)
 					? ut_format("  (%s threads%s%s)", ut_grouped(site->threads).text,
 						    *comm ? " of " : "", comm)
 					: ut_format(*comm ? "  (%s)" : "%s", comm);
-	table_text(table, name, site->is_idle ? PLAIN : STRONG, strlen(threads));
+	table_text(table, name, site->is_idle ? PLAIN : STRONG, ut_width(threads));
 	table_text(table, threads, FAINT, 0);
 	table_end_line(table);
 	put_chains(table, site, site->callers, false);
