@@ -322,10 +322,14 @@ libcli_libcli_a_SOURCES = \
 	libcli/amount.h \
 	libcli/analysis.c \
 	libcli/analysis.h \
+	libcli/child.c \
+	libcli/child.h \
 	libcli/no_samples.c \
 	libcli/no_samples.h \
 	libcli/options.c \
 	libcli/options.h \
+	libcli/pager.c \
+	libcli/pager.h \
 	libcli/process.c \
 	libcli/process.h \
 	libcli/progress.c \
@@ -335,7 +339,9 @@ libcli_libcli_a_SOURCES = \
 	libcli/selection.c \
 	libcli/selection.h \
 	libcli/shell.c \
-	libcli/shell.h
+	libcli/shell.h \
+	libcli/terminal.c \
+	libcli/terminal.h
 
 opstack_opstack_SOURCES = opstack/main.c
 opstack_libopstack_a_SOURCES = \
@@ -376,8 +382,6 @@ opstack_libopstack_a_SOURCES = \
 	opstack/report.h \
 	opstack/run/abilities.c \
 	opstack/run/abilities.h \
-	opstack/run/child.c \
-	opstack/run/child.h \
 	opstack/run/recipe.c \
 	opstack/run/recipe.h \
 	opstack/run/run.c \

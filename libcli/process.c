@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "libcli/pager.h"
 #include "libcli/progress.h"
 #include "libutil/text.h"
 
@@ -32,15 +33,19 @@ static void survive_shrinking_files(void)
 
 static void clean_up_and_die(int number)
 {
-	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it only calls unlink(). */
+	/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): they only call unlink(), close() and waitpid().
+	 */
 	ut_output_remove_unfinished();
+	/* A pager outlives Ctrl-C, and would then fight the shell for the terminal. */
+	cli_pager_wait();
+	/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
 	signal(number, SIG_DFL);
 	raise(number);
 }
 
 static void handle_signals(void)
 {
-	static const int fatal[] = {SIGHUP, SIGINT, SIGTERM};
+	static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 	for (size_t i = 0; i < UT_COUNT(fatal); i++)
 		if (signal(fatal[i], clean_up_and_die) == SIG_IGN)
 			signal(fatal[i], SIG_IGN);
@@ -51,6 +56,7 @@ static void handle_signals(void)
 static void run_out_of_memory(void)
 {
 	ut_output_remove_unfinished();
+	cli_pager_wait();
 	fprintf(stderr, "%s: out of memory; select fewer samples, or use fewer --jobs\n",
 		program_invocation_short_name);
 	_exit(1);
@@ -107,9 +113,31 @@ void cli_say(const char *format, ...)
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 }
 
-bool cli_output_open(struct ut_output *out, const char *path, struct ut_error *error)
+static void wipe_progress(struct ut_output *out)
+{
+	(void)out;
+	cli_progress_stop();
+}
+
+static void start_paging(struct ut_output *out)
+{
+	cli_progress_stop();
+	const char *missing = cli_pager_start(out);
+	if (missing)
+		cli_say("cannot run the pager '%s'; set PAGER, or give --no-pager", missing);
+}
+
+bool cli_output_open(struct ut_output *out, const char *path, bool may_page, struct ut_error *error)
 {
 	bool ok = ut_output_open(out, path, error);
-	out->before_write = out->fd == STDOUT_FILENO ? cli_progress_stop : NULL;
+	if (out->fd == STDOUT_FILENO)
+		out->before_first_write = may_page ? start_paging : wipe_progress;
 	return ok;
+}
+
+bool cli_output_close(struct ut_output *out, bool keep, struct ut_error *error)
+{
+	keep = ut_output_close(out, keep, error);
+	cli_pager_wait();
+	return keep;
 }

@@ -15,6 +15,8 @@ int cli_finish(struct ut_error *error, int status);
 void cli_say(const char *format, ...) UT_PRINTF(1, 2);
 
 /* ut_output_open(), so that the progress line is wiped before anything goes to standard output. */
-bool cli_output_open(struct ut_output *out, const char *path, struct ut_error *error);
+bool cli_output_open(struct ut_output *out, const char *path, bool may_page, struct ut_error *error);
+/* ut_output_close(), and then the wait for any pager. */
+bool cli_output_close(struct ut_output *out, bool keep, struct ut_error *error);
 
 #endif

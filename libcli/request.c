@@ -23,6 +23,7 @@ enum {
 	IGNORE_MTIME,
 	DEBUGINFOD,
 	OPERF_KEYS,
+	NO_PAGER,
 };
 
 static const struct cli_option input_options[] = {
@@ -54,6 +55,7 @@ static const struct cli_option general_options[] = {
 	{"threshold", 't', "PCT", "leave out what is below PCT percent", CLI_OF_ONE_REPORT},
 	{"jobs", 'j', "N", "threads (default: the cores available)", CLI_OF_ONE_REPORT},
 	{"verbose", 'V', "LIST", "say which file named each image (-V all)", CLI_OF_ONE_REPORT},
+	{"no-pager", NO_PAGER, NULL, "print long output without $PAGER"},
 	{"version", 'v', NULL, "print the version"},
 	{"help", '?', NULL, "print this help"},
 	{"usage", '?', NULL, NULL},
@@ -113,6 +115,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	case 'V':
 		request->is_verbose = true;
 		return cli_option_choices("--verbose", argument, verbosities, &topics, error);
+	case NO_PAGER: request->omits_pager = true; return true;
 	case 'v': request->wants_version = true; return true;
 	default: request->wants_help = true; return true;
 	}
@@ -179,7 +182,7 @@ static bool print_about(const struct cli_request *request, const struct cli_tool
 			const struct cli_option_group *groups, size_t count, struct ut_error *error)
 {
 	struct ut_output out;
-	cli_output_open(&out, NULL, error);
+	cli_output_open(&out, NULL, !request->omits_pager, error);
 	if (request->wants_help) {
 		ut_puts(&out, tool->usage);
 		cli_options_help(&out, groups, count);
@@ -189,7 +192,7 @@ static bool print_about(const struct cli_request *request, const struct cli_tool
 	} else {
 		ut_printf(&out, "%s %s\n", program_invocation_short_name, PACKAGE_VERSION);
 	}
-	return ut_output_close(&out, true, error);
+	return cli_output_close(&out, true, error);
 }
 
 bool cli_request_parse(struct cli_request *request, const struct cli_tool *tool, int argc, char **argv,

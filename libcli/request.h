@@ -14,7 +14,7 @@ struct cli_request {
 	cli_arguments arguments;
 	const char *output;
 	double threshold; /* percent; negative if none was given */
-	bool wants_help, wants_version, is_verbose;
+	bool wants_help, wants_version, is_verbose, omits_pager;
 	struct ut_pool strings;
 };
 

@@ -73,8 +73,9 @@ bool ut_output_open(struct ut_output *out, const char *path, struct ut_error *er
 
 static void drain(struct ut_output *out)
 {
-	if (out->before_write)
-		out->before_write();
+	if (out->before_first_write)
+		out->before_first_write(out);
+	out->before_first_write = NULL;
 	for (size_t done = 0; done < out->buffer.count && !out->failure;) {
 		ssize_t written = write(out->fd, out->buffer.at + done, out->buffer.count - done);
 		if (written >= 0)
@@ -87,7 +88,7 @@ static void drain(struct ut_output *out)
 
 void ut_output_make_room(struct ut_output *out, size_t size)
 {
-	if (out->name)
+	if (out->name && out->buffer.count >= BUFFER_SIZE / 2)
 		drain(out);
 	ut_reserve(&out->buffer, UT_MAX(out->buffer.count + size + 1, out->name ? BUFFER_SIZE : 0));
 }

@@ -10,9 +10,9 @@ struct ut_output {
 	ut_bytes buffer;
 	const char *name; /* NULL while the output is memory */
 	int fd;
-	int failure;			    /* errno of the first write that failed */
-	void (*before_write)(void);	    /* may be NULL */
-	struct ut_replacement *replacement; /* set while a regular file is being replaced */
+	int failure;					   /* errno of the first write that failed */
+	void (*before_first_write)(struct ut_output *out); /* sees all of a short output; may be NULL */
+	struct ut_replacement *replacement;		   /* set while a regular file is being replaced */
 };
 
 /* PATH may be NULL or "-" for standard output. Refuses to write over an input. */

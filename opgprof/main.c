@@ -119,12 +119,12 @@ static bool tell_user(const struct plan *plan, const struct cg_graph *graph,
 			plan->subject);
 	UT_AUTO char *printable = ut_printable(line);
 	struct ut_output out;
-	cli_output_open(&out, NULL, error);
+	cli_output_open(&out, NULL, false, error);
 	ut_printf(&out, "%s. Run:\ngprof", printable);
 	put_path(&out, plan->binary ? plan->binary : symbols);
 	put_path(&out, output);
 	ut_putc(&out, '\n');
-	return ut_output_close(&out, true, error);
+	return cli_output_close(&out, true, error);
 }
 
 static void convert(const struct cg_graph *graph, const struct cli_request *request, bool spans_all_images,

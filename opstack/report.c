@@ -1,8 +1,6 @@
 #include "opstack/report.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
+#include "libcli/terminal.h"
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 
@@ -18,13 +16,9 @@ void report_init(struct report *report, const struct options *options, const str
 				  cg_graph_summary(graph),
 				  out,
 				  request->threshold < 0 ? options->view->threshold : request->threshold};
-	if (isatty(out->fd)) {
-		struct winsize size = {0};
-		ioctl(out->fd, TIOCGWINSZ, &size);
-		report->columns = size.ws_col ? size.ws_col : 80;
-		const char *no_colour = getenv("NO_COLOR");
-		report->has_colour = !(no_colour && *no_colour) && ut_compare_text(getenv("TERM"), "dumb");
-	}
+	struct cli_terminal terminal = cli_terminal_of(out->fd);
+	report->columns = terminal.columns;
+	report->has_colour = terminal.has_colour;
 	report->thread_times = cg_graph_thread_times(graph, CG_MAIN);
 	report->labels = ut_alloc(report->figures->nodes.count, sizeof(char *));
 	report->image_labels = ut_alloc(report->figures->image_count, sizeof(char *));

@@ -9,7 +9,7 @@ bool write_report(const struct options *options, const struct cg_graph *graph, c
 {
 	const struct view *view = options->view;
 	struct ut_output out;
-	if (!cli_output_open(&out, options->request.output, error))
+	if (!cli_output_open(&out, options->request.output, !options->request.omits_pager, error))
 		return false;
 	struct report report;
 	report_init(&report, options, graph, &out);
@@ -18,7 +18,7 @@ bool write_report(const struct options *options, const struct cg_graph *graph, c
 		  ut_fail_usage(error, "--format=%s is not text; name a file for it with -o", view->name);
 	/* On a terminal, a header has just said the same. */
 	bool has_said_notes = report.columns && view->traits & VIEW_HAS_HEADER && !options->omits_header;
-	ok = ut_output_close(&out, ok && view->write(&report, error), error);
+	ok = cli_output_close(&out, ok && view->write(&report, error), error);
 	report_free(&report);
 	if (ok && !has_said_notes)
 		cli_say_problems(graph);

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "libcli/child.h"
 #include "libutil/text.h"
 #include "opstack/run/abilities.h"
-#include "opstack/run/child.h"
 
 enum { KIB = 1024 };
 
@@ -69,7 +69,7 @@ static void add_events(const struct recipe *recipe, const struct cg_query *query
 static void add_newer_options(const struct recipe *recipe, const char *known)
 {
 	UT_AUTO char *built_with =
-		child_output(&(ut_words){(const char *[]){"perf", "version", "--build-options", NULL}});
+		cli_child_output(&(ut_words){(const char *[]){"perf", "version", "--build-options", NULL}});
 	if (recipe->can.has_build_ids && strstr(known, "--buildid-mmap"))
 		ut_push(recipe->words, "--buildid-mmap");
 	if (!recipe->can.samples_kernel && strstr(known, "--user-callchains")) /* recent kernels insist */
@@ -83,7 +83,7 @@ static void add_newer_options(const struct recipe *recipe, const char *known)
 bool recipe_write(const struct cg_query *query, ut_words *words, struct ut_pool *pool, struct ut_error *error)
 {
 	struct recipe recipe = {.words = words, .pool = pool};
-	if (!child_exists("perf"))
+	if (!cli_child_exists("perf"))
 		return ut_fail(
 			error,
 			"--run needs perf, which is not on PATH; on Debian run `sudo apt install "
@@ -97,7 +97,7 @@ bool recipe_write(const struct cg_query *query, ut_words *words, struct ut_pool 
 			       geteuid() ? "run opstack as root"
 					 : "run `mount -t tracefs nodev /sys/kernel/tracing`");
 	UT_AUTO char *known =
-		child_output(&(ut_words){(const char *[]){"perf", "record", "--list-opts", NULL}});
+		cli_child_output(&(ut_words){(const char *[]){"perf", "record", "--list-opts", NULL}});
 	ut_extend(words, ((const char *[]){"perf", "record", "-o", RECIPE_OUTPUT, "-k", "mono"}), 6);
 	add_option(&recipe, "-m", "%uK", (unsigned)(recipe.can.buffer_size / KIB));
 	add_option(&recipe, "--call-graph", "dwarf,%u", dump_size(&recipe, 32 * KIB));

@@ -6,11 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "libcli/child.h"
 #include "libcli/process.h"
 #include "libcli/progress.h"
 #include "libcli/shell.h"
 #include "libutil/text.h"
-#include "opstack/run/child.h"
 #include "opstack/run/recipe.h"
 
 static bool check_request(const struct options *options, struct ut_error *error)
@@ -22,7 +22,7 @@ static bool check_request(const struct options *options, struct ut_error *error)
 			error,
 			"--run makes the profile, so %s would be added to it; to compare, write --base=%s",
 			selection->inputs.at->path, selection->inputs.at->path);
-	return child_exists(program) ||
+	return cli_child_exists(program) ||
 	       ut_fail(error, "%s: %s", program,
 		       errno == ENOENT && !strchr(program, '/') ? "no such command on PATH"
 								: strerror(errno));
@@ -80,7 +80,7 @@ static bool record(struct options *options, ut_words *words, struct ut_error *er
 	say_command(words);
 	ut_push(words, NULL);
 	bool was_interrupted;
-	int status = child_run(words, &was_interrupted), cause = errno;
+	int status = cli_child_run(words, &was_interrupted), cause = errno;
 	struct stat made;
 	if (status < 0 || stat(RECIPE_OUTPUT, &made) || !made.st_size) {
 		if (kept)
@@ -123,6 +123,6 @@ void run_keep_binaries(const struct cg_graph *graph)
 			ut_append(&paths, "%s%s", paths ? "," : "", record->path);
 	}
 	if (paths)
-		free(child_output(
+		free(cli_child_output(
 			&(ut_words){(const char *[]){"perf", "buildid-cache", "--add", paths, NULL}}));
 }

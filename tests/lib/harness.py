@@ -78,6 +78,8 @@ class Case(unittest.TestCase):
         self.environment = {**os.environ, "HOME": str(self.dir), "LC_ALL": "C", "ASAN_OPTIONS": "exitcode=99",
                             "UBSAN_OPTIONS": "exitcode=99", "LSAN_OPTIONS": f"suppressions={SOURCE}/tests/lib/leaks.txt:print_suppressions=0",
                             "PATH": f"{OPSTACK.parent}:{OPGPROF.parent}:{os.environ['PATH']}"}
+        for name in "OPSTACK_PAGER", "PAGER", "LESS":
+            self.environment.pop(name, None)
 
     def tearDown(self) -> None:
         for folder, _, names in os.walk(self.dir):

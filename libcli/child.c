@@ -1,4 +1,4 @@
-#include "opstack/run/child.h"
+#include "libcli/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +20,7 @@ static bool is_executable(const char *path)
 	return !ut_is_directory(path);
 }
 
-bool child_exists(const char *name)
+bool cli_child_exists(const char *name)
 {
 	if (strchr(name, '/'))
 		return is_executable(name);
@@ -35,7 +35,7 @@ bool child_exists(const char *name)
 	return false;
 }
 
-/* A signal that is ignored stays so across an exec, and these two are ignored only for opstack's sake. */
+/* A signal that is ignored stays so across an exec, and these two are ignored only for our own sake. */
 static pid_t start(const ut_words *words, const posix_spawn_file_actions_t *actions)
 {
 	sigset_t restored, none;
@@ -56,7 +56,7 @@ static pid_t start(const ut_words *words, const posix_spawn_file_actions_t *acti
 	return cause ? -1 : child;
 }
 
-static int wait_for(pid_t child)
+int cli_child_wait(pid_t child)
 {
 	int status = -1;
 	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
@@ -64,7 +64,7 @@ static int wait_for(pid_t child)
 	return status;
 }
 
-char *child_output(const ut_words *words)
+char *cli_child_output(const ut_words *words)
 {
 	UT_AUTO_FD int fd = ut_memory_file(NULL, 0);
 	posix_spawn_file_actions_t actions;
@@ -72,12 +72,30 @@ char *child_output(const ut_words *words)
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	posix_spawn_file_actions_adddup2(&actions, fd, STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&actions, fd, STDERR_FILENO);
-	wait_for(start(words, &actions));
+	cli_child_wait(start(words, &actions));
 	posix_spawn_file_actions_destroy(&actions);
 	ut_bytes text = {0};
 	lseek(fd, 0, SEEK_SET);
 	ut_read_rest(fd, &text);
 	return (char *)text.at;
+}
+
+pid_t cli_child_feed(const ut_words *words, int *input)
+{
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC))
+		return -1;
+	posix_spawn_file_actions_t actions;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+	pid_t child = start(words, &actions);
+	posix_spawn_file_actions_destroy(&actions);
+	close(ends[0]);
+	if (child < 0)
+		close(ends[1]);
+	else
+		*input = ends[1];
+	return child;
 }
 
 /* The terminal sends its signals to the child as well. */
@@ -91,14 +109,14 @@ static void pass_on(int number, siginfo_t *sender, void *unused)
 	errno = saved;
 }
 
-int child_run(const ut_words *words, bool *was_interrupted)
+int cli_child_run(const ut_words *words, bool *was_interrupted)
 {
 	struct sigaction usual[UT_COUNT(stop_signals)],
 		passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
 	for (size_t i = 0; i < UT_COUNT(stop_signals); i++)
 		sigaction(stop_signals[i], &passing, &usual[i]);
 	running_child = start(words, NULL);
-	int status = wait_for(running_child), cause = errno;
+	int status = cli_child_wait(running_child), cause = errno;
 	running_child = 0;
 	for (size_t i = 0; i < UT_COUNT(stop_signals); i++)
 		sigaction(stop_signals[i], &usual[i], NULL);

@@ -1,0 +1,18 @@
+#include "libcli/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "libutil/text.h"
+
+struct cli_terminal cli_terminal_of(int fd)
+{
+	if (!isatty(fd))
+		return (struct cli_terminal){0};
+	struct winsize size = {0};
+	ioctl(fd, TIOCGWINSZ, &size);
+	const char *no_colour = getenv("NO_COLOR");
+	bool is_dumb = !ut_compare_text(getenv("TERM"), "dumb");
+	return (struct cli_terminal){size.ws_row ? size.ws_row : 24, size.ws_col ? size.ws_col : 80, is_dumb,
+				     !is_dumb && !(no_colour && *no_colour)};
+}
