@@ -324,6 +324,8 @@ libcli_libcli_a_SOURCES = \
 	libcli/analysis.h \
 	libcli/child.c \
 	libcli/child.h \
+	libcli/endings.c \
+	libcli/endings.h \
 	libcli/no_samples.c \
 	libcli/no_samples.h \
 	libcli/options.c \

@@ -5,6 +5,7 @@
 
 #include "libcli/amount.h"
 #include "libcli/analysis.h"
+#include "libcli/endings.h"
 #include "libcli/process.h"
 #include "libcli/shell.h"
 #include "opgprof/plan.h"
@@ -39,6 +40,8 @@ static bool check_request(const struct cli_request *request, bool spans_all_imag
 		return ut_fail_usage(error, "gmon.out cannot hold a comparison; use opstack for that");
 	if (!ut_compare_text(request->output, "-"))
 		return ut_fail_usage(error, "gprof reads gmon.out from a file; give -o a file name");
+	if (!cli_check_ending(request->output, "gmon", true, error))
+		return false;
 	return images->count < 2 || spans_all_images ||
 	       ut_fail_usage(error,
 			     "%s and %s are not profiles, and gmon.out covers one image; name one, or use "

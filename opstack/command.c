@@ -1,5 +1,6 @@
 #include "opstack/command.h"
 
+#include "libcli/endings.h"
 #include "libutil/text.h"
 #include "opstack/views/views.h"
 
@@ -212,11 +213,19 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	}
 }
 
+static bool choose_view(struct options *options, struct ut_error *error)
+{
+	const char *path = options->request.output, *format = cli_format_of_ending(path);
+	if (!options->view)
+		options->view = view_named(format ? format : "calls", error);
+	return cli_check_ending(path, options->view->name, options->view->traits & VIEW_IS_BINARY, error);
+}
+
 static bool reconcile(struct options *options, struct ut_error *error)
 {
 	struct cli_request *request = &options->request;
-	if (!options->view)
-		options->view = view_for_file(request->output);
+	if (!choose_view(options, error))
+		return false;
 	request->query.shows_comparisons = options->view->traits & VIEW_COMPARES;
 	request->query.shows_differences = options->view->traits & VIEW_SHOWS_DIFFERENCES;
 	request->query.shows_several_events = options->view->traits & VIEW_SHOWS_EVENTS;

@@ -28,7 +28,6 @@ struct view {
 	view_writer *write;
 	double threshold; /* by default, in percent */
 	unsigned traits;
-	const char *file_names[3]; /* globs for -o */
 };
 
 view_writer write_calls, write_flat, write_tree, write_paths, write_timeline, write_source, write_asm,

@@ -41,6 +41,25 @@ class CommandLine(Case):
         self.assertIn("comparison", self.refusal("{", "}", "{", "}", tool=OPGPROF, status=2))
         self.assertIn("a file name", self.refusal("-o", "-", tool=OPGPROF, status=2))
 
+    def test_an_ending_chooses_the_format(self) -> None:
+        self.write("in", "main;work 1\n")
+        for view, names in {"flame": "a.flame.svg flame.svg cpu-flamegraph.SVG", "svg": "a.svg inflame.svg", "html": "a.html a.HTM", "markdown": "a.md",
+                            "pprof": "a.pb.gz a.pb a.pprof", "callgrind": "callgrind.out.7", "calls": "a.txt a a.1 svg"}.items():
+            for name in names.split():
+                self.opstack("in", "-o", name)
+                self.assertEqual((self.dir / name).read_bytes(), self.call(OPSTACK, "in", f"--format={view}").stdout, name)
+        for view, name in ("flame", "b.svg"), ("pprof", "b.gz"), ("pprof", "b.prof"), ("json", "b.txt"), ("png", "b"):
+            self.opstack("in", f"--format={view}", "-o", name)
+
+    def test_an_ending_that_would_lie_is_refused(self) -> None:
+        self.both_inputs({"main": 1})
+        for words in ("a.flame.png", "a.flame.pdf", "a.JPG", "a.csv", "a.json.gz", "a.gz", "a.speedscope.json", "a.data", "a.png --format=flame",
+                      "a.html -l", "a.html --format=flame", "a.svg -c", "a.svg --format=dot", "a.flame.svg --format=svg", "a.txt --format=png",
+                      "a.json.gz --format=pprof", "a.md --format=tree", "a.data --run touch a.ran"):
+            self.assertIn(f"-o {words.split()[0]}: ", self.refusal("-o", *words.split(), status=2))
+        self.assertIn("the ending says svg", self.refusal("-o", "a.svg", tool=OPGPROF, status=2))
+        self.assertEqual(list(self.dir.glob("a.*")), [])
+
     def test_sorting_by_program_and_by_place(self) -> None:
         recording = Recording()
         for number, name in enumerate(["zed", "abe"], 1):

@@ -1,9 +1,6 @@
 #include "opstack/views/views.h"
 
-#include <fnmatch.h>
-
 #include "libcli/options.h"
-#include "libutil/text.h"
 
 enum {
 	PICTURE = VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_HAS_HEADER,
@@ -14,38 +11,27 @@ enum {
 };
 
 static const struct view views[] = {
-	{"calls", write_calls, 0.5, TABLE, {NULL}},
-	{"flat", write_flat, 0.1, TABLE, {NULL}},
-	{"tree", write_tree, 0.5, CHAINS | VIEW_SHOWS_EVENTS, {NULL}},
-	{"paths", write_paths, 0, CHAINS, {NULL}},
-	{"source", write_source, 1, LISTING | VIEW_COMPARES, {NULL}},
-	{"asm", write_asm, 1, LISTING, {NULL}},
-	{"timeline", write_timeline, 1, VIEW_SHOWS_TIMES | VIEW_HAS_HEADER, {NULL}},
-	{"info",
-	 write_info,
-	 0,
-	 VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER | VIEW_TAKES_CENSUS,
-	 {NULL}},
-	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES, {NULL}},
-	{"html", write_page, 0.5, PICTURE | VIEW_EXPLORES, {"*.html", "*.htm"}},
-	{"flame", write_flame, 0.05, PICTURE | VIEW_ROOTS_OWNERS, {"*.flame.svg", "*.flame"}},
-	{"dot", write_picture, 0.5, PICTURE, {"*.dot", "*.gv"}},
-	{"svg", write_picture, 0.5, PICTURE, {"*.svg"}},
-	{"png", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.png"}},
-	{"pdf", write_picture, 0.5, PICTURE | VIEW_IS_BINARY, {"*.pdf"}},
-	{"folded",
-	 write_folded,
-	 0,
-	 VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_EXPORTS_CHAINS,
-	 {"*.folded", "*.collapsed"}},
-	{"pprof",
-	 write_pprof,
-	 0,
-	 EXPORT | VIEW_EXPORTS_CHAINS | VIEW_IS_BINARY,
-	 {"*.pprof", "*.pb.gz", "*.pprof.gz"}},
-	{"markdown", write_markdown, 0.5, TABLE & ~VIEW_SHOWS_EVENTS, {"*.md", "*.markdown"}},
-	{"json", write_json, 0, VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS, {"*.json"}},
-	{"callgrind", write_callgrind, 0, EXPORT, {"*.callgrind", "callgrind.out*"}},
+	{"calls", write_calls, 0.5, TABLE},
+	{"flat", write_flat, 0.1, TABLE},
+	{"tree", write_tree, 0.5, CHAINS | VIEW_SHOWS_EVENTS},
+	{"paths", write_paths, 0, CHAINS},
+	{"source", write_source, 1, LISTING | VIEW_COMPARES},
+	{"asm", write_asm, 1, LISTING},
+	{"timeline", write_timeline, 1, VIEW_SHOWS_TIMES | VIEW_HAS_HEADER},
+	{"info", write_info, 0,
+	 VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS | VIEW_HAS_HEADER | VIEW_TAKES_CENSUS},
+	{"opreport", write_opreport, 0, VIEW_LISTS_ENTRIES},
+	{"html", write_page, 0.5, PICTURE | VIEW_EXPLORES},
+	{"flame", write_flame, 0.05, PICTURE | VIEW_ROOTS_OWNERS},
+	{"dot", write_picture, 0.5, PICTURE},
+	{"svg", write_picture, 0.5, PICTURE},
+	{"png", write_picture, 0.5, PICTURE | VIEW_IS_BINARY},
+	{"pdf", write_picture, 0.5, PICTURE | VIEW_IS_BINARY},
+	{"folded", write_folded, 0, VIEW_SHOWS_DIFFERENCES | VIEW_ROOTS_OWNERS | VIEW_EXPORTS_CHAINS},
+	{"pprof", write_pprof, 0, EXPORT | VIEW_EXPORTS_CHAINS | VIEW_IS_BINARY},
+	{"markdown", write_markdown, 0.5, TABLE & ~VIEW_SHOWS_EVENTS},
+	{"json", write_json, 0, VIEW_COMPARES | VIEW_SHOWS_DIFFERENCES | VIEW_SHOWS_EVENTS},
+	{"callgrind", write_callgrind, 0, EXPORT},
 };
 
 const struct view *view_named(const char *name, struct ut_error *error)
@@ -55,13 +41,4 @@ const struct view *view_named(const char *name, struct ut_error *error)
 		names[i] = views[i].name;
 	unsigned choice;
 	return cli_option_choice("--format", name, names, &choice, error) ? &views[choice] : NULL;
-}
-
-const struct view *view_for_file(const char *path)
-{
-	for (const struct view *view = views; path && view < views + UT_COUNT(views); view++)
-		for (size_t i = 0; i < UT_COUNT(view->file_names) && view->file_names[i]; i++)
-			if (!fnmatch(view->file_names[i], ut_base_name(path), FNM_CASEFOLD))
-				return view;
-	return views;
 }

@@ -5,7 +5,5 @@
 #include "opstack/view.h"
 
 const struct view *view_named(const char *name, struct ut_error *error);
-/* The view that the name of an output file suggests. PATH may be NULL. */
-const struct view *view_for_file(const char *path);
 
 #endif
