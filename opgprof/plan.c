@@ -37,7 +37,31 @@ static bool is_heavier(const struct planner *planner, const struct cg_recorded_i
 	return order ? order < 0 : a->shown->domain < b->shown->domain;
 }
 
-/* The image that the user named; with none named, the program with the most samples. */
+static const struct cg_recorded_image *heaviest_image(const struct planner *planner)
+{
+	const struct cg_recorded_image *heaviest = NULL;
+	ut_each (image, &cg_graph_summary(planner->graph)->images)
+		heaviest = is_heavier(planner, image, heaviest) ? image : heaviest;
+	return heaviest;
+}
+
+/* The image with the most samples, of those that have names. But the program is what people give to gprof, so
+ * it stays unless it has less than half as many. */
+static const struct cg_recorded_image *default_subject(const struct planner *planner)
+{
+	const struct cg_recorded_image *named = NULL, *program = NULL;
+	ut_each (image, &cg_graph_summary(planner->graph)->images) {
+		program = image->is_program && is_heavier(planner, image, program) ? image : program;
+		if (image->samples > image->unnamed_samples || sym_image_status(image->key).file)
+			named = is_heavier(planner, image, named) ? image : named;
+	}
+	if (program &&
+	    (planner->spans_all_images || !named ||
+	     weight_of(planner, program) >= weight_of(planner, named) - weight_of(planner, named) / 2))
+		return program;
+	return named && weight_of(planner, named) ? named : heaviest_image(planner);
+}
+
 static bool choose_subject(struct planner *planner, struct ut_error *error)
 {
 	const struct cg_selection *selection = planner->request->query.selection;
@@ -45,10 +69,9 @@ static bool choose_subject(struct planner *planner, struct ut_error *error)
 	words = words->count
 			? words
 			: &selection->words[selection->words[CG_LIB_IMAGES].count ? CG_LIB_IMAGES : CG_APPS];
-	const struct cg_recorded_image *heaviest = NULL, *rival = NULL;
+	const struct cg_recorded_image *rival = NULL;
 	ut_each (image, &cg_graph_summary(planner->graph)->images) {
-		heaviest = is_heavier(planner, image, heaviest) ? image : heaviest;
-		if (!(words->count ? sym_image_matches(image->key, words->at[0]) : image->is_program))
+		if (!words->count || !sym_image_matches(image->key, words->at[0]))
 			continue;
 		const struct cg_recorded_image *other = planner->subject;
 		planner->subject = is_heavier(planner, image, other) ? image : other;
@@ -56,13 +79,13 @@ static bool choose_subject(struct planner *planner, struct ut_error *error)
 			rival = planner->subject == image ? other : image;
 	}
 	if (!planner->subject && (!words->count || planner->spans_all_images))
-		planner->subject = heaviest;
+		planner->subject = default_subject(planner);
 	if (!planner->subject)
 		return ut_fail(
 			error,
 			"%s: no sample passes through its own code; use --all-images to see its libraries",
 			words->count ? words->at[0] : "the profile");
-	if (rival && words->count && !planner->spans_all_images &&
+	if (rival && !planner->spans_all_images &&
 	    strcmp(rival->shown->path, planner->subject->shown->path) != 0)
 		return ut_fail(error, "%s matches both %s and %s; name one of them, or use --all-images",
 			       words->at[0], planner->subject->shown->path, rival->shown->path);
@@ -209,6 +232,22 @@ static void add_arcs(struct planner *planner)
 	}
 }
 
+/* gprof would only say that no time was accumulated. */
+static bool fail_for_want_of_samples(const struct planner *planner, struct ut_error *error)
+{
+	const char *subject = planner->plan->subject ? planner->plan->subject : "the profile";
+	if (planner->plan->inside.samples && planner->request->threshold > 0)
+		return ut_fail(error, "%s: no function that gprof can name reaches -t %g; give a lower one",
+			       subject, planner->request->threshold);
+	if (planner->plan->inside.samples)
+		return ut_fail(error,
+			       "%s: its samples are all in code that gprof cannot name; use --all-images",
+			       subject);
+	return ut_fail(error,
+		       "%s has no samples of its own, and %s has the most; name that, or use --all-images",
+		       subject, heaviest_image(planner)->shown->name);
+}
+
 const char *plan_subject_path(const struct cg_graph *graph, const struct cli_request *request,
 			      struct ut_error *error)
 {
@@ -238,6 +277,8 @@ bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct c
 	ut_each (node, &figures->nodes)
 		if (is_in_subject(&planner, node))
 			cg_add(&plan->inside, node->self[CG_MAIN]);
+	if (!plan->placed.samples)
+		return fail_for_want_of_samples(&planner, error);
 	struct cg_scale scale = figures->measures.at->scale;
 	if (scale.has_waits) { /* which differ so much that their mean is no unit */
 		plan->gmon.dimension = "ms";

@@ -16,11 +16,11 @@ struct plan {
 	struct cg_count inside, placed; /* in the subject, and what gprof will show of that */
 };
 
-/* PLAN starts zeroed, and is to be freed on failure too. */
 /* The path of the image that gmon.out will cover, or NULL with the reason. */
 const char *plan_subject_path(const struct cg_graph *graph, const struct cli_request *request,
 			      struct ut_error *error);
 
+/* PLAN starts zeroed, and is to be freed on failure too. */
 bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct cli_request *request,
 		 bool spans_all_images, struct ut_error *error);
 void plan_free(struct plan *plan);

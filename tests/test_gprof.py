@@ -22,6 +22,22 @@ class Gprof(Case):
             self.assertRegex(message, r'5.0% lie outside app.*"calls" are samples.*\ngprof app gmon.out\n$')
             self.assertEqual(self.gprof(profile)[0], selfs)
 
+    def test_with_no_image_named_it_takes_the_one_with_the_samples(self) -> None:
+        for own, expected in (0, {"lib_work": 100}), (49, {"lib_work": 100}), (50, {"main": 50}):
+            for profile in self.both_inputs({"main;lib_work": 100, **({"main": own} if own else {})}):
+                self.assertEqual(self.gprof(profile)[0], expected)
+        (self.dir / "libx.so").unlink()
+        self.assertEqual(self.gprof("perf.data")[0], {"main": 50})
+
+    def test_gprof_is_never_sent_to_nothing(self) -> None:
+        self.both_inputs({"main;lib_work": 60, "main;lib_rest": 40})
+        self.assertIn("app has no samples of its own, and libx.so has the most", self.refusal("perf.data", "app", tool=OPGPROF))
+        for words in [], ["--all-images"]:
+            self.assertIn("reaches -t 70", self.refusal("perf.data", "-t70", *words, tool=OPGPROF))
+        self.both_inputs({"main;last": 1})
+        self.assertIn("gprof cannot name; use --all-images", self.refusal("perf.data", tool=OPGPROF))
+        self.assertFalse((self.dir / "gmon.out").exists())
+
     def test_all_images_have_exact_totals_though_stacks_are_cut(self) -> None:
         stacks = {**STACKS, "costly;leaf": 40, "lib_sort;compare": 9, "main;even;odd;even;leaf": 6, "odd;even": 2}
         for profile in self.both_inputs(stacks):
