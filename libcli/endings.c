@@ -37,7 +37,7 @@ static const struct ending endings[] = {
 	{"*.@(@(txt|json|html|svg|dot|folded|md|csv|tar|data).gz|tgz|tar|zip|xz|zst|bz2|lz4|7z)",
 	 .cure = "write to standard output, and pipe that to the compressor"},
 	{"*.gz", NULL, "pprof", "only pprof's .pb.gz is compressed; pipe other output to gzip"},
-	{"*.@(data|elf)", .cure = "-o names the report, not a recording or a binary"},
+	{"*.@(data|elf)", .cure = "-o names the report, and that is the name of an input"},
 	{"@(*.callgrind|callgrind.out*)", "callgrind"},
 };
 
@@ -70,8 +70,8 @@ bool cli_check_ending(const char *path, const char *format, bool is_binary, stru
 	if (!ending || matches(ending->format, format) || matches(ending->others, format))
 		return true;
 	if (!ending->format)
-		return ut_fail_usage(error, "-o %s: cannot write what that ending stands for; %s", path,
-				     ending->cure);
+		return ut_fail(error, "-o %s: cannot write what that ending stands for; %s", path,
+			       ending->cure);
 	return ut_fail_usage(error, "-o %s: the ending says %s, but the format is %s; change one of them",
 			     path, ending->format, format);
 }

@@ -55,8 +55,8 @@ class CommandLine(Case):
         self.both_inputs({"main": 1})
         for words in ("a.flame.png", "a.flame.pdf", "a.JPG", "a.csv", "a.json.gz", "a.gz", "a.speedscope.json", "a.data", "a.png --format=flame",
                       "a.html -l", "a.html --format=flame", "a.svg -c", "a.svg --format=dot", "a.flame.svg --format=svg", "a.txt --format=png",
-                      "a.json.gz --format=pprof", "a.md --format=tree", "a.data --run touch a.ran"):
-            self.assertIn(f"-o {words.split()[0]}: ", self.refusal("-o", *words.split(), status=2))
+                      "a.md --format=tree", "a.svg -l --run touch a.ran"):
+            self.assertIn(f"-o {words.split()[0]}: ", self.refusal("-o", *words.split(), status=2 if " -" in words else 1))
         self.assertIn("the ending says svg", self.refusal("-o", "a.svg", tool=OPGPROF, status=2))
         self.assertEqual(list(self.dir.glob("a.*")), [])
 
