@@ -145,6 +145,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/graph/comparison.h \
 	libcg/graph/count.c \
 	libcg/graph/count.h \
+	libcg/graph/cures.c \
+	libcg/graph/cures.h \
 	libcg/graph/cycles.c \
 	libcg/graph/cycles.h \
 	libcg/graph/details.c \

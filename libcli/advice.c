@@ -10,8 +10,7 @@ static const char *const standard_messages[CG_PROBLEM_KINDS] = {
 			      "--call-graph dwarf, or build with -fno-omit-frame-pointer"),
 	[CG_CUT_BY_DEPTH] = "the kernel stops at kernel.perf_event_max_stack frames; raise that sysctl",
 	[CG_CUT_BY_DUMP] = "the stack dump ended first; record with --call-graph dwarf,65528",
-	[CG_CUT_BY_RULES] = ("unwinding met code whose file or unwind tables are missing; supply the "
-			     "binaries, and have generated code keep a frame pointer"),
+	[CG_CUT_BY_RULES] = "unwinding found no rule to go on by",
 	[CG_UNMAPPED] = "the profile has no mapping for their addresses",
 	[CG_UNUSED_BASE] =
 		("it is a comparison in itself, and only its new side is shown; give it alone to a "
@@ -64,28 +63,103 @@ const char *cli_problem_message(const struct cg_problem *problem)
 					       : standard_messages[problem->kind];
 }
 
-/* One line for the COUNT problems of one kind. */
-static char *describe(const struct cg_problem *problems, size_t count, uint64_t selected, const char *noun)
+/* The problems of one kind, on one side. */
+struct group {
+	const struct cg_problem *at;
+	size_t count;
+	uint64_t sum, weight;
+	uint64_t selected; /* samples of that side */
+};
+
+static struct group group_from(const struct cg_graph *graph, const struct cg_problem *first)
+{
+	const struct cg_summary *summary = cg_graph_summary(graph);
+	struct group group = {first};
+	for (const struct cg_problem *problem = first;
+	     problem <= &ut_last(&summary->problems) && problem->kind == first->kind &&
+	     problem->is_of_base == first->is_of_base;
+	     problem++, group.count++) {
+		group.sum = ut_add_up_to_most(group.sum, problem->count);
+		group.weight += problem->weight;
+	}
+	ut_each (image, &summary->images)
+		group.selected += image->samples;
+	if (first->is_of_base)
+		group.selected = cg_graph_figures(graph)->measures.at[CG_BASE].selected.samples;
+	return group;
+}
+
+/* The percentage of the report that is in the group's unnamed code, or below it. A filter can make that much
+ * more than its share of the samples, and a program that only calls libraries has no samples. */
+static double unnamed_share(const struct cg_figures *figures, const struct group *group)
+{
+	/* Every profile has a stripped libc that calls main, and junk at the end of some stack. */
+	bool counts_callers = group->at->kind != CG_STRIPPED_FILE && group->at->kind != CG_UNMAPPED;
+	UT_AUTO double *shares = ut_alloc(figures->image_count, sizeof(*shares));
+	UT_AUTO const char **paths = ut_alloc(figures->image_count, sizeof(*paths));
+	ut_each (node, &figures->nodes) {
+		const struct cg_name *name = node->name->function ? node->name->function : node->name;
+		if (cg_name_symbol(name))
+			continue;
+		paths[name->image->number] = name->image->path;
+		shares[name->image->number] += cg_size(figures, counts_callers ? node->total : node->self);
+	}
+	double share = 0;
+	for (size_t i = 0; i < figures->image_count; i++) {
+		const struct cg_problem *problem = group->at;
+		while (paths[i] && problem < group->at + group->count && strcmp(problem->path, paths[i]) != 0)
+			problem++;
+		share += paths[i] && problem < group->at + group->count ? shares[i] : 0;
+	}
+	return share;
+}
+
+static enum cli_gravity gravity_of(const struct cg_figures *figures, const struct group *group)
+{
+	/* A stack that is not whole still has its self right. */
+	enum { LEAST_PERCENT_OF_STACKS = 2 };
+	double share = ut_percent(group->sum, group->selected);
+	switch (cg_problem_kinds[group->at->kind].effect) {
+	case CG_LOSES_SAMPLES:
+		return group->selected && share < CLI_LEAST_PERCENT && !group->at->is_of_base
+			       ? CLI_SLIGHT_LOSS
+			       : CLI_GRAVE;
+	case CG_BREAKS_STACKS:
+	case CG_SHORTENS_STACKS:
+		share = UT_MAX(share, ut_percent(group->weight, figures->measures.at->selected.weight));
+		return share < LEAST_PERCENT_OF_STACKS ? CLI_SLIGHT : CLI_GRAVE;
+	case CG_COSTS_LINES: return share < CLI_LEAST_PERCENT ? CLI_SLIGHT : CLI_GRAVE;
+	case CG_COSTS_NAMES:
+		return group->at->kind != CG_DAMAGED_FILE && share < CLI_LEAST_PERCENT &&
+				       unnamed_share(figures, group) < CLI_LEAST_PERCENT
+			       ? CLI_SLIGHT
+			       : CLI_GRAVE;
+	default: return CLI_GRAVE;
+	}
+}
+
+static char *describe(const struct group *group, const char *noun)
 {
 	enum { MOST_NAMED = 3 };
+	const struct cg_problem *problems = group->at;
+	size_t count = group->count;
 	const char *verdict = verdict_of(cg_problem_kinds[problems->kind].effect),
 		   *message = cli_problem_message(problems);
 	UT_AUTO char *paths = NULL;
-	uint64_t sum = 0;
+	uint64_t sum = group->sum;
 	size_t places = 0;
-	for (size_t i = 0; i < count; i++) {
-		sum = ut_add_up_to_most(sum, problems[i].count);
+	for (size_t i = 0; i < count; i++)
 		if ((!i || strcmp(problems[i].path, problems[i - 1].path) != 0) && places++ < MOST_NAMED)
 			ut_append_item(&paths, verdict && count > 1 ? ut_base_name(problems[i].path)
 								    : problems[i].path);
-	}
 	if (places > MOST_NAMED)
 		ut_append(&paths, " and %zu more", places - MOST_NAMED);
 	if (verdict && !sum)
 		return ut_format("%s: callers %s: %s", paths, verdict, message);
 	if (verdict)
 		return ut_format("%s: %s %s%s (%.1f%%) %s: %s", paths, ut_grouped(sum).text, noun,
-				 ut_plural(sum), UT_MIN(ut_percent(sum, selected), 100), verdict, message);
+				 ut_plural(sum), UT_MIN(ut_percent(sum, group->selected), 100), verdict,
+				 message);
 	if (problems->kind == CG_LOST_SAMPLES)
 		return ut_format("%s: %s lost sample%s%s: %s", paths, ut_grouped(sum).text, ut_plural(sum),
 				 count > 1 ? ", most of them because" : "", message);
@@ -96,28 +170,33 @@ static char *describe(const struct cg_problem *problems, size_t count, uint64_t 
 	return ut_format("%s: %s", paths, message);
 }
 
-cli_lines cli_describe_problems(const struct cg_graph *graph)
+static bool is_of_stacks(const struct cg_problem *problem)
 {
-	const struct cg_summary *summary = cg_graph_summary(graph);
-	uint64_t selected = 0;
-	ut_each (image, &summary->images)
-		selected += image->samples;
-	const char *noun = cli_sample_noun(cg_graph_figures(graph)->measures.at);
-	const struct cg_problem *all = summary->problems.at;
-	cli_lines lines = {0};
-	for (size_t first = 0, end = 0; first < summary->problems.count; first = end) {
-		while (end < summary->problems.count && all[end].kind == all[first].kind &&
-		       all[end].is_of_base == all[first].is_of_base)
-			end++;
-		bool is_of_base = all[first].is_of_base;
-		UT_AUTO char *line =
-			describe(all + first, end - first,
-				 is_of_base ? cg_graph_figures(graph)->measures.at[CG_BASE].selected.samples
-					    : selected,
-				 noun);
-		ut_push(&lines, ut_format("%s%s", is_of_base ? "Base " : "", line));
+	enum cg_problem_effect effect = cg_problem_kinds[problem->kind].effect;
+	return effect == CG_BREAKS_STACKS || effect == CG_SHORTENS_STACKS;
+}
+
+static void add_lines(const struct cg_graph *graph, unsigned gravities, bool are_of_stacks, cli_lines *lines)
+{
+	__auto_type problems = &cg_graph_summary(graph)->problems;
+	const struct cg_figures *figures = cg_graph_figures(graph);
+	struct group group;
+	for (size_t first = 0; first < problems->count; first += group.count) {
+		group = group_from(graph, &problems->at[first]);
+		if (is_of_stacks(group.at) != are_of_stacks || !(gravity_of(figures, &group) & gravities))
+			continue;
+		UT_AUTO char *line = describe(&group, cli_sample_noun(figures->measures.at));
+		ut_push(lines, ut_format("%s%s", group.at->is_of_base ? "Base " : "", line));
 	}
-	if (summary->omits_events)
+}
+
+cli_lines cli_describe_problems(const struct cg_graph *graph, unsigned gravities)
+{
+	cli_lines lines = {0};
+	/* The cure for missing names is often that for the stacks too, so it comes first. */
+	add_lines(graph, gravities, false, &lines);
+	add_lines(graph, gravities, true, &lines);
+	if (cg_graph_summary(graph)->omits_events && gravities & CLI_GRAVE)
 		ut_push(&lines, ut_format("Only %s is shown; flat, calls, tree, json, callgrind and pprof "
 					  "show several events, unless they compare",
 					  cg_graph_figures(graph)->measures.at->event));

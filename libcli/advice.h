@@ -26,8 +26,17 @@ const char *cli_explain_word(const char *word);
 /* Its cause and its cure. */
 const char *cli_problem_message(const struct cg_problem *problem);
 
-/* A line for each kind of problem, with its count and its cure. */
-cli_lines cli_describe_problems(const struct cg_graph *graph);
+/* Less of a profile than this is not worth a line of the header. */
+enum { CLI_LEAST_PERCENT = 1 };
+
+enum cli_gravity {
+	CLI_SLIGHT = 1,
+	CLI_SLIGHT_LOSS = 2, /* which is said all the same, but needs no cure */
+	CLI_GRAVE = 4,	     /* it could change a conclusion, or is damage */
+};
+
+/* A line for each kind of problem that has one of these GRAVITIES, with its count and its cure. */
+cli_lines cli_describe_problems(const struct cg_graph *graph, unsigned gravities);
 
 /* The paths of a measure's inputs, allocated, and abridged if there are many. */
 char *cli_describe_inputs(const struct cg_measure *measure);

@@ -102,7 +102,7 @@ void cli_analysis_free(struct cli_analysis *analysis)
 
 void cli_say_problems(const struct cg_graph *graph)
 {
-	cli_lines lines = cli_describe_problems(graph);
+	cli_lines lines = cli_describe_problems(graph, CLI_GRAVE | CLI_SLIGHT_LOSS);
 	ut_each (line, &lines)
 		cli_say("%s", *line);
 	cli_lines_free(&lines);

@@ -19,7 +19,7 @@ struct cg_graph *cli_ask(const struct cg_profile *profile, const struct cli_requ
 bool cli_analyse(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error);
 void cli_analysis_free(struct cli_analysis *analysis);
 
-/* Prints the graph's problems on standard error. */
+/* Prints all but the graph's slight problems on standard error. */
 void cli_say_problems(const struct cg_graph *graph);
 
 #endif

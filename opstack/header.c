@@ -131,7 +131,8 @@ static void add_waiting(const struct report *report, cli_lines *lines)
 
 cli_lines header_lines(const struct report *report, size_t *first_problem)
 {
-	cli_lines lines = {0}, problems = cli_describe_problems(report->graph);
+	/* The first line counts the lost samples. */
+	cli_lines lines = {0}, problems = cli_describe_problems(report->graph, CLI_GRAVE);
 	bool weighs_samples = false;
 	for (unsigned i = 0; i < (report->figures->is_difference ? 1 : report->figures->measures.count);
 	     i++) {

@@ -1,5 +1,7 @@
 #include "opstack/write.h"
 
+#include <unistd.h>
+
 #include "libcli/advice.h"
 #include "libcli/process.h"
 #include "opstack/report.h"
@@ -16,8 +18,9 @@ bool write_report(const struct options *options, const struct cg_graph *graph, c
 	report.verdict = gate->verdict;
 	bool ok = !(view->traits & VIEW_IS_BINARY && report.columns) ||
 		  ut_fail_usage(error, "--format=%s is not text; name a file for it with -o", view->name);
-	/* On a terminal, a header has just said the same. */
-	bool has_said_notes = report.columns && view->traits & VIEW_HAS_HEADER && !options->omits_header;
+	/* Whoever reads standard output has just seen them in the header. */
+	bool has_said_notes =
+		out.fd == STDOUT_FILENO && view->traits & VIEW_HAS_HEADER && !options->omits_header;
 	ok = cli_output_close(&out, ok && view->write(&report, error), error);
 	report_free(&report);
 	if (ok && !has_said_notes)

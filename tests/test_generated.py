@@ -233,6 +233,12 @@ class Advice(Generated):
             self.start(program=program).sample(address)
             self.assertIn(expected, self.result().messages)
 
+    def test_the_recipe_comes_before_the_stacks_that_it_cures(self):
+        for program in "node", "python3.12":
+            self.start(program=program).sample(CODE if program == "node" else BASE + self.program.key("work"))
+            self.result()
+            self.assertRegex(self.opstack("--root=root"), r"\n.*record with `perf record.*\n.*broken stacks.*the runtime's recipe.*\n\n")
+
     def test_python_is_told_only_while_it_names_nothing(self):
         for program, expected in (("python3.12", "^Python's own.*-X perf"), ("python3.11", "3.12 or later"), ("python3", "^Python's own")):
             self.start(program=program).sample(BASE + self.program.key("work"), BASE + self.program.key("main"))

@@ -2,6 +2,7 @@
 
 #include "libcg/name/name_table.h"
 #include "libsym/runtimes.h"
+#include "libutil/text.h"
 
 struct presence {
 	uint64_t samples;
@@ -26,6 +27,17 @@ static const char *cure_for_go(enum cg_problem_kind kind)
 			 "CGO_CFLAGS='-O2 -fno-omit-frame-pointer'"
 		       : "Go's calls cross from one stack to another, which a dump cannot "
 			 "follow; record with perf record -g";
+}
+
+/* Does a problem already give a runtime's way to record? */
+static bool has_recipe(const struct cg_summary *summary)
+{
+	ut_each (problem, &summary->problems) {
+		for (enum sym_runtime i = SYM_NO_RUNTIME + 1; problem->message && i < SYM_RUNTIME_COUNT; i++)
+			if (!ut_compare_text(problem->message, sym_runtime_advice(i)))
+				return true;
+	}
+	return false;
 }
 
 void cg_advise_on_runtimes(struct cg_summary *summary)
@@ -53,6 +65,7 @@ void cg_advise_on_runtimes(struct cg_summary *summary)
 			ut_push(&summary->problems,
 				{CG_INTERPRETED, false, sym_image_path(runtimes[i].busiest->key),
 				 sym_runtime_advice(i), 1});
+	bool is_cured_by_recipe = has_recipe(summary);
 	ut_each (problem, &summary->problems) {
 		if (problem->message || (problem->kind != CG_BROKEN_STACKS &&
 					 problem->kind != CG_CUT_BY_RULES && problem->kind != CG_CUT_BY_DUMP))
@@ -61,5 +74,9 @@ void cg_advise_on_runtimes(struct cg_summary *summary)
 			problem->message = cure_for_jvm(problem->kind);
 		else if (busiest && sym_image_status(busiest->key).is_go)
 			problem->message = cure_for_go(problem->kind);
+		else if (is_cured_by_recipe && problem->kind == CG_BROKEN_STACKS)
+			problem->message =
+				"code without frame pointers hides its callers; the runtime's recipe, with "
+				"its --call-graph dwarf, cures that too";
 	}
 }

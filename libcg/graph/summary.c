@@ -1,5 +1,6 @@
 #include "libcg/graph/summary.h"
 
+#include "libcg/graph/cures.h"
 #include "libcg/graph/runtimes.h"
 #include "libcg/model/needs.h"
 #include "libcg/query/census.h"
@@ -93,7 +94,7 @@ static void add_wait_problems(struct summariser *summariser, const struct cg_sam
 }
 
 static void add_stack_problems(struct summariser *summariser, const struct cg_bucket_key *bucket,
-			       uint64_t samples)
+			       struct cg_count count)
 {
 	static const struct {
 		enum cg_stack_fault fault;
@@ -108,7 +109,8 @@ static void add_stack_problems(struct summariser *summariser, const struct cg_bu
 		faults |= CG_HIT_DEPTH;
 	for (size_t i = 0; i < UT_COUNT(kinds); i++)
 		if (faults & kinds[i].fault)
-			add_problem(summariser, kinds[i].kind, input->path, samples, NULL);
+			ut_push(&summariser->summary->problems,
+				{kinds[i].kind, false, input->path, NULL, count.samples, count.weight});
 }
 
 static void count_buckets(struct summariser *summariser, size_t measure, struct cg_count *selected)
@@ -121,9 +123,12 @@ static void count_buckets(struct summariser *summariser, size_t measure, struct 
 						       .left[bucket - shard->buckets.at];
 			if (!left.samples || !cg_measures_bucket(measured, bucket))
 				continue;
-			cg_add(selected, cg_rescale(measured, bucket, left));
+			left = cg_rescale(measured, bucket, left);
+			cg_add(selected, left);
 			if (bucket->key.sound && measure < summariser->own_measures)
-				add_stack_problems(summariser, &bucket->key, left.samples);
+				add_stack_problems(summariser, &bucket->key,
+						   (struct cg_count){left.samples,
+								     measure == CG_MAIN ? left.weight : 0});
 		}
 	}
 }
@@ -269,10 +274,12 @@ static void merge_problems(struct cg_summary *summary)
 	size_t kept = 0;
 	ut_sort(&summary->problems, by_kind_and_text);
 	ut_each (problem, &summary->problems) {
-		if (kept && !by_kind_and_text(&all[kept - 1], problem))
+		if (kept && !by_kind_and_text(&all[kept - 1], problem)) {
 			all[kept - 1].count = ut_add_up_to_most(all[kept - 1].count, problem->count);
-		else
+			all[kept - 1].weight += problem->weight;
+		} else {
 			all[kept++] = *problem;
+		}
 	}
 	summary->problems.count = kept;
 	ut_sort(&summary->problems, by_kind_and_count);
@@ -312,6 +319,7 @@ void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const
 			add_base_image_problems(&summariser);
 		check_guests(&summariser);
 		cg_advise_on_runtimes(summary);
+		cg_fit_cures(summary, prepared);
 		count_processes(&summariser);
 	} else {
 		list_loaded_images(summary, prepared->profile);

@@ -12,6 +12,7 @@ struct cg_problem {
 	const char *path;
 	const char *message; /* NULL where the kind says all */
 	uint64_t count;
+	uint64_t weight; /* of stacks that are not whole, in the main measure; 0 if unknown */
 };
 
 /* An image as it was recorded. */

@@ -60,7 +60,7 @@ void comparison_add_notes(const struct report *report, cli_lines *lines)
 					 measures[CG_BASE].inputs.count, measures[CG_MAIN].inputs.count));
 	struct cg_count unmatched[CG_MOST_MEASURES] = {0};
 	comparison_find_unmatched(figures, unmatched);
-	if (cg_has_samples(figures, unmatched))
+	if (cg_size(figures, unmatched) >= CLI_LEAST_PERCENT)
 		ut_push(lines, ut_format("No match among the other side's samples: %.1f%% of the base, and "
 					 "%.1f%% of the new side",
 					 cg_share(figures, unmatched, CG_BASE),

@@ -1,4 +1,5 @@
 /* The info view: what a profile holds, and where each image got its names. */
+#include "libcli/advice.h"
 #include "libutil/text.h"
 #include "opstack/table.h"
 
@@ -131,6 +132,13 @@ static void put_problems(struct report *report)
 	}
 	put_listing(report, "Lost samples", &lost);
 	put_listing(report, "Damage", &damage);
+	cli_lines slight = cli_describe_problems(report->graph, CLI_SLIGHT);
+	ut_puts(report->out, slight.count ? "\nSlight problems:\n" : "");
+	ut_each (line, &slight) {
+		UT_AUTO char *text = ut_printable(*line);
+		ut_printf(report->out, "  %s\n", text);
+	}
+	cli_lines_free(&slight);
 }
 
 bool write_info(struct report *report, struct ut_error *error)
