@@ -70,7 +70,7 @@ class Warnings(Case):
         self.assertEqual((done.stdout.count(b"line 5001"), done.stderr), (1, b""))
 
     def test_binaries_are_asked_for_only_if_one_is_missing(self) -> None:
-        for address, is_missing in (BASE + 0x1000, False), (LIBRARY + 64, True):
+        for address, is_missing in (BASE + 0x1048, False), (LIBRARY + 64, True):
             self.start(pd.Event(fields=pd.USUAL | pd.REGS | pd.STACK, registers=0x180))
             self.recording.sample(address, raw_chain=[], tail=self.recording.dump([0x7000, address], bytes(8), 2))
             self.assertEqual(["supply the binaries" in line for line in self.said() if "cut short" in line], [is_missing])
