@@ -126,6 +126,8 @@ libsym_libsym_a_SOURCES = \
 	libsym/setup.c \
 	libsym/source_text.c \
 	libsym/source_text.h \
+	libsym/spelling.c \
+	libsym/spelling.h \
 	libsym/status.c \
 	libsym/sym.h \
 	libsym/unwind/cfi.c \
@@ -191,6 +193,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/name/name_table.h \
 	libcg/name/naming.c \
 	libcg/name/naming.h \
+	libcg/name/spellings.c \
+	libcg/name/spellings.h \
 	libcg/name/tiers.c \
 	libcg/name/tiers.h \
 	libcg/pprof_format.h \
@@ -390,6 +394,8 @@ opstack_libopstack_a_SOURCES = \
 	opstack/run/recipe.h \
 	opstack/run/run.c \
 	opstack/run/run.h \
+	opstack/short_names.c \
+	opstack/short_names.h \
 	opstack/table.c \
 	opstack/table.h \
 	opstack/thread_rows.c \

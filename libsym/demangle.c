@@ -55,43 +55,6 @@ static char *demangle_plain(const char *mangled)
 	return NULL;
 }
 
-/* The end of the bracketed group that starts at OPEN. */
-static const char *skip_group(const char *open)
-{
-	size_t depth = 0;
-	for (const char *at = open; *at; at++) {
-		if (*at == '<' || *at == '(')
-			depth++;
-		else if ((*at == ')' || (*at == '>' && at[-1] != '-')) && !--depth)
-			return at + 1;
-	}
-	return open + strlen(open);
-}
-
-/* Drops the default arguments of the standard library's templates, in place. */
-static void simplify(char *name)
-{
-	static const char *const defaults[] = {", std::allocator<", ", std::char_traits<",
-					       ", std::less<",	    ", std::hash<",
-					       ", std::equal_to<",  ", std::default_delete<"};
-	static const char *const spellings[][2] = {
-		{"std::__cxx11::", "std::"}, {"std::__1::", "std::"}, {"basic_string<char>", "string"}};
-	for (size_t i = 0; i < UT_COUNT(defaults); i++) {
-		for (char *at = name; (at = strstr(at, defaults[i]));) {
-			const char *rest = skip_group(at + strlen(defaults[i]) - 1);
-			rest += ut_starts_with(rest, " >");
-			memmove(at, rest, strlen(rest) + 1);
-		}
-	}
-	for (size_t i = 0; i < UT_COUNT(spellings); i++) {
-		for (char *at = name; (at = strstr(at, spellings[i][0]));) {
-			const char *rest = at + strlen(spellings[i][0]);
-			memmove(mempcpy(at, spellings[i][1], strlen(spellings[i][1])), rest,
-				strlen(rest) + 1);
-		}
-	}
-}
-
 char *sym_demangle(const char *symbol, enum sym_demangling style)
 {
 	const char *start = symbol + (symbol[0] == '.');
@@ -109,70 +72,10 @@ char *sym_demangle(const char *symbol, enum sym_demangling style)
 	if (!name)
 		return ut_strdup(symbol);
 	if (style == SYM_DEMANGLE_SMART)
-		simplify(name);
+		sym_drop_defaults(name);
 	if (start[length])
 		ut_append(&name, "%s", start + length);
 	return name;
-}
-
-/* The length of the operator at AT, in whose name brackets and blanks mean nothing; else 0. */
-static size_t literal_length(const char *at)
-{
-	if (!ut_starts_with(at, "operator"))
-		return 0;
-	size_t length = strlen("operator");
-	if (ut_starts_with(at + length, "()"))
-		return length + 2;
-	return length + (at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "<>=-"));
-}
-
-/* Other languages' names, such as Rust's `<T as Trait>::f`, Go's `p.(*T).f` and Ruby's `block (2 levels) in
- * f`, mean nothing without their brackets. */
-static bool is_cxx_function(const char *name)
-{
-	static const char *const tails[] = {" const", " volatile", " &", " [", "::", "@", ".cold"};
-	const char *close = strrchr(name, ')'), *open = strchr(name, '(');
-	if (!close || !open || name[0] == '<' || strstr(name, ".(") ||
-	    (!strstr(name, "::") &&
-	     (name[strcspn(name, " :")] == ':' || (open > name && open[-1] == ' ' && open[1] != '*'))))
-		return false;
-	bool has_tail = !close[1];
-	for (size_t i = 0; i < UT_COUNT(tails); i++)
-		has_tail |= ut_starts_with(close + 1, tails[i]);
-	return has_tail;
-}
-
-char *sym_brief_name(const char *name)
-{
-	static const char anonymous[] = "(anonymous namespace)::";
-	char *brief = ut_strdup(name);
-	if (!is_cxx_function(name))
-		return brief;
-	size_t length = 0;
-	bool after_parameters = false;
-	for (const char *at = name; *at;) {
-		size_t literal = literal_length(at);
-		if (ut_starts_with(at, anonymous)) {
-			at += strlen(anonymous);
-		} else if (literal) {
-			memcpy(brief + length, at, literal);
-			length += literal;
-			at += literal;
-		} else if (*at == '<' || *at == '(') {
-			after_parameters |= *at == '(';
-			at = skip_group(at);
-			at += ut_starts_with(at, " const") ? strlen(" const") : 0;
-		} else if (*at == ' ' && !after_parameters &&
-			   (isalpha((uint8_t)at[1]) || at[1] == '_' || at[1] == '(')) {
-			length = 0; /* what came before was the return type */
-			at++;
-		} else {
-			brief[length++] = *at++;
-		}
-	}
-	if (length)
-		brief[length] = 0;
-	return brief;
 }
 
 /* Do the compiler's own suffixes fill all from AT on? */

@@ -49,7 +49,7 @@ bool sym_is_injected_name(const char *name)
 }
 
 /* V8 has `JS:*name`, and before version 11 other tags for the same function. */
-static char *without_v8_tier(const char *symbol)
+static const char *skip_v8_tier(const char *symbol)
 {
 	static const char *const tags[] = {
 		"JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"};
@@ -58,7 +58,7 @@ static char *without_v8_tier(const char *symbol)
 			continue;
 		const char *mark = symbol + strlen(tags[i]);
 		size_t length = *mark && strchr("~^+*", *mark) ? 1 + (mark[1] == '\'') : 0;
-		return ut_format("JS:%s", mark + length);
+		return mark + length;
 	}
 	return NULL;
 }
@@ -70,5 +70,21 @@ char *sym_without_tier(const char *symbol)
 		bracket && bracket > symbol && bracket[-1] == ')' &&
 		!fnmatch("\\[@(QuickJitted|MinOptJitted|Optimized*|Instrumented*|PreJIT|ReadyToRun)]",
 			 bracket, FNM_EXTMATCH);
-	return is_dotnet ? ut_copy(symbol, (size_t)(bracket - symbol)) : without_v8_tier(symbol);
+	if (is_dotnet)
+		return ut_copy(symbol, (size_t)(bracket - symbol));
+	const char *function = skip_v8_tier(symbol);
+	return function ? ut_format("JS:%s", function) : NULL;
+}
+
+struct sym_script_name sym_split_script_name(const char *name)
+{
+	const char *function = NULL, *end = NULL;
+	if (ut_starts_with(name, "py::")) {
+		function = name + strlen("py::");
+		end = strchr(function, ':');
+	} else if ((function = skip_v8_tier(name))) {
+		/* A getter's name has a blank, and so may a path. */
+		end = strstr(function, " /") ? strstr(function, " /") : strrchr(function, ' ');
+	}
+	return end ? (struct sym_script_name){function, end + 1} : (struct sym_script_name){0};
 }

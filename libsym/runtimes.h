@@ -18,4 +18,10 @@ bool sym_is_injected_name(const char *name);
 /* The allocated SYMBOL without the mark of the compiler that made this code; NULL if it has none. */
 char *sym_without_tier(const char *symbol);
 
+/* The parts of `JS:*f /app.js:1:2` or `py::f:/app.py`. The function ends one byte before the place. */
+struct sym_script_name {
+	const char *function, *place; /* both NULL in any other name */
+};
+struct sym_script_name sym_split_script_name(const char *name);
+
 #endif

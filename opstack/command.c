@@ -82,7 +82,7 @@ static const struct cli_option table[] = {
 	 CLI_OF_ONE_REPORT},
 	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma", CLI_OF_ONE_REPORT},
 	{"reverse-sort", 'r', NULL, "reverse the order", CLI_OF_ONE_REPORT},
-	{"demangle", 'D', "STYLE", "none, normal (default) or smart"},
+	{"demangle", 'D', "STYLE", "short (default), normal (whole), smart or none"},
 	{"debug-info", 'g', NULL, "add each function's file and line", CLI_OF_ONE_REPORT},
 	{"show-address", 'w', NULL, "add each function's address", CLI_OF_ONE_REPORT},
 	{"long-filenames", 'f', NULL, "show whole paths"},
@@ -138,6 +138,22 @@ static bool set_layers(struct cg_query *query, const char *list, struct ut_error
 	return true;
 }
 
+static bool set_demangling(struct options *options, const char *word, struct ut_error *error)
+{
+	enum { SHORT = SYM_DEMANGLE_SMART + 1 };
+	static const char *const styles[] = {[SYM_DEMANGLE_NONE] = "none",
+					     [SYM_DEMANGLE_NORMAL] = "normal",
+					     [SYM_DEMANGLE_SMART] = "smart",
+					     [SHORT] = "short",
+					     NULL};
+	unsigned style;
+	if (!cli_option_choice("--demangle", word, styles, &style, error))
+		return false;
+	options->shows_whole_names = style != SHORT;
+	options->request.query.demangling = style == SHORT ? SYM_DEMANGLE_NORMAL : style;
+	return true;
+}
+
 /* The whole argument counts as a name too, since a C++ name holds commas. */
 static bool add_symbols(struct cli_request *request, ut_words *list, const char *argument)
 {
@@ -148,10 +164,6 @@ static bool add_symbols(struct cli_request *request, ut_words *list, const char 
 
 static bool apply(void *target, int id, const char *argument, struct ut_error *error)
 {
-	static const char *const styles[] = {[SYM_DEMANGLE_NONE] = "none",
-					     [SYM_DEMANGLE_NORMAL] = "normal",
-					     [SYM_DEMANGLE_SMART] = "smart",
-					     NULL};
 	static const char *const separations[] = {[CG_APART_CPU] = "cpu",
 						  [CG_APART_THREAD] = "tid",
 						  [CG_APART_PROCESS] = "tgid",
@@ -203,7 +215,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 		return cli_option_number("--nodes", argument, 0, INT32_MAX, &options->nodes, error);
 	case 's': return set_sort_keys(options, argument, error);
 	case 'r': options->is_reversed = true; return true;
-	case 'D': return cli_option_choice("--demangle", argument, styles, &request->query.demangling, error);
+	case 'D': return set_demangling(options, argument, error);
 	case 'g': request->query.wants_locations = true; return true;
 	case 'w': options->shows_addresses = true; return true;
 	case 'f': request->query.long_filenames = true; return true;

@@ -53,7 +53,8 @@ static int compare_by(struct report *report, enum sort_key key, const struct ent
 	case SORT_APP:
 		return ut_compare_text(report_app(report, first->node), report_app(report, second->node));
 	case SORT_SYMBOL:
-		return strcmp(report_label(report, first->node), report_label(report, second->node));
+		return strcmp(report_shown_label(report, first->node),
+			      report_shown_label(report, second->node));
 	case SORT_LOCATION: {
 		int order = ut_compare_text(a->file, b->file);
 		return order ? order : UT_ORDER(a->line, b->line);

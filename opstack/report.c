@@ -4,6 +4,19 @@
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 
+static struct short_names *choose_short_names(const struct report *report)
+{
+	/* One value for all views that prune, so that they agree. */
+	const double least_rival = 0.05;
+	const struct options *options = report->options;
+	if (!(options->view->traits & VIEW_HAS_HEADER) || options->shows_whole_names)
+		return NULL;
+	bool shows_all = report->threshold < least_rival || options->kept_entries.count ||
+			 options->view->traits & VIEW_EXPLORES;
+	return short_names_create(report->figures, report->query, shows_all ? 0 : least_rival,
+				  report->request->load.jobs);
+}
+
 void report_init(struct report *report, const struct options *options, const struct cg_graph *graph,
 		 struct ut_output *out)
 {
@@ -21,16 +34,22 @@ void report_init(struct report *report, const struct options *options, const str
 	report->has_colour = terminal.has_colour;
 	report->thread_times = cg_graph_thread_times(graph, CG_MAIN);
 	report->labels = ut_alloc(report->figures->nodes.count, sizeof(char *));
+	report->short_names = choose_short_names(report);
+	report->brief_labels = ut_alloc(report->figures->nodes.count, sizeof(char *));
 	report->image_labels = ut_alloc(report->figures->image_count, sizeof(char *));
 }
 
 void report_free(struct report *report)
 {
-	for (size_t i = 0; i < report->figures->nodes.count; i++)
+	for (size_t i = 0; i < report->figures->nodes.count; i++) {
 		free(report->labels[i]);
+		free(report->brief_labels[i]);
+	}
 	for (size_t i = 0; i < report->figures->image_count; i++)
 		free(report->image_labels[i]);
 	free(report->labels);
+	free(report->brief_labels);
+	short_names_destroy(report->short_names);
 	free(report->thread_times);
 	free(report->image_labels);
 }
@@ -70,8 +89,13 @@ char *report_owner_label(const struct cg_query *query, const struct cg_owner *ow
 
 char *report_brief_text(const struct report *report, const struct cg_name *name)
 {
-	UT_AUTO char *text = cg_name_text(name, report->query);
-	return cg_name_symbol(name) ? sym_brief_name(text) : ut_strdup(text);
+	return cg_name_spelled(name, report->query, CG_SHORT);
+}
+
+char *report_shown_text(const struct report *report, const struct cg_name *name)
+{
+	return report->short_names ? short_names_text(report->short_names, name)
+				   : cg_name_text(name, report->query);
 }
 
 /* Takes over TEXT, and returns it printable and with the node's owner. */
@@ -83,11 +107,11 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 	UT_AUTO char *whose =
 		cg_has_owner_roots(report->query) ? NULL : describe_owner(report->query, node->owner, true);
 	if (node->name->form == CG_INLINED && report->options->view->traits & VIEW_HAS_HEADER)
-		ut_append(&raw, " (inlined)");
+		ut_append(&raw, CG_INLINED_MARK);
 	if (node->name->function && node->name->form != CG_INSTRUCTION &&
 	    report->options->view->traits & VIEW_HAS_HEADER) {
-		UT_AUTO char *function = report_brief_text(report, node->name->function);
-		ut_append(&raw, " in %s", function);
+		UT_AUTO char *function = report_shown_text(report, node->name->function);
+		ut_append(&raw, CG_LINE_MARK "%s", function);
 	}
 	if (whose)
 		ut_append(&raw, " {%s}", whose);
@@ -103,15 +127,27 @@ const char *report_label(struct report *report, uint32_t node)
 	return report->labels[node];
 }
 
+const char *report_shown_label(struct report *report, uint32_t node)
+{
+	const struct cg_node *entry = report_node(report, node);
+	if (!report->short_names)
+		return report_label(report, node);
+	if (!report->brief_labels[node])
+		report->brief_labels[node] =
+			finish_label(report, entry, report_shown_text(report, entry->name));
+	return report->brief_labels[node];
+}
+
 enum { LABELS_A_TASK = 256 };
 
 static void make_labels(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	struct report *report = context;
+	bool is_table = report->options->view->traits & VIEW_LISTS_ENTRIES;
 	for (size_t i = task * LABELS_A_TASK;
 	     i < UT_MIN((task + 1) * LABELS_A_TASK, report->figures->nodes.count); i++)
-		report_label(report, (uint32_t)i);
+		(is_table ? report_shown_label : report_label)(report, (uint32_t)i);
 }
 
 void report_prepare_labels(struct report *report)
@@ -122,9 +158,12 @@ void report_prepare_labels(struct report *report)
 
 char *report_brief_label(struct report *report, uint32_t node, size_t limit)
 {
-	char *label = finish_label(report, report_node(report, node),
-				   report_brief_text(report, report_node(report, node)->name));
-	ut_shorten(label, limit);
+	const struct cg_name *name = report_node(report, node)->name;
+	char *label = ut_strdup(report_shown_label(report, node));
+	if (name->form == CG_OWNER || cg_name_is_waker(name))
+		ut_shorten(label, limit);
+	else
+		short_names_cut(label, limit);
 	return label;
 }
 

@@ -3,6 +3,7 @@
 #define OPSTACK_REPORT_H
 
 #include "opstack/options.h"
+#include "opstack/short_names.h"
 
 struct report {
 	const struct options *options;
@@ -17,7 +18,8 @@ struct report {
 	bool has_colour;
 	struct cg_thread_time *thread_times; /* of the main measure; NULL if it has no switches */
 	const char *verdict;		     /* of the gate, or NULL */
-	char **labels, **image_labels;
+	struct short_names *short_names;     /* NULL if the view shows whole names */
+	char **labels, **brief_labels, **image_labels;
 };
 
 void report_init(struct report *report, const struct options *options, const struct cg_graph *graph,
@@ -40,9 +42,13 @@ const char *report_label(struct report *report, uint32_t node);
 char *report_owner_label(const struct cg_query *query, const struct cg_owner *owner);
 /* Makes all labels at once, on all threads, for a view that prints them all. */
 void report_prepare_labels(struct report *report);
-/* An allocated label without parameters and template arguments, of at most LIMIT characters. */
+/* The label for this view: in those for people, with the short name, and what tells it from its namesakes. */
+const char *report_shown_label(struct report *report, uint32_t node);
+/* An allocated copy of that, of at most LIMIT columns. */
 char *report_brief_label(struct report *report, uint32_t node, size_t limit);
-/* Allocated likewise, but not yet printable. */
+/* The name in that label, for a name of this graph. Allocated, and not yet printable. */
+char *report_shown_text(const struct report *report, const struct cg_name *name);
+/* Likewise the short name of any name, with nothing to tell it apart. */
 char *report_brief_text(const struct report *report, const struct cg_name *name);
 /* The printable name of an image, with its domain; empty for none. */
 const char *report_image_label(struct report *report, const struct cg_image *image);

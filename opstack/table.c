@@ -25,14 +25,13 @@ static void widen_for(struct table *table, uint32_t node)
 {
 	struct report *report = table->report;
 	const struct cg_name *name = report_node(report, node)->name;
-	table->image_width =
-		UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
+	table->image_width = UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
 	if (report->options->shows_addresses)
 		table->address_width = UT_MAX(table->address_width, name->address > UINT32_MAX ? 16U : 8U);
 	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
 	if (report->query->wants_locations)
-		table->location_width = UT_MAX(table->location_width,
-					       location ? UT_MAX(ut_width(location), 8) : 8);
+		table->location_width =
+			UT_MAX(table->location_width, location ? UT_MAX(ut_width(location), 8) : 8);
 }
 
 static bool compares_amounts(const struct report *report)
@@ -371,6 +370,13 @@ void table_place(struct table *table, uint32_t node)
 	table_indent(table, 1);
 }
 
+static size_t room_left(const struct table *table, size_t reserve)
+{
+	enum { LEAST = 8 };
+	size_t columns = table->report->columns;
+	return UT_MAX(columns - UT_MIN(columns, table->used + reserve), LEAST);
+}
+
 void table_text(struct table *table, const char *text, enum style style, size_t reserve)
 {
 	static const char *const codes[] = {[STRONG] = "\033[1m", [FAINT] = faint};
@@ -379,13 +385,20 @@ void table_text(struct table *table, const char *text, enum style style, size_t 
 		ut_puts(report->out, text);
 		return;
 	}
-	size_t room = report->columns - UT_MIN(report->columns, table->used + reserve);
 	UT_AUTO char *cut = ut_strdup(text);
-	ut_shorten(cut, UT_MAX(room, 8));
+	ut_shorten(cut, room_left(table, reserve));
 	put_coloured(report, codes[style]);
 	ut_puts(report->out, cut);
 	put_coloured(report, style ? reset : NULL);
 	table->used += ut_width(cut);
+}
+
+void table_name(struct table *table, uint32_t node, enum style style, size_t reserve)
+{
+	struct report *report = table->report;
+	UT_AUTO char *cut =
+		report->columns ? report_brief_label(report, node, room_left(table, reserve)) : NULL;
+	table_text(table, cut ? cut : report_shown_label(report, node), style, reserve);
 }
 
 void table_indent(struct table *table, size_t count)
@@ -406,9 +419,12 @@ void table_end_with_callers(struct table *table, const char *opening, const uint
 	struct report *report = table->report;
 	UT_AUTO char *text = ut_strdup(opening);
 	for (size_t i = 0; i < count; i++) {
-		UT_AUTO char *caller = report_brief_label(report, callers[i], TABLE_BRIEF_NAME);
-		bool fits = !i || ut_width(text) + ut_width(caller) + (report->columns ? table->used + 12 : 0) <
-					  (report->columns ? report->columns : CHAIN_COLUMNS);
+		size_t room = report->columns && !i ? room_left(table, ut_width(text) + strlen(" <-  <- ..."))
+						    : SIZE_MAX;
+		UT_AUTO char *caller = report_brief_label(report, callers[i], UT_MIN(room, TABLE_BRIEF_NAME));
+		bool fits =
+			!i || ut_width(text) + ut_width(caller) + (report->columns ? table->used + 12 : 0) <
+				      (report->columns ? report->columns : CHAIN_COLUMNS);
 		ut_append(&text, " <- %s", fits ? caller : "...");
 		if (!fits)
 			break;

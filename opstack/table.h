@@ -51,6 +51,8 @@ enum style { PLAIN, STRONG, FAINT };
 
 /* Adds TEXT to the line; on a terminal, as much as leaves RESERVE columns. */
 void table_text(struct table *table, const char *text, enum style style, size_t reserve);
+/* The same for the name of a NODE. */
+void table_name(struct table *table, uint32_t node, enum style style, size_t reserve);
 void table_indent(struct table *table, size_t count);
 void table_end_line(struct table *table);
 

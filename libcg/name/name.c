@@ -4,11 +4,9 @@
 
 #include "libutil/text.h"
 
-/* Its offset is from the start of its function, if that is known. */
-static char *instruction_text(const struct cg_name *name, const struct cg_query *query)
+char *cg_instruction_text(const struct cg_name *name, char *function)
 {
-	UT_AUTO char *start =
-		name->text ? sym_demangle(name->text, query->demangling) : ut_strdup(name->image->name);
+	UT_AUTO char *start = function ? function : ut_strdup(name->image->name);
 	return ut_format("%s+0x%" PRIx64, start,
 			 name->offset + (name->function->form == CG_SPLIT ? name->function->offset : 0));
 }
@@ -27,26 +25,11 @@ char *cg_name_text(const struct cg_name *name, const struct cg_query *query)
 	case CG_LINE:
 		return ut_format("%s:%" PRIu64, query->long_filenames ? name->text : ut_base_name(name->text),
 				 name->offset);
-	case CG_INSTRUCTION: return instruction_text(name, query);
+	case CG_INSTRUCTION:
+		return cg_instruction_text(name,
+					   name->text ? sym_demangle(name->text, query->demangling) : NULL);
 	default: return ut_strdup(name->text ? name->text : "[unknown]");
 	}
-}
-
-static bool is_in_list(const struct cg_name *name, const struct cg_query *query, const ut_words *list)
-{
-	if (!name || !list->count)
-		return false;
-	UT_AUTO char *text = cg_name_text(name, query);
-	const char *symbol = cg_name_symbol(name);
-	UT_AUTO char *brief = symbol ? sym_brief_name(text) : NULL;
-	return ut_has_word(list, text) || (symbol && (ut_has_word(list, symbol) || ut_has_word(list, brief)));
-}
-
-bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
-		       const ut_words *dropped)
-{
-	return (!kept->count || is_in_list(name, query, kept) || is_in_list(name->function, query, kept)) &&
-	       !is_in_list(name, query, dropped) && !is_in_list(name->function, query, dropped);
 }
 
 static int compare_images(const struct cg_image *a, const struct cg_image *b)

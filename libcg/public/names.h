@@ -47,6 +47,26 @@ struct cg_name {
 /* Allocated, and demangled. It may hold any bytes. */
 char *cg_name_text(const struct cg_name *name, const struct cg_query *query);
 
+/* The ways to show a function's name. The later ones tell apart those that have one short name. Each depends
+ * on that function alone, so that it means the same to any query. */
+enum cg_spelling {
+	CG_SHORT,
+	CG_WITH_TEMPLATES,
+	CG_WITH_PARAMETERS,
+	CG_WITH_BOTH,
+	CG_WITH_ORIGIN,
+	CG_WHOLE,
+	CG_TAGGED, /* short, with a hash of the symbol and its address */
+	CG_SPELLINGS
+};
+
+/* Like cg_name_text(), which is the only spelling of what is neither a symbol nor an instruction of one. */
+char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, enum cg_spelling spelling);
+
+/* What tables add to the name of an inlined function, and put between a line and its function. */
+#define CG_INLINED_MARK " (inlined)"
+#define CG_LINE_MARK " in "
+
 static inline const char *cg_name_symbol(const struct cg_name *name)
 {
 	return name->form == CG_FUNCTION || name->form == CG_INLINED ? name->text : NULL;
@@ -81,8 +101,8 @@ static inline bool cg_name_is_waker(const struct cg_name *name)
 	return name->text && !strncmp(name->text, CG_WOKEN_BY, strlen(CG_WOKEN_BY));
 }
 
-/* Do the lists of symbols to keep and to drop let the name through? They may have its text, with or without
- * parameters, or its symbol; or those of its function. */
+/* Do the lists of symbols to keep and to drop let the name through? They may have it, or its function, in
+ * any spelling, as a symbol, or without what a compiler or a runtime has added. */
 bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
 		       const ut_words *dropped);
 

@@ -27,8 +27,7 @@ bool *ambiguous_nodes(const struct report *report)
 		const struct cg_node *node = &figures->nodes.at[i];
 		if (!is_unmatched_function(node))
 			continue;
-		UT_AUTO char *text = cg_name_text(node->name, report->query);
-		UT_AUTO char *brief = sym_brief_name(text);
+		UT_AUTO char *brief = report_brief_text(report, node->name);
 		struct ut_string *name = ut_pool_put(&names, brief, strlen(brief));
 		name->value |= node->name->image->is_unknown ? HAS_BARE : HAS_PLACED;
 		positions[i] = (uint32_t)(name - names.strings.at);

@@ -80,8 +80,8 @@ static void weigh_functions(struct judge *judge, const ut_words *names)
 			ut_push(&named, i);
 	ut_each (number, &named) {
 		const struct cg_node *node = &judge->figures->nodes.at[*number];
-		weigh_total(judge, cg_name_text(node->name, judge->query), node->total, node->total_spread,
-			    named.count);
+		weigh_total(judge, cg_name_spelled(node->name, judge->query, CG_SHORT), node->total,
+			    node->total_spread, named.count);
 	}
 	free(named.at);
 }
@@ -93,7 +93,7 @@ static void weigh_shares(struct judge *judge)
 		if (cg_has_samples(judge->figures, node->self) &&
 		    (!judge->nearest ||
 		     cg_change(judge->figures, node->self) > fmin(judge->worst, judge->limit)))
-			weigh(judge, cg_name_text(node->name, judge->query), node->self,
+			weigh(judge, cg_name_spelled(node->name, judge->query, CG_SHORT), node->self,
 			      cg_change(judge->figures, node->self),
 			      cg_is_significant(judge->figures, node->self, node->self_spread));
 }

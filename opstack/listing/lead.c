@@ -37,11 +37,11 @@ static char *describe_hottest_line(const struct report *report, const struct det
 		printable);
 }
 
-void lead_end_row(struct table *table, const char *name, enum style style, const struct details *lines,
-		  uint32_t node, unsigned measure)
+void lead_end_row(struct table *table, uint32_t node, enum style style, const struct details *lines,
+		  unsigned measure)
 {
 	UT_AUTO char *line = lines->graph ? describe_hottest_line(table->report, lines, node, measure) : NULL;
-	table_text(table, name, style, line ? ut_width(line) : 0);
+	table_name(table, node, style, line ? ut_width(line) : 0);
 	if (line)
 		table_text(table, line, PLAIN, 0);
 	table_end_line(table);
@@ -82,7 +82,7 @@ void lead_put_command(struct report *report, const struct entries *entries)
 		const char *view = view_for(report, name);
 		if (!view)
 			continue;
-		UT_AUTO char *text = report_brief_text(report, name), *item = NULL;
+		UT_AUTO char *text = report_shown_text(report, name), *item = NULL;
 		for (const char *at = text; *at; at++)
 			ut_append(&item, *at == ',' ? "\\%c" : "%c", *at);
 		ut_puts(report->out, "\nLook inside: opstack");

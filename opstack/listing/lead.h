@@ -9,9 +9,9 @@ enum { LEAD_FUNCTIONS = 10 };
 
 /* With -g or --inline, the lines of the first of the ENTRIES; otherwise all is zero. */
 struct details lead_lines(const struct report *report, const struct entries *entries);
-/* Ends a row with the node's NAME, and with its hottest line in MEASURE if LINES has it. */
-void lead_end_row(struct table *table, const char *name, enum style style, const struct details *lines,
-		  uint32_t node, unsigned measure);
+/* Ends a row with the node's name, and with its hottest line in MEASURE if LINES has it. */
+void lead_end_row(struct table *table, uint32_t node, enum style style, const struct details *lines,
+		  unsigned measure);
 /* A line with the command that annotates the first of the ENTRIES that can be, if there is one. */
 void lead_put_command(struct report *report, const struct entries *entries);
 

@@ -51,8 +51,7 @@ static void put_hot_spot(struct table *table, const struct hot_spot *spot, const
 	const struct cg_count *self = report_node(report, node)->self;
 	table_self(table, node);
 	table_place(table, node);
-	UT_AUTO char *name = report_brief_label(report, node, report->columns ? TABLE_BRIEF_NAME : SIZE_MAX);
-	lead_end_row(table, name, STRONG, lines, node, spot->measure);
+	lead_end_row(table, node, STRONG, lines, spot->measure);
 	if (!spot->depth)
 		return;
 	table_figure(table, NULL, false);
@@ -96,7 +95,7 @@ static void put_hot_spots(struct report *report)
 /* NUMBERS has each node's entry number, or 0. */
 static void put_name(struct table *table, uint32_t node, enum style style, const uint32_t *numbers)
 {
-	table_text(table, report_label(table->report, node), style, strlen(" [1234]"));
+	table_name(table, node, style, strlen(" [1234]"));
 	if (numbers[node]) {
 		ut_puts(table->report->out, " [");
 		ut_put_number(table->report->out, numbers[node], 0);

@@ -36,7 +36,7 @@ static void put_frame(struct table *table, const uint32_t *path, size_t position
 {
 	const char *image = image_entered(table->report, path, position);
 	size_t reserve = image ? UT_MIN(ut_width(image), table->report->columns / 5) + 3 : 0;
-	table_text(table, report_label(table->report, path[position]), PLAIN, reserve);
+	table_name(table, path[position], PLAIN, reserve);
 	if (image) {
 		table_text(table, " (", FAINT, 0);
 		table_text(table, image, FAINT, 1);
@@ -117,7 +117,7 @@ static void put_path(struct table *table, const struct cg_chain *chain)
 	for (size_t i = 0; i < chain->depth; i++) {
 		if (i && report->columns) {
 			const char *image = image_entered(report, chain->path, i);
-			if (table->used + strlen(report_label(report, chain->path[i])) +
+			if (table->used + ut_width(report_shown_label(report, chain->path[i])) +
 				    (image ? ut_width(image) + 3 : 0) + 3 >
 			    report->columns) {
 				table_end_line(table);

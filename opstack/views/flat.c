@@ -53,7 +53,7 @@ bool write_flat(struct report *report, struct ut_error *error)
 		table_running_total(&table, node->self);
 		table_total(&table, entry->node);
 		table_place(&table, entry->node);
-		lead_end_row(&table, report_label(report, entry->node), PLAIN, &lines, entry->node, CG_MAIN);
+		lead_end_row(&table, entry->node, PLAIN, &lines, CG_MAIN);
 	}
 	if (is_by_class)
 		put_class_sums(&table);

@@ -257,8 +257,7 @@ static void put_phase(struct timeline *timeline, const struct phase *phase)
 	ut_each (entry, &hottest.shown) {
 		table_part_figure(&table, &phase->selfs[entry->node], &phase->all, false);
 		table_place(&table, entry->node);
-		UT_AUTO char *name = report_brief_label(report, entry->node, SIZE_MAX);
-		table_text(&table, name, PLAIN, 0);
+		table_name(&table, entry->node, PLAIN, 0);
 		table_end_line(&table);
 	}
 	free(hottest.shown.at);

@@ -51,13 +51,12 @@ static void put_site(struct table *table, const struct wait_site *site)
 	table_figure(table, &site->count, false);
 	put_columns(table, is_counted ? ut_grouped(site->count.samples).text : "",
 		    wait_reasons[site->activity]);
-	UT_AUTO char *name = report_brief_label(report, site->node, SIZE_MAX),
-		     *comm = ut_printable(site->comm ? site->comm : "");
+	UT_AUTO char *comm = ut_printable(site->comm ? site->comm : "");
 	UT_AUTO char *threads = site->threads > 1
 					? ut_format("  (%s threads%s%s)", ut_grouped(site->threads).text,
 						    *comm ? " of " : "", comm)
 					: ut_format(*comm ? "  (%s)" : "%s", comm);
-	table_text(table, name, site->is_idle ? PLAIN : STRONG, ut_width(threads));
+	table_name(table, site->node, site->is_idle ? PLAIN : STRONG, ut_width(threads));
 	table_text(table, threads, FAINT, 0);
 	table_end_line(table);
 	put_chains(table, site, site->callers, false);

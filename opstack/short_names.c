@@ -1,0 +1,158 @@
+#include "opstack/short_names.h"
+
+#include <ctype.h>
+
+#include "libutil/parallel.h"
+#include "libutil/text.h"
+
+enum { FUNCTIONS_A_TASK = 128, MOST_ADDED_COLUMNS = 40 };
+
+struct function {
+	const struct cg_name *key;
+	uint64_t spellings[CG_TAGGED]; /* their hashes; of all but the first, only if that is shared */
+};
+
+struct tally {
+	uint64_t key; /* the hash of a spelling */
+	size_t functions;
+};
+
+struct short_names {
+	const struct cg_query *query;
+	UT_MAP(struct function) functions;
+	UT_MAP(struct tally) tallies;
+	enum cg_spelling first, end; /* those that are being hashed */
+};
+
+/* The image and the mark of an inlined function are shown too, and tell apart by themselves. */
+static uint64_t hash_of(const struct cg_name *name, enum cg_spelling spelling, const char *text)
+{
+	return ut_hash(text, strlen(text), ut_mix(name->image->number, name->form * CG_SPELLINGS + spelling));
+}
+
+static size_t count_of(const struct short_names *names, uint64_t hash)
+{
+	const struct tally *tally = ut_map_get(&names->tallies, hash);
+	return tally ? tally->functions : 0;
+}
+
+static void hash_spellings(void *context, size_t task, unsigned worker)
+{
+	(void)worker;
+	struct short_names *names = context;
+	for (size_t i = task * FUNCTIONS_A_TASK;
+	     i < UT_MIN((task + 1) * FUNCTIONS_A_TASK, names->functions.count); i++) {
+		struct function *function = &names->functions.at[i];
+		if (names->first != CG_SHORT && count_of(names, function->spellings[CG_SHORT]) < 2)
+			continue;
+		for (enum cg_spelling spelling = names->first; spelling < names->end; spelling++) {
+			UT_AUTO char *text = cg_name_spelled(function->key, names->query, spelling);
+			function->spellings[spelling] = hash_of(function->key, spelling, text);
+		}
+	}
+}
+
+static void tally(struct short_names *names, enum cg_spelling first, enum cg_spelling end, unsigned jobs)
+{
+	names->first = first;
+	names->end = end;
+	ut_parallel(jobs, names->functions.count / FUNCTIONS_A_TASK + 1, hash_spellings, names);
+	ut_each (function, &names->functions) {
+		for (enum cg_spelling spelling = first; spelling < end && function->spellings[spelling];
+		     spelling++)
+			ut_map_put(&names->tallies, function->spellings[spelling])->functions++;
+	}
+}
+
+struct short_names *short_names_create(const struct cg_figures *figures, const struct cg_query *query,
+				       double least, unsigned jobs)
+{
+	struct short_names *names = ut_alloc(1, sizeof(*names));
+	names->query = query;
+	ut_each (node, &figures->nodes) {
+		const struct cg_name *function = node->name->function ? node->name->function : node->name;
+		if (cg_name_symbol(function) && cg_size(figures, node->total) >= least)
+			ut_map_id(&names->functions, function);
+	}
+	tally(names, CG_SHORT, CG_SHORT + 1, jobs);
+	tally(names, CG_SHORT + 1, CG_TAGGED, jobs);
+	return names;
+}
+
+void short_names_destroy(struct short_names *names)
+{
+	if (!names)
+		return;
+	ut_map_free(&names->functions);
+	ut_map_free(&names->tallies);
+	free(names);
+}
+
+/* The first that no other function has, and that is not too long. BRIEF is the short one. */
+static enum cg_spelling spelling_of(const struct short_names *names, const struct cg_name *function,
+				    const char *brief)
+{
+	size_t own = ut_map_get(&names->functions, function) != NULL;
+	if (count_of(names, hash_of(function, CG_SHORT, brief)) == own)
+		return CG_SHORT;
+	for (enum cg_spelling spelling = CG_SHORT + 1; spelling < CG_TAGGED; spelling++) {
+		UT_AUTO char *text = cg_name_spelled(function, names->query, spelling);
+		/* Beside its clones, a function needs nothing added. */
+		bool tells = strcmp(text, brief) != 0 || (own && spelling == CG_WITH_ORIGIN);
+		if (tells && count_of(names, hash_of(function, spelling, text)) == own &&
+		    ut_width(text) <= ut_width(brief) + MOST_ADDED_COLUMNS)
+			return spelling;
+	}
+	return CG_TAGGED;
+}
+
+char *short_names_text(const struct short_names *names, const struct cg_name *name)
+{
+	const struct cg_name *function = name->form == CG_INSTRUCTION ? name->function : name;
+	if (!cg_name_symbol(function))
+		return cg_name_text(name, names->query);
+	char *brief = cg_name_spelled(function, names->query, CG_SHORT);
+	/* A script's path is all that its short name lacks. */
+	bool keeps_path = names->query->long_filenames && strchr(function->text, '/') && strchr(brief, ':');
+	enum cg_spelling spelling = keeps_path ? CG_WHOLE : spelling_of(names, function, brief);
+	if (spelling == CG_SHORT && function == name)
+		return brief;
+	free(brief);
+	return cg_name_spelled(name, names->query, spelling);
+}
+
+/* The length of the separator of scopes at AT, or 0. */
+static size_t separator_length(const char *at, bool has_dotted_scopes)
+{
+	if (ut_starts_with(at, "::"))
+		return 2;
+	return *at == '/' || (*at == '.' && has_dotted_scopes && at[1]);
+}
+
+/* Java's and Go's dots part scopes. Those in a file's name and in a clone's suffix do not. */
+static bool has_dotted_scopes(const char *label)
+{
+	for (const char *dot = label; (dot = strchr(dot, '.')); dot++)
+		if (isdigit((uint8_t)dot[1]) || ut_starts_with(dot, ".cold"))
+			return false;
+	return !strpbrk(label, ":+");
+}
+
+void short_names_cut(char *label, size_t limit)
+{
+	size_t width = ut_width(label), depth = 0;
+	bool is_dotted = width > limit && has_dotted_scopes(label);
+	const char *rest = label;
+	for (const char *at = label; width > limit && *at && (depth || !strchr(" (", *at));) {
+		size_t length = depth ? 0 : separator_length(at, is_dotted);
+		depth += (size_t)((*at == '<') - (*at == '>' && depth));
+		at += UT_MAX(length, 1);
+		if (length && at - label > 2 && *at) {
+			rest = at;
+			width = strlen("..") + ut_width(rest);
+		}
+	}
+	if (rest > label)
+		memmove(mempcpy(label, "..", 2), rest, strlen(rest) + 1);
+	ut_shorten(label, limit);
+}
