@@ -353,6 +353,8 @@ libcli_libcli_a_SOURCES = \
 
 opstack_opstack_SOURCES = opstack/main.c
 opstack_libopstack_a_SOURCES = \
+	opstack/ask.c \
+	opstack/ask.h \
 	opstack/command.c \
 	opstack/command.h \
 	opstack/compare/ambiguous.c \
@@ -383,6 +385,8 @@ opstack_libopstack_a_SOURCES = \
 	opstack/listing/listing.h \
 	opstack/listing/loops.c \
 	opstack/listing/loops.h \
+	opstack/near_names.c \
+	opstack/near_names.h \
 	opstack/options.h \
 	opstack/phases.c \
 	opstack/phases.h \

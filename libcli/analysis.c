@@ -71,27 +71,29 @@ static void say_files(const struct cg_graph *graph)
 	}
 }
 
-struct cg_graph *cli_ask(const struct cg_profile *profile, const struct cli_request *request,
-			 struct ut_error *error)
+bool cli_load(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error)
 {
+	const struct cg_query *query = &request->query;
+	analysis->profile = cli_prepare(request, error) ? cg_load(&request->load, &query, 1, error) : NULL;
 	cli_progress_step("naming and counting");
-	struct cg_graph *graph = cg_ask(profile, &request->query, error);
-	if (!graph || !cli_check_samples(graph, request, error)) {
-		cg_graph_destroy(graph);
-		return NULL;
-	}
+	return analysis->profile;
+}
+
+bool cli_accept(const struct cg_graph *graph, const struct cli_request *request, struct ut_error *error)
+{
+	if (!cli_check_samples(graph, request, error))
+		return false;
 	if (request->is_verbose)
 		say_files(graph);
 	cli_progress_step("writing");
-	return graph;
+	return true;
 }
 
 bool cli_analyse(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error)
 {
-	const struct cg_query *query = &request->query;
-	analysis->profile = cli_prepare(request, error) ? cg_load(&request->load, &query, 1, error) : NULL;
-	analysis->graph = analysis->profile ? cli_ask(analysis->profile, request, error) : NULL;
-	return analysis->graph;
+	analysis->graph =
+		cli_load(analysis, request, error) ? cg_ask(analysis->profile, &request->query, error) : NULL;
+	return analysis->graph && cli_accept(analysis->graph, request, error);
 }
 
 void cli_analysis_free(struct cli_analysis *analysis)

@@ -11,11 +11,13 @@ struct cli_analysis {
 
 /* Checks the query, and gives the default input to a selection that has none. */
 bool cli_prepare(struct cli_request *request, struct ut_error *error);
-/* NULL, with the reason, if the request finds no samples. */
-struct cg_graph *cli_ask(const struct cg_profile *profile, const struct cli_request *request,
-			 struct ut_error *error);
+/* Prepares, and loads the profile. ANALYSIS starts zeroed, and is to be freed on failure too, before REQUEST.
+ */
+bool cli_load(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error);
+/* Fails, with the reason, if the request has found no samples. */
+bool cli_accept(const struct cg_graph *graph, const struct cli_request *request, struct ut_error *error);
 
-/* Prepares, loads and asks. ANALYSIS starts zeroed, and is to be freed on failure too, before REQUEST. */
+/* Loads, asks and accepts. */
 bool cli_analyse(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error);
 void cli_analysis_free(struct cli_analysis *analysis);
 

@@ -58,6 +58,8 @@ static bool is_cxx_function(const char *name)
 {
 	static const char *const tails[] = {" const", " volatile", " &", " [", "::", "@", ".cold"};
 	const char *close = strrchr(name, ')'), *open = strchr(name, '(');
+	if (ut_starts_with(name, "decltype ("))
+		return true;
 	if (!close || !open || name[0] == '<' || strstr(name, ".(") ||
 	    (!strstr(name, "::") &&
 	     (name[strcspn(name, " :")] == ':' || (open > name && open[-1] == ' ' && open[1] != '*'))))

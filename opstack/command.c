@@ -38,6 +38,8 @@ enum {
 	FOCUS,
 	IGNORE,
 	HIDE,
+	SHOW,
+	ALLOW_NO_MATCH,
 	SOURCE_PATH,
 	NO_SOURCE,
 };
@@ -63,6 +65,8 @@ static const struct cli_option table[] = {
 	{"focus", FOCUS, "RE", "keep the stacks through matching functions"},
 	{"ignore", IGNORE, "RE", "drop the stacks through them"},
 	{"hide", HIDE, "RE", "drop their frames, and join the neighbours"},
+	{"show", SHOW, "RE", "drop all other frames"},
+	{"allow-no-match", ALLOW_NO_MATCH, NULL, "accept a filter that matches nothing"},
 	{"layer", LAYER, "LIST", "keep only xen, kernel, modules or apps (user)"},
 	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel"},
 	{"include-symbols", 'i', "LIST", "only these functions", CLI_OF_ONE_REPORT},
@@ -94,13 +98,10 @@ static const struct cli_option table[] = {
 
 static bool set_sort_keys(struct options *options, const char *list, struct ut_error *error)
 {
-	static const char *const keys[] = {[SORT_SAMPLE] = "sample",
-					   [SORT_IMAGE] = "image",
-					   [SORT_APP] = "app-name",
-					   [SORT_SYMBOL] = "symbol",
-					   [SORT_LOCATION] = "debug",
-					   [SORT_ADDRESS] = "vma",
-					   NULL};
+	static const char *const keys[] = {
+		[SORT_SELF] = "self",	   [SORT_TOTAL] = "total",  [SORT_SAMPLE] = "sample",
+		[SORT_IMAGE] = "image",	   [SORT_APP] = "app-name", [SORT_SYMBOL] = "symbol",
+		[SORT_LOCATION] = "debug", [SORT_ADDRESS] = "vma",  NULL};
 	UT_AUTO char *copy = ut_strdup(list);
 	for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
 		unsigned key;
@@ -155,8 +156,12 @@ static bool set_demangling(struct options *options, const char *word, struct ut_
 }
 
 /* The whole argument counts as a name too, since a C++ name holds commas. */
-static bool add_symbols(struct cli_request *request, ut_words *list, const char *argument)
+static bool add_symbols(struct options *options, unsigned filter, const char *argument)
 {
+	struct cli_request *request = &options->request;
+	ut_words *list =
+		filter == CG_KEPT_SYMBOLS ? &request->query.kept_symbols : &request->query.dropped_symbols;
+	ut_push(&options->symbol_arguments[filter - CG_PATTERNS], argument);
 	ut_push(list, argument);
 	ut_split_list(argument, &request->strings, list);
 	return true;
@@ -189,6 +194,8 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	case FOCUS: ut_push(&request->query.patterns[CG_FOCUS], argument); return true;
 	case IGNORE: ut_push(&request->query.patterns[CG_IGNORE], argument); return true;
 	case HIDE: ut_push(&request->query.patterns[CG_HIDE], argument); return true;
+	case SHOW: ut_push(&request->query.patterns[CG_SHOW], argument); return true;
+	case ALLOW_NO_MATCH: options->allows_misses = true; return true;
 	case LAYER: return set_layers(&request->query, argument, error);
 	case 'x': request->query.own_code_only = true; return true;
 	case 'i':
@@ -197,9 +204,8 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 					     "-i is --include-symbols here, as in opreport; to read that "
 					     "profile, type: opstack %s",
 					     argument);
-		ut_push(&options->include_arguments, argument);
-		return add_symbols(request, &request->query.kept_symbols, argument);
-	case 'e': return add_symbols(request, &request->query.dropped_symbols, argument);
+		return add_symbols(options, CG_KEPT_SYMBOLS, argument);
+	case 'e': return add_symbols(options, CG_DROPPED_SYMBOLS, argument);
 	case BASE: ut_push(&request->bases, argument); return true;
 	case RUNS: request->query.has_runs = true; return true;
 	case NORMALIZE: request->query.compares_shares = true; return true;
@@ -258,6 +264,7 @@ static bool reconcile(struct options *options, struct ut_error *error)
 		return false;
 	if (options->classes_path)
 		request->query.group_by = CG_BY_CLASS;
+	request->query.filters_groups = request->query.group_by != CG_BY_FUNCTION;
 	if (options->view->traits & VIEW_LISTS_ENTRIES) {
 		options->kept_entries = request->query.kept_symbols;
 		options->dropped_entries = request->query.dropped_symbols;
@@ -290,7 +297,8 @@ void command_free(struct options *options)
 	cli_request_free(&options->request);
 	cg_classes_destroy(options->classes);
 	free(options->command.at);
-	free(options->include_arguments.at);
+	for (size_t i = 0; i < UT_COUNT(options->symbol_arguments); i++)
+		free(options->symbol_arguments[i].at);
 	free(options->sort_keys.at);
 	free(options->kept_entries.at);
 	free(options->dropped_entries.at);

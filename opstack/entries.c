@@ -3,6 +3,26 @@
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
+static const struct cg_count *counts_of(const struct report *report, uint32_t node, enum entry_basis basis)
+{
+	return basis == BY_TOTAL ? report_total(report, node) : report_node(report, node)->self;
+}
+
+static uint64_t rank_of(const struct report *report, uint32_t node, enum entry_basis basis)
+{
+	const struct cg_node *entry = report_node(report, node);
+	return cg_rank_beyond_noise(report->figures, counts_of(report, node, basis),
+				    basis == BY_TOTAL ? entry->total_spread : entry->self_spread);
+}
+
+bool entries_go_by_total(const struct report *report)
+{
+	ut_each (key, &report->options->sort_keys)
+		if (*key == SORT_TOTAL || *key == SORT_SELF || *key == SORT_SAMPLE)
+			return *key == SORT_TOTAL;
+	return false;
+}
+
 struct entries entries_choose(struct report *report, enum entry_basis basis, double threshold)
 {
 	/* A function that is asked for by name is shown however light it is. */
@@ -10,19 +30,12 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 		threshold = 0;
 	struct entries entries = {0};
 	for (uint32_t node = 0; node < report->figures->nodes.count; node++) {
-		const struct cg_count *counts =
-			basis == BY_TOTAL ? report_total(report, node) : report_node(report, node)->self;
+		const struct cg_count *counts = counts_of(report, node, basis);
 		if ((!cg_has_samples(report->figures, counts) && basis != BY_SELF_OR_ZERO) ||
-		    !cg_name_is_listed(report_node(report, node)->name, report->query,
-				       &report->options->kept_entries, &report->options->dropped_entries))
+		    !report_lists(report, node))
 			continue;
 		if (cg_size(report->figures, counts) >= threshold) {
-			ut_push(&entries.shown,
-				{cg_rank_beyond_noise(report->figures, counts,
-						      basis == BY_TOTAL
-							      ? report_node(report, node)->total_spread
-							      : report_node(report, node)->self_spread),
-				 node});
+			ut_push(&entries.shown, {rank_of(report, node, basis), node});
 		} else {
 			entries.below_threshold++;
 			cg_add(&entries.self_below_threshold, report_node(report, node)->self[CG_MAIN]);
@@ -48,6 +61,12 @@ static int compare_by(struct report *report, enum sort_key key, const struct ent
 	const struct cg_name *a = report_node(report, first->node)->name,
 			     *b = report_node(report, second->node)->name;
 	switch (key) {
+	case SORT_SELF:
+		return UT_ORDER(rank_of(report, first->node, BY_SELF),
+				rank_of(report, second->node, BY_SELF));
+	case SORT_TOTAL:
+		return UT_ORDER(rank_of(report, first->node, BY_TOTAL),
+				rank_of(report, second->node, BY_TOTAL));
 	case SORT_IMAGE:
 		return strcmp(report_image_label(report, a->image), report_image_label(report, b->image));
 	case SORT_APP:

@@ -21,6 +21,8 @@ struct entries {
 	struct cg_count self_below_threshold;
 };
 
+/* Is the total the first figure that -s names? Then a view of selfs chooses by that instead. */
+bool entries_go_by_total(const struct report *report);
 /* Applies the threshold, -i and -e; heaviest first. Free `shown.at`. */
 struct entries entries_choose(struct report *report, enum entry_basis basis, double threshold);
 /* Puts first the selfs that are heaviest in any event, rather than in the first. */

@@ -1,4 +1,5 @@
 #include "libcli/process.h"
+#include "opstack/ask.h"
 #include "opstack/command.h"
 #include "opstack/run/run.h"
 #include "opstack/write.h"
@@ -6,12 +7,16 @@
 static void analyse_and_write(struct options *options, struct cli_analysis *analysis, struct gate *gate,
 			      struct ut_error *error)
 {
-	if ((options->command.count && !run_command(options, error)) ||
-	    !cli_analyse(analysis, &options->request, error))
+	if (options->command.count && !run_command(options, error))
 		return;
-	if (gate_judge(gate, options, analysis, error))
-		write_report(options, analysis->graph, gate, error);
-	if (options->command.count)
+	cli_lines warnings = {0};
+	if (ask(analysis, options, &warnings, error) && gate_judge(gate, options, analysis, error) &&
+	    write_report(options, analysis->graph, gate, error)) {
+		ut_each (line, &warnings)
+			cli_say("%s", *line);
+	}
+	cli_lines_free(&warnings);
+	if (options->command.count && analysis->graph)
 		run_keep_binaries(analysis->graph);
 }
 

@@ -5,7 +5,16 @@
 #include "libcli/request.h"
 #include "opstack/view.h"
 
-enum sort_key { SORT_SAMPLE, SORT_IMAGE, SORT_APP, SORT_SYMBOL, SORT_LOCATION, SORT_ADDRESS };
+enum sort_key {
+	SORT_SELF,
+	SORT_TOTAL,
+	SORT_SAMPLE,
+	SORT_IMAGE,
+	SORT_APP,
+	SORT_SYMBOL,
+	SORT_LOCATION,
+	SORT_ADDRESS
+};
 
 struct options {
 	struct cli_request request;
@@ -14,9 +23,9 @@ struct options {
 	struct cg_classes *classes;
 	ut_words command; /* to run and record first */
 	double gate_percent;
-	ut_words include_arguments; /* of -i, as they were typed */
+	ut_words symbol_arguments[2]; /* of -i and of -e, as they were typed */
 	unsigned nodes;
-	bool has_nodes, has_gate, has_command_failed;
+	bool has_nodes, has_gate, has_command_failed, allows_misses;
 	ut_u32s sort_keys;
 	/* -i and -e, in the views where they choose entries; elsewhere they are in the request. */
 	ut_words kept_entries, dropped_entries;

@@ -4,6 +4,8 @@
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 
+#define OWNER_MARK " {%s}"
+
 static struct short_names *choose_short_names(const struct report *report)
 {
 	/* One value for all views that prune, so that they agree. */
@@ -98,6 +100,37 @@ char *report_shown_text(const struct report *report, const struct cg_name *name)
 				   : cg_name_text(name, report->query);
 }
 
+bool report_is_named(const struct cg_query *query, const struct cg_node *node, const ut_words *words)
+{
+	if (!words->count)
+		return false;
+	if (cg_name_is_listed(node->name, query, words, &(ut_words){0}))
+		return true;
+	if (!node->owner)
+		return false;
+	if (node->name->form == CG_OWNER) {
+		UT_AUTO char *label = report_owner_label(query, node->owner);
+		return ut_has_word(words, label);
+	}
+	UT_AUTO char *whose = describe_owner(query, node->owner, true),
+		     *mark = ut_format(OWNER_MARK, whose ? whose : "");
+	bool is_named = false;
+	ut_each (word, words) {
+		UT_AUTO char *name =
+			ut_ends_with(*word, mark) ? ut_copy(*word, strlen(*word) - strlen(mark)) : NULL;
+		is_named |= name && report_is_named(query, node, &(ut_words){(const char *[]){name}, 1});
+	}
+	return is_named;
+}
+
+bool report_lists(const struct report *report, uint32_t node)
+{
+	const struct options *options = report->options;
+	return (!options->kept_entries.count ||
+		report_is_named(report->query, report_node(report, node), &options->kept_entries)) &&
+	       !report_is_named(report->query, report_node(report, node), &options->dropped_entries);
+}
+
 /* Takes over TEXT, and returns it printable and with the node's owner. */
 static char *finish_label(const struct report *report, const struct cg_node *node, char *text)
 {
@@ -114,7 +147,7 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 		ut_append(&raw, CG_LINE_MARK "%s", function);
 	}
 	if (whose)
-		ut_append(&raw, " {%s}", whose);
+		ut_append(&raw, OWNER_MARK, whose);
 	return ut_printable(raw);
 }
 

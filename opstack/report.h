@@ -50,6 +50,10 @@ char *report_brief_label(struct report *report, uint32_t node, size_t limit);
 char *report_shown_text(const struct report *report, const struct cg_name *name);
 /* Likewise the short name of any name, with nothing to tell it apart. */
 char *report_brief_text(const struct report *report, const struct cg_name *name);
+/* Is one of the WORDS the node's name, with or without its owner? */
+bool report_is_named(const struct cg_query *query, const struct cg_node *node, const ut_words *words);
+/* Do -i and -e let it be an entry? */
+bool report_lists(const struct report *report, uint32_t node);
 /* The printable name of an image, with its domain; empty for none. */
 const char *report_image_label(struct report *report, const struct cg_image *image);
 /* An allocated `file:line`, or NULL. */

@@ -22,8 +22,9 @@ int main(int argc, char **argv)
 	}
 	struct cg_profile *profile = ok ? cg_load(&all->request.load, queries, count, &error) : NULL;
 	for (size_t i = 0; profile && ok && i < count; i++) {
-		struct cg_graph *graph = cli_ask(profile, &all[i].request, &error);
-		ok = graph && write_report(&all[i], graph, &(struct gate){0}, &error);
+		struct cg_graph *graph = cg_ask(profile, queries[i], &error);
+		ok = graph && cli_accept(graph, &all[i].request, &error) &&
+		     write_report(&all[i], graph, &(struct gate){0}, &error);
 		cg_graph_destroy(graph);
 	}
 	cg_profile_destroy(profile);

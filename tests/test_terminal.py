@@ -42,6 +42,14 @@ class Terminal(OnTerminal):
             lines = re.sub(r"\x1b\[\d+m", "", self.on_terminal(f"opstack perf.data {words}")).splitlines()
             self.assertLessEqual(max(map(len, lines)), 80, (words, max(lines, key=len)))
 
+    def test_a_narrow_column_keeps_the_function_s_own_name(self) -> None:
+        for scope in "::", ".", "/":
+            self.write("in", scope.join(["some_scope"] * 9 + ["Parser", "parse 1\n"]))
+            name = self.on_terminal("opstack in -ln", NO_COLOR="1").split()[-1]
+            self.assertRegex(name, r"^\.\.some_scope.*Parser\W+parse$")
+            for option in "-i", "--focus":
+                self.assertIn("100.00", self.opstack("in", "-ln", option, name))
+
     def test_wide_characters_line_up(self) -> None:
         def width(text: str) -> int:
             return sum(0 if unicodedata.combining(letter) else 1 + (unicodedata.east_asian_width(letter) == "W") for letter in text)

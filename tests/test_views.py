@@ -32,7 +32,7 @@ class Counting(Case):
             self.assertEqual(self.folded(profile, "--group-by=image"), {"app;libx.so": 80, "app": 20})
             self.assertEqual(self.folded(profile, "--group-by=image", "--focus=parse"), {"app;libx.so": 30})
             self.assertEqual(self.report(profile, "--focus=emit").data.get("estimated", False), profile.is_dir())
-            self.assertIn("no samples are left of 100", self.refusal(profile, "--focus=nothing"))
+            self.assertIn("no samples are left of 100", self.refusal(profile, "--focus=emit", "--ignore=main"))
 
     def test_arcs_are_shared_out_by_their_weight(self) -> None:
         session = self.both_inputs({"main;a;mid;x": 30, "main;b;mid;y": 10})[1]

@@ -4,6 +4,7 @@
 #include "libcg/graph/runtimes.h"
 #include "libcg/model/needs.h"
 #include "libcg/query/census.h"
+#include "libcg/query/filter.h"
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 
@@ -321,6 +322,9 @@ void cg_summarise(struct cg_summary *summary, struct cg_measure *measures, const
 		cg_advise_on_runtimes(summary);
 		cg_fit_cures(summary, prepared);
 		count_processes(&summariser);
+		ut_extend(&summary->names, prepared->naming.table.names.at,
+			  prepared->naming.table.names.count);
+		cg_list_misses(&prepared->naming.table, prepared->marks, summary->misses);
 	} else {
 		list_loaded_images(summary, prepared->profile);
 	}
@@ -333,4 +337,7 @@ void cg_summary_free(struct cg_summary *summary)
 {
 	free(summary->problems.at);
 	free(summary->images.at);
+	free(summary->names.at);
+	for (size_t i = 0; i < CG_FILTERS; i++)
+		free(summary->misses[i].at);
 }

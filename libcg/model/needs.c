@@ -40,9 +40,10 @@ bool cg_tests_images(const struct cg_query *query, const struct cg_selection *se
 
 bool cg_has_filters(const struct cg_query *query)
 {
-	return query->patterns[CG_FOCUS].count || query->patterns[CG_IGNORE].count ||
-	       query->patterns[CG_HIDE].count || query->layers || query->kept_symbols.count ||
-	       query->dropped_symbols.count;
+	for (unsigned filter = 0; filter < CG_FILTERS; filter++)
+		if (cg_filter_words(query, filter)->count)
+			return true;
+	return query->layers;
 }
 
 bool cg_names_waits(const char *event, const struct cg_selection *selection)

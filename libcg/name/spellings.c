@@ -69,16 +69,40 @@ static bool may_mean(struct cg_spellings *spellings, enum cg_spelling spelling, 
 	return memmem(word, strlen(word), start, (size_t)(end - start));
 }
 
+/* Does it match a spelling between these two texts? */
+static bool is_matched_between(struct cg_spellings *spellings, const char *pattern, const regex_t *regex,
+			       const char *before, const char *after)
+{
+	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++) {
+		if (!may_mean(spellings, i, pattern) ||
+		    (i != CG_WHOLE && !strcmp(spelled(spellings, i), spelled(spellings, CG_WHOLE))))
+			continue;
+		UT_AUTO char *label =
+			*before || *after ? ut_format("%s%s%s", before, spelled(spellings, i), after) : NULL;
+		if (!regexec(regex, label ? label : spelled(spellings, i), 0, NULL, 0))
+			return true;
+	}
+	return false;
+}
+
+static bool is_line(const struct cg_name *name)
+{
+	return name->function && name->form != CG_INSTRUCTION;
+}
+
 bool cg_is_matched(struct cg_spellings *spellings, const char *pattern, const regex_t *regex)
 {
-	if (!regexec(regex, spelled(spellings, CG_WHOLE), 0, NULL, 0))
+	const struct cg_name *name = spellings->name;
+	if (is_matched_between(spellings, pattern, regex, "", ""))
 		return true;
-	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++)
-		if (may_mean(spellings, i, pattern) &&
-		    strcmp(spelled(spellings, i), spellings->of[CG_WHOLE]) != 0 &&
-		    !regexec(regex, spellings->of[i], 0, NULL, 0))
-			return true;
-	return false;
+	if (!is_line(name))
+		return name->form == CG_INLINED && strstr(pattern, "inlined") &&
+		       is_matched_between(spellings, pattern, regex, "", CG_INLINED_MARK);
+	struct cg_spellings function = {name->function, spellings->query};
+	UT_AUTO char *line = ut_format("%s" CG_LINE_MARK, spelled(spellings, CG_WHOLE));
+	bool is_matched = is_matched_between(&function, pattern, regex, line, "");
+	cg_spellings_free(&function);
+	return is_matched;
 }
 
 /* Two dots at either end of WORD stand for what a narrow column has cut off. */
@@ -131,7 +155,7 @@ bool cg_is_called(struct cg_spellings *spellings, const char *word)
 		UT_AUTO char *bare = ut_copy(word, strlen(word) - strlen(CG_INLINED_MARK));
 		return cg_is_called(spellings, bare);
 	}
-	const char *mark = name->function && name->form != CG_INSTRUCTION ? strstr(word, CG_LINE_MARK) : NULL;
+	const char *mark = is_line(name) ? strstr(word, CG_LINE_MARK) : NULL;
 	if (mark && is_line_called(spellings, word, mark))
 		return true;
 	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++)

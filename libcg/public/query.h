@@ -76,7 +76,11 @@ enum cg_separation { CG_APART_CPU, CG_APART_THREAD, CG_APART_PROCESS, CG_APART_A
 #define CG_OFF_CPU "off-cpu"
 #define CG_WALL "wall"
 
-enum cg_pattern { CG_FOCUS, CG_IGNORE, CG_HIDE, CG_PATTERNS };
+enum cg_pattern { CG_FOCUS, CG_IGNORE, CG_HIDE, CG_SHOW, CG_PATTERNS };
+/* The lists of symbols are numbered after those. */
+enum { CG_KEPT_SYMBOLS = CG_PATTERNS, CG_DROPPED_SYMBOLS, CG_FILTERS };
+/* The option that gives each. */
+extern const char *const cg_filter_options[CG_FILTERS];
 
 /* What it points to must outlive the profile. */
 struct cg_query {
@@ -94,6 +98,7 @@ struct cg_query {
 	const char *waits_end_in; /* a wait through the image at this path loses its frames below; or NULL */
 	ut_words patterns[CG_PATTERNS];
 	ut_words kept_symbols, dropped_symbols;
+	bool filters_groups; /* they may name what the grouping makes, and not only functions */
 	bool has_one_domain; /* which narrows the selection, and asks nothing more of the load */
 	uint32_t one_domain;
 	unsigned layers; /* a bit for each sym_layer to keep; 0 for all */
@@ -120,6 +125,13 @@ static inline bool cg_separates(const struct cg_query *query, enum cg_separation
 	       (separation == CG_APART_PROCESS && query->group_by == CG_BY_PROCESS);
 }
 
+static inline const ut_words *cg_filter_words(const struct cg_query *query, unsigned filter)
+{
+	if (filter < CG_PATTERNS)
+		return &query->patterns[filter];
+	return filter == CG_KEPT_SYMBOLS ? &query->kept_symbols : &query->dropped_symbols;
+}
+
 static inline bool cg_has_owner_roots(const struct cg_query *query)
 {
 	return query->wants_owner_roots && query->separate && !cg_groupings[query->group_by].is_by_owner;
@@ -133,7 +145,10 @@ enum cg_event_modes cg_modes_of_event(const char *name);
 /* Does the query name off-cpu or wall? */
 bool cg_query_wants_waits(const struct cg_query *query);
 
-/* Fails if a pattern is wrong, or the events are too many. cg_ask() does too, but only after the loading. */
+/* Fails if a pattern is no regular expression. It may still be a name, such as `operator[]`. */
+bool cg_check_pattern(enum cg_pattern kind, const char *text, struct ut_error *error);
+/* Fails if a pattern can be neither, or the events are too many. cg_ask() does too, but only after the
+ * loading. */
 bool cg_query_check(const struct cg_query *query, struct ut_error *error);
 
 /* The user's own groups. Each line of the file is `CLASS [symbol:|object:|image:]GLOB...` */

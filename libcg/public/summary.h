@@ -29,7 +29,10 @@ struct cg_summary {
 	UT_VECTOR(struct cg_problem) problems; /* those of one kind together, the largest first */
 	/* Those that the selected stacks pass through; if there are none, all that were loaded. */
 	UT_VECTOR(struct cg_recorded_image) images;
-	size_t processes; /* 0 if the inputs do not tell them apart */
+	UT_VECTOR(const struct cg_name *)
+	names;			     /* the functions and groups that the filters had to choose from */
+	ut_words misses[CG_FILTERS]; /* their words that mean none of those */
+	size_t processes;	     /* 0 if the inputs do not tell them apart */
 	bool has_call_chains, has_domains;
 	bool omits_events; /* that the query lists, since it shows only one */
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "opstack/compare/words.h"
+#include "opstack/report.h"
 
 struct judge {
 	const struct cg_query *query;
@@ -41,42 +42,11 @@ static void weigh_total(struct judge *judge, char *name, const struct cg_count *
 	      cg_chance_of_change(judge->figures, counts, spread) < CG_FALSE_ALARMS / (double)tests);
 }
 
-static bool is_named(const struct judge *judge, const struct cg_node *node, const ut_words *names)
-{
-	return cg_name_is_listed(node->name, judge->query, names, &(ut_words){0});
-}
-
-/* A gate on a function that is not there would pass for ever. */
-static bool check_names(const struct judge *judge, const ut_words *arguments, struct ut_error *error)
-{
-	struct ut_pool pool = {0};
-	const char *missing = NULL;
-	ut_each (argument, arguments) {
-		ut_words names = {0};
-		ut_split_list(*argument, &pool, &names);
-		ut_each (name, &names) {
-			bool is_found = false;
-			ut_each (node, &judge->figures->nodes)
-				is_found = is_found ||
-					   is_named(judge, node,
-						    &(ut_words){(const char *[]){*name, *argument}, 2});
-			missing = is_found || missing ? missing : *name;
-		}
-		free(names.at);
-	}
-	bool ok = !missing || ut_fail(error,
-				      "--fail-above: neither side has samples in a function called %s; "
-				      "--format=flat lists them",
-				      missing);
-	ut_pool_free(&pool);
-	return ok;
-}
-
 static void weigh_functions(struct judge *judge, const ut_words *names)
 {
 	ut_u32s named = {0};
 	for (uint32_t i = 0; i < judge->figures->nodes.count; i++)
-		if (is_named(judge, &judge->figures->nodes.at[i], names))
+		if (report_is_named(judge->query, &judge->figures->nodes.at[i], names))
 			ut_push(&named, i);
 	ut_each (number, &named) {
 		const struct cg_node *node = &judge->figures->nodes.at[*number];
@@ -104,8 +74,6 @@ static bool judge_graph(struct judge *judge, const struct options *options, stru
 	if (!figures->is_comparison || figures->is_difference)
 		return ut_fail_usage(
 			error, "--fail-above needs two sides; give --base=OLD, or write { OLD } { NEW }");
-	if (!check_names(judge, &options->include_arguments, error))
-		return false;
 	const ut_words *names =
 		options->kept_entries.count ? &options->kept_entries : &options->request.query.kept_symbols;
 	if (names->count)
@@ -114,6 +82,9 @@ static bool judge_graph(struct judge *judge, const struct options *options, stru
 		weigh_shares(judge);
 	else
 		weigh_total(judge, ut_strdup("total"), figures->all, figures->spread, 1);
+	if (!judge->nearest)
+		return ut_fail_usage(
+			error, "--fail-above judges what the grouping makes, and -i names none of that");
 	judge->gate->verdict =
 		ut_format("Gate %s: %s the limit of %g%%", judge->gate->has_failed ? "failed" : "passed",
 			  judge->nearest, judge->limit);

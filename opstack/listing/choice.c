@@ -2,14 +2,10 @@
 
 #include "libutil/sort.h"
 #include "opstack/details.h"
+#include "opstack/near_names.h"
 #include "opstack/waits/sites.h"
 
 enum { FUNCTIONS = 5 };
-
-static bool is_named(const struct report *report, const struct cg_name *name, const char *word)
-{
-	return cg_name_is_listed(name, report->query, &(ut_words){&word, 1}, &(ut_words){0});
-}
 
 /* The words of -i that are the name of none of the ENTRIES. Free `at`. */
 static ut_words unmatched_words(const struct report *report, const struct entries *entries)
@@ -19,7 +15,8 @@ static ut_words unmatched_words(const struct report *report, const struct entrie
 		bool is_matched = false;
 		ut_each (entry, &entries->shown)
 			is_matched =
-				is_matched || is_named(report, report_node(report, entry->node)->name, *word);
+				is_matched || report_is_named(report->query, report_node(report, entry->node),
+							      &(ut_words){word, 1});
 		if (!is_matched)
 			ut_push(&words, *word);
 	}
@@ -60,9 +57,7 @@ static struct entries choose_wait_sites(const struct report *report)
 	wait_sites sites = wait_sites_find(report);
 	UT_AUTO bool *is_taken = ut_alloc(report->figures->nodes.count, sizeof(*is_taken));
 	ut_each (site, &sites) {
-		const struct cg_node *node = report_node(report, site->node);
-		if (is_taken[site->node] || !cg_name_is_listed(node->name, report->query, &(ut_words){0},
-							       &report->options->dropped_entries))
+		if (is_taken[site->node] || !report_lists(report, site->node))
 			continue;
 		is_taken[site->node] = true;
 		if (report_passes(report, site->node))
@@ -77,16 +72,16 @@ static struct entries choose_wait_sites(const struct report *report)
 struct entries listing_choose(struct report *report, size_t *left_out)
 {
 	const struct options *options = report->options;
-	bool are_named = options->kept_entries.count;
+	bool are_named = options->kept_entries.count, by_total = are_named || entries_go_by_total(report);
 	struct entries entries = !are_named && report_has_wait_sites(report)
 					 ? choose_wait_sites(report)
-					 : entries_choose(report, are_named ? BY_TOTAL : BY_SELF,
+					 : entries_choose(report, by_total ? BY_TOTAL : BY_SELF,
 							  are_named ? 0 : report->threshold);
 	ut_words unmatched = unmatched_words(report, &entries);
 	if (unmatched.count)
 		add_hosts(report, &unmatched, &entries);
 	free(unmatched.at);
-	if (!are_named)
+	if (!by_total)
 		entries_rank_by_any_event(report, &entries);
 	size_t most = options->has_nodes ? options->nodes
 					 : (are_named || report->request->threshold >= 0 ? 0 : FUNCTIONS);
@@ -99,18 +94,7 @@ struct entries listing_choose(struct report *report, size_t *left_out)
 
 bool listing_fail_to_find(const struct report *report, struct ut_error *error)
 {
-	enum { MOST_SIMILAR = 3, LONGEST_NAME = 80 };
-	const char *word = report->options->kept_entries.at[0];
-	UT_AUTO char *similar = NULL;
-	size_t count = 0;
-	for (size_t i = 0; i < report->figures->nodes.count && count < MOST_SIMILAR; i++) {
-		UT_AUTO char *name = report_brief_text(report, report->figures->nodes.at[i].name);
-		if (strcasestr(name, word) && strlen(name) <= LONGEST_NAME) {
-			ut_append_item(&similar, name);
-			count++;
-		}
-	}
-	return ut_fail(error, "no function with samples is called %s; %s%s", word,
-		       similar ? "some that are like it: " : "--format=flat lists them",
-		       similar ? similar : "");
+	UT_AUTO char *message = near_names_describe(report->graph, report->query, CG_KEPT_SYMBOLS,
+						    report->options->kept_entries.at[0]);
+	return ut_fail(error, "%s", message);
 }

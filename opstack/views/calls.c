@@ -63,6 +63,8 @@ static void put_hot_spot(struct table *table, const struct hot_spot *spot, const
 static void put_hot_spots(struct report *report)
 {
 	struct entries entries = entries_choose(report, BY_SELF, 0);
+	if (!entries.shown.count)
+		return;
 	hot_spots spots = choose_hot_spots(report, &entries);
 	UT_AUTO bool *is_hot = ut_alloc(report->figures->nodes.count, sizeof(*is_hot));
 	ut_each (entry, &entries.shown)

@@ -1,4 +1,4 @@
-/* The flat view: a line for each node, heaviest self first. */
+/* The flat view: a line for each node, heaviest self or total first. */
 #include "libutil/text.h"
 #include "opstack/listing/lead.h"
 
@@ -24,12 +24,23 @@ static void put_class_sums(struct table *table)
 	put_sum(table, figures->all, "total");
 }
 
+/* Callers without a self are for those who ask for all, or for them. */
+static enum entry_basis basis_of(const struct report *report)
+{
+	if (entries_go_by_total(report))
+		return BY_TOTAL;
+	return report->query->group_by == CG_BY_CLASS || report->threshold == 0 ||
+			       report->options->kept_entries.count
+		       ? BY_SELF_OR_ZERO
+		       : BY_SELF;
+}
+
 bool write_flat(struct report *report, struct ut_error *error)
 {
 	(void)error;
 	bool is_by_class = report->query->group_by == CG_BY_CLASS;
 	struct entries entries =
-		entries_choose(report, is_by_class ? BY_SELF_OR_ZERO : BY_SELF,
+		entries_choose(report, basis_of(report),
 			       is_by_class ? UT_MAX(report->request->threshold, 0) : report->threshold);
 	entries_sort(report, &entries);
 	struct table table = table_create(report, &entries);

@@ -109,19 +109,22 @@ static void put_rest(const struct report *report, size_t count)
 /* Functions that -i names are shown with their totals, whether they have changed or not. */
 static void put_changes(struct report *report)
 {
-	bool are_named = report->options->kept_entries.count;
-	struct entries entries = entries_choose(report, are_named ? BY_TOTAL : BY_SELF, report->threshold);
+	bool are_named = report->options->kept_entries.count,
+	     are_totals = are_named || entries_go_by_total(report);
+	struct entries entries = entries_choose(report, are_totals ? BY_TOTAL : BY_SELF, report->threshold);
 	size_t count = 0;
 	ut_each (entry, &entries.shown) {
 		const struct cg_node *node = report_node(report, entry->node);
-		if ((!are_named && !cg_is_significant(report->figures, node->self, node->self_spread)) ||
+		const struct cg_count *counts = are_totals ? node->total : node->self;
+		if ((!are_named && !cg_is_significant(report->figures, counts,
+						      are_totals ? node->total_spread : node->self_spread)) ||
 		    count++ >= row_limit(report->options))
 			continue;
 		if (count == 1)
 			ut_printf(report->out,
 				  "\n| %s | By | Base | New | Name | Image |\n|--:|--:|--:|--:|:--|:--|\n",
-				  are_named ? "Total" : "Self");
-		put_change(report, are_named ? node->total : node->self);
+				  are_totals ? "Total" : "Self");
+		put_change(report, counts);
 		end_row(report, entry->node);
 	}
 	put_rest(report, count);
@@ -143,7 +146,9 @@ static void put_figure(const struct report *report, const struct cg_count *count
 static void put_hottest(struct report *report)
 {
 	struct entries entries = entries_choose(
-		report, report->options->kept_entries.count ? BY_TOTAL : BY_SELF, report->threshold);
+		report,
+		report->options->kept_entries.count || entries_go_by_total(report) ? BY_TOTAL : BY_SELF,
+		report->threshold);
 	ut_puts(report->out, "| Self | % | Total | % | Name | Image |\n|--:|--:|--:|--:|:--|:--|\n");
 	for (size_t i = 0; i < UT_MIN(entries.shown.count, row_limit(report->options)); i++) {
 		put_figure(report, report_node(report, entries.shown.at[i].node)->self);

@@ -74,8 +74,7 @@ static void put_sites(struct table *table, const wait_sites *sites, bool are_idl
 	ut_each (site, sites) {
 		if (site->is_idle != are_idle || !left ||
 		    ut_percent(site->count.weight, whole) < report->threshold ||
-		    !cg_name_is_listed(report_node(report, site->node)->name, report->query,
-				       &report->options->kept_entries, &report->options->dropped_entries))
+		    !report_lists(report, site->node))
 			continue;
 		if (are_idle && shown->shown.count == first) {
 			table_text(table, "Idle, or waiting for others to finish:", PLAIN, 0);
