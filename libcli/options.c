@@ -71,27 +71,43 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 	return ok;
 }
 
-void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count)
+static void put_option(struct ut_output *out, const struct cli_option *option)
 {
 	enum { HELP_COLUMN = 30 };
+	UT_AUTO char *usage =
+		option->id < CLI_LONG_OPTION ? ut_format("  -%c, ", option->id) : ut_strdup("      ");
+	ut_append(&usage, "--%s ", option->name);
+	if (option->argument) {
+		strchr(usage, 0)[-1] = option->traits & CLI_TAKES_THE_REST ? ' ' : '=';
+		ut_append(&usage, "%s ", option->argument);
+	}
+	ut_put_padded(out, usage, HELP_COLUMN);
+	for (const char *at = option->help; *at; at++) {
+		ut_putc(out, *at);
+		ut_put_repeated(out, ' ', *at == '\n' ? HELP_COLUMN : 0);
+	}
+	ut_putc(out, '\n');
+}
+
+void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count,
+		      enum cli_section section)
+{
+	static const char *const titles[CLI_SECTIONS] = {[CLI_EVERYDAY] = "Everyday options",
+							 [CLI_ON_VIEWS] = "More about views",
+							 [CLI_ON_SAMPLES] = "Choosing samples",
+							 [CLI_ON_COMPARING] = "Comparing",
+							 [CLI_ON_FILES] = "Finding binaries and sources",
+							 [CLI_GENERAL] = "General",
+							 [CLI_ON_OPROFILE] = "OProfile",
+							 [CLI_ON_XEN] = "Xen"};
+	size_t shown = 0;
 	for (size_t i = 0; i < count; i++) {
-		ut_printf(out, "\n%s:\n", groups[i].title);
 		for (const struct cli_option *option = groups[i].options; option->name; option++) {
-			if (!option->help)
+			if (!option->help || option->section != section)
 				continue;
-			UT_AUTO char *usage = option->id < CLI_LONG_OPTION ? ut_format("  -%c, ", option->id)
-									   : ut_strdup("      ");
-			ut_append(&usage, "--%s ", option->name);
-			if (option->argument) {
-				strchr(usage, 0)[-1] = option->traits & CLI_TAKES_THE_REST ? ' ' : '=';
-				ut_append(&usage, "%s ", option->argument);
-			}
-			ut_put_padded(out, usage, HELP_COLUMN);
-			for (const char *at = option->help; *at; at++) {
-				ut_putc(out, *at);
-				ut_put_repeated(out, ' ', *at == '\n' ? HELP_COLUMN : 0);
-			}
-			ut_putc(out, '\n');
+			if (!shown++)
+				ut_printf(out, "\n%s:\n", titles[section]);
+			put_option(out, option);
 		}
 	}
 }

@@ -10,19 +10,32 @@ enum cli_option_trait {
 		2, /* it neither chooses samples nor finds files, so a further command does without */
 };
 
+/* Of --help, in its order. The first is to fit on one screen, with the examples. */
+enum cli_section {
+	CLI_EVERYDAY,
+	CLI_ON_VIEWS,
+	CLI_ON_SAMPLES,
+	CLI_ON_COMPARING,
+	CLI_ON_FILES,
+	CLI_GENERAL,
+	CLI_ON_OPROFILE,
+	CLI_ON_XEN,
+	CLI_SECTIONS
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the tables give the fields in this order. */
 struct cli_option {
 	const char *name;     /* NULL ends a table */
 	int id;		      /* its letter, or from CLI_LONG_OPTION up */
 	const char *argument; /* what --help calls it; NULL if there is none */
 	const char *help;     /* NULL for another name of the option before */
+	enum cli_section section;
 	unsigned traits;
 };
 
 enum { CLI_LONG_OPTION = 256 };
 
 struct cli_option_group {
-	const char *title;
 	const struct cli_option *options;
 	bool (*apply)(void *target, int id, const char *argument, struct ut_error *error);
 	void *target;
@@ -38,7 +51,8 @@ typedef UT_VECTOR(struct cli_argument) cli_arguments;
 /* Applies the options and adds all other words to WORDS. ALL gets both. */
 bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
 		       ut_words *words, cli_arguments *all, struct ut_error *error);
-void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count);
+void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count,
+		      enum cli_section section);
 
 /* Finds WORD in the NULL-terminated CHOICES; the error lists them. */
 bool cli_option_choice(const char *option, const char *word, const char *const *choices, unsigned *choice,

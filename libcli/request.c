@@ -26,40 +26,41 @@ enum {
 	NO_PAGER,
 };
 
-static const struct cli_option input_options[] = {
-	{"input", INPUT, "PATH", "a profile; - is standard input"},
-	{"session-dir", INPUT, "DIR", "the same, for an OProfile session"},
-	{"domain-input", DOMAIN_INPUT, "ID=PATH", "the profile of an active Xen domain"},
-	{"event", EVENT, "LIST",
-	 "the events to report (default: the first);\noff-cpu is waiting, and wall all time"},
+static const struct cli_option shared_options[] = {
+	{"output", 'o', "FILE", "write to FILE", CLI_EVERYDAY, CLI_OF_ONE_REPORT},
+	{"output-file", 'o', "FILE", .traits = CLI_OF_ONE_REPORT},
+	{"output-filename", 'o', "FILE", .traits = CLI_OF_ONE_REPORT},
+	{"event", EVENT, "LIST", "which events; off-cpu is waiting, wall all time", CLI_EVERYDAY},
+	{"threshold", 't', "PCT", "leave out what is below PCT percent", CLI_EVERYDAY, CLI_OF_ONE_REPORT},
+	{"input", INPUT, "PATH", "a profile; - is standard input", CLI_ON_SAMPLES},
+	{"root", 'R', "DIR", "the profiled machine's files are below DIR", CLI_ON_FILES},
+	{"image-path", 'p', "LIST", "search these directories for binaries", CLI_ON_FILES},
+	{"vmlinux", VMLINUX, "FILE", "the kernel's ELF file", CLI_ON_FILES},
+	{"kallsyms", KALLSYMS, "FILE", "a copy of /proc/kallsyms, or System.map", CLI_ON_FILES},
+	{"ignore-mtime", IGNORE_MTIME, NULL, "use binaries that seem to have changed", CLI_ON_FILES},
+	{"debuginfod", DEBUGINFOD, NULL, "fetch missing files from $DEBUGINFOD_URLS", CLI_ON_FILES},
+	{"no-pager", NO_PAGER, NULL, "print long output without $PAGER", CLI_GENERAL},
+	{"jobs", 'j', "N", "threads (default: the cores available)", CLI_GENERAL, CLI_OF_ONE_REPORT},
+	{"verbose", 'V', "LIST", "say which file named each image (-V all)", CLI_GENERAL, CLI_OF_ONE_REPORT},
+	{"version", 'v', NULL, "print the version", CLI_GENERAL},
+	{"help", '?', NULL, "print this help", CLI_GENERAL},
+	{"usage", '?'},
+	{"session-dir", INPUT, "DIR", "read this session", CLI_ON_OPROFILE},
+	{"operf-keys", OPERF_KEYS, "KIND", "file (operf 1.4) or mapping (1.0 to 1.3)", CLI_ON_OPROFILE},
+	{"xen", XEN, "FILE", "xen-syms, its .map, or /proc/xen/xensyms", CLI_ON_XEN},
+	{"domain-input", DOMAIN_INPUT, "ID=PATH", "the profile of an active domain", CLI_ON_XEN},
+	{"domain-image", DOMAIN_IMAGE, "ID=FILE", "a guest's kernel: ELF or a symbol list", CLI_ON_XEN},
 	{0},
 };
 
-static const struct cli_option symbol_options[] = {
-	{"root", 'R', "DIR", "the profiled machine's files are below DIR"},
-	{"image-path", 'p', "LIST", "search these directories for binaries"},
-	{"vmlinux", VMLINUX, "FILE", "the kernel's ELF file"},
-	{"kallsyms", KALLSYMS, "FILE", "a copy of /proc/kallsyms, or System.map"},
-	{"xen", XEN, "FILE", "xen-syms, its .map, or /proc/xen/xensyms"},
-	{"domain-image", DOMAIN_IMAGE, "ID=FILE", "a guest's kernel: ELF or a symbol list"},
-	{"ignore-mtime", IGNORE_MTIME, NULL, "use binaries that seem to have changed"},
-	{"debuginfod", DEBUGINFOD, NULL, "fetch missing files from $DEBUGINFOD_URLS"},
-	{"operf-keys", OPERF_KEYS, "KIND", "file (operf 1.4) or mapping (1.0 to 1.3)"},
-	{0},
-};
-
-static const struct cli_option general_options[] = {
-	{"output", 'o', "FILE", "write to FILE", CLI_OF_ONE_REPORT},
-	{"output-file", 'o', "FILE", NULL, CLI_OF_ONE_REPORT},
-	{"output-filename", 'o', "FILE", NULL, CLI_OF_ONE_REPORT},
-	{"threshold", 't', "PCT", "leave out what is below PCT percent", CLI_OF_ONE_REPORT},
-	{"jobs", 'j', "N", "threads (default: the cores available)", CLI_OF_ONE_REPORT},
-	{"verbose", 'V', "LIST", "say which file named each image (-V all)", CLI_OF_ONE_REPORT},
-	{"no-pager", NO_PAGER, NULL, "print long output without $PAGER"},
-	{"version", 'v', NULL, "print the version"},
-	{"help", '?', NULL, "print this help"},
-	{"usage", '?', NULL, NULL},
-	{0},
+/* What follows the options of a section in --help. */
+static const char *const section_notes[CLI_SECTIONS] = {
+	[CLI_ON_SAMPLES] =
+		("  With no PROFILE: the newer of ./perf.data and ./oprofile_data. An IMAGE keeps\n"
+		 "  that program or library. A SPEC is time:FROM-TO, or a tag with a list:\n"
+		 "  comm: tgid: tid: cpu: event: image: lib-image: image-exclude:\n"),
+	[CLI_ON_OPROFILE] = "  Further tags: session: session-exclude: count: unit-mask: archive:DIR\n",
+	[CLI_ON_XEN] = "  A further tag: domain:\n",
 };
 
 static bool split_domain(const char *option, const char *argument, uint32_t *domain, const char **path,
@@ -185,10 +186,12 @@ static bool print_about(const struct cli_request *request, const struct cli_tool
 	cli_output_open(&out, NULL, !request->omits_pager, error);
 	if (request->wants_help) {
 		ut_puts(&out, tool->usage);
-		cli_options_help(&out, groups, count);
-		ut_puts(&out, "\nA SPEC selects samples; each takes a comma-separated list:\n"
-			      "  event: comm: tgid: tid: cpu: domain: image: lib-image: image-exclude:\n"
-			      "  session: session-exclude: count: unit-mask: archive:DIR time:FROM-TO\n");
+		for (enum cli_section section = 0; section < CLI_SECTIONS; section++) {
+			cli_options_help(&out, groups, count, section);
+			ut_puts(&out, tool->notes[section] ? tool->notes[section] : "");
+			ut_puts(&out, section_notes[section] ? section_notes[section] : "");
+		}
+		ut_printf(&out, "\nThe manual: man %s\n", program_invocation_short_name);
 	} else {
 		ut_printf(&out, "%s %s\n", program_invocation_short_name, PACKAGE_VERSION);
 	}
@@ -202,12 +205,7 @@ bool cli_request_parse(struct cli_request *request, const struct cli_tool *tool,
 	request->load.on_read = cli_progress_read;
 	request->load.jobs = UT_MIN(ut_core_count(), MOST_DEFAULT_JOBS);
 	request->query.demangling = SYM_DEMANGLE_NORMAL;
-	const struct cli_option_group groups[] = {
-		tool->options,
-		{"Profiles", input_options, apply, request},
-		{"Symbols", symbol_options, apply, request},
-		{"General", general_options, apply, request},
-	};
+	const struct cli_option_group groups[] = {tool->options, {shared_options, apply, request}};
 	ut_words words = {0}, common = {0}, own[CG_COMPARED] = {0};
 	unsigned braces = 0;
 	bool ok =

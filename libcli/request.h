@@ -19,7 +19,8 @@ struct cli_request {
 };
 
 struct cli_tool {
-	const char *usage; /* opens --help */
+	const char *usage;		 /* opens --help */
+	const char *notes[CLI_SECTIONS]; /* follow the options of each section there */
 	struct cli_option_group options;
 };
 

@@ -18,10 +18,10 @@ static const char usage[] = "Examples:\n"
 			    "\n"
 			    "Usage: opgprof [OPTION]... [PROFILE]... [SPEC]... [IMAGE]\n"
 			    "Writes gmon.out for GNU gprof from a perf or OProfile profile.\n"
-			    "With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
+			    "With no IMAGE: the one that has the samples.\n";
 
 static const struct cli_option options[] = {
-	{"all-images", CLI_LONG_OPTION, NULL, "span every image; also writes gmon.elf"},
+	{"all-images", CLI_LONG_OPTION, NULL, "span every image; also writes gmon.elf", CLI_EVERYDAY},
 	{0},
 };
 
@@ -162,7 +162,7 @@ int main(int argc, char **argv)
 	struct cli_analysis analysis = {0};
 	struct ut_error error = {0};
 	bool spans_all_images = false, is_done = false;
-	const struct cli_tool tool = {usage, {"Output", options, set_all_images, &spans_all_images}};
+	const struct cli_tool tool = {usage, .options = {options, set_all_images, &spans_all_images}};
 	cli_start();
 	if (cli_request_parse(&request, &tool, argc, argv, &is_done, &error) && !is_done &&
 	    check_request(&request, spans_all_images, &error) && cli_analyse(&analysis, &request, &error) &&

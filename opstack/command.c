@@ -8,17 +8,10 @@ static const char usage[] =
 	"Examples:\n"
 	"  opstack --run ./prog                 where the time goes, and who calls it\n"
 	"  opstack --event=wall --run ./prog    and what it waits for\n"
-	"  opstack /your/binary                 only that program, with its libraries\n"
-	"  opstack -o hot.svg                   the call graph as a picture\n"
-	"  opstack --format=flame -o flame.svg  a flame graph\n"
-	"  opstack --format=tree --focus=parse  the call tree through one function\n"
-	"  opstack --format=source -i parse     its lines; --format=asm, its instructions\n"
-	"  opstack --base=old.data new.data     what changed\n"
+	"  opstack --format=source -i parse     which line, in the last recording\n"
+	"  opstack -o report.html               a page; or .svg, .flame.svg, .json, ...\n"
 	"\n"
-	"Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]...\n"
-	"       opstack [OPTION]... --run COMMAND [ARG]...\n"
-	"Reports on call graphs from perf, OProfile, pprof, bpftrace and folded stacks.\n"
-	"With no PROFILE: the newer of ./perf.data and ./oprofile_data.\n";
+	"Usage: opstack [OPTION]... [PROFILE]... [SPEC]... [IMAGE]... [--run COMMAND...]\n";
 
 enum {
 	FORMAT = CLI_LONG_OPTION,
@@ -47,52 +40,61 @@ enum {
 enum { MOST_GATE_PERCENT = 1000000 };
 
 static const struct cli_option table[] = {
-	{"run", RUN, "COMMAND", "record COMMAND with perf first; it ends\nthe options", CLI_TAKES_THE_REST},
+	{"run", RUN, "COMMAND", "record COMMAND with perf first; ends the options", CLI_EVERYDAY,
+	 CLI_TAKES_THE_REST},
 	{"format", FORMAT, "VIEW",
-	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, dot, svg, png, pdf, "
-	 "flame,\nfolded, callgrind, pprof, opreport, json,\nmarkdown, html; or by the ending of -o",
+	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, flame, svg, html, json; see "
+	 "below",
+	 CLI_EVERYDAY, CLI_OF_ONE_REPORT},
+	{"symbols", 'l', NULL, "a line for each function (--format=flat)", CLI_EVERYDAY, CLI_OF_ONE_REPORT},
+	{"sort", 's', "LIST", "self, total, symbol, image, app-name, debug, vma", CLI_EVERYDAY,
 	 CLI_OF_ONE_REPORT},
-	{"callgraph", 'c', NULL, "--format=calls", CLI_OF_ONE_REPORT},
-	{"symbols", 'l', NULL, "--format=flat", CLI_OF_ONE_REPORT},
+	{"include-symbols", 'i', "LIST", "only these functions", CLI_EVERYDAY, CLI_OF_ONE_REPORT},
+	{"focus", FOCUS, "RE", "keep the stacks through matching functions", CLI_EVERYDAY},
+	{"ignore", IGNORE, "RE", "drop the stacks through them", CLI_EVERYDAY},
+	{"hide", HIDE, "RE", "drop their frames, and join the neighbours", CLI_EVERYDAY},
+	{"show", SHOW, "RE", "keep only their frames", CLI_EVERYDAY},
+	{"base", BASE, "PROFILE", "what changed since PROFILE; or { OLD } { NEW }", CLI_EVERYDAY},
+
 	{"group-by", GROUP_BY, "KIND",
 	 "function (default), instruction, line, file,\nobject, directory, image, domain, layer,\nthread, "
-	 "process"},
-	{"classes", CLASSES, "FILE", "group by your own classes"},
-	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart"},
-	{"merge", 'm', "LIST", "accepted; merging is the default"},
-	{"inline", INLINE, NULL, "show inlined calls", CLI_OF_ONE_REPORT},
-	{"wakers", WAKERS, NULL, "follow each wait into the code that ended it"},
-	{"focus", FOCUS, "RE", "keep the stacks through matching functions"},
-	{"ignore", IGNORE, "RE", "drop the stacks through them"},
-	{"hide", HIDE, "RE", "drop their frames, and join the neighbours"},
-	{"show", SHOW, "RE", "drop all other frames"},
-	{"allow-no-match", ALLOW_NO_MATCH, NULL, "accept a filter that matches nothing"},
-	{"layer", LAYER, "LIST", "keep only xen, kernel, modules or apps (user)"},
-	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel"},
-	{"include-symbols", 'i', "LIST", "only these functions", CLI_OF_ONE_REPORT},
-	{"exclude-symbols", 'e', "LIST", "all but these functions", CLI_OF_ONE_REPORT},
-	{"base", BASE, "PROFILE", "compare with PROFILE; or write { OLD } { NEW }"},
-	{"runs", RUNS, NULL, "each input is one run: compare their means"},
-	{"normalize", NORMALIZE, NULL, "compare shares rather than amounts"},
+	 "process",
+	 CLI_ON_VIEWS},
+	{"classes", CLASSES, "FILE", "group by your own classes", CLI_ON_VIEWS},
+	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart", CLI_ON_VIEWS},
+	{"inline", INLINE, NULL, "show inlined calls", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"wakers", WAKERS, NULL, "follow each wait into the code that ended it", CLI_ON_VIEWS},
+	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves", CLI_ON_VIEWS,
+	 CLI_OF_ONE_REPORT},
+	{"nodes", NODES, "N",
+	 "how many nodes in a graph, chains in paths,\nthreads in a timeline or functions in a\nlisting; 0 "
+	 "for all",
+	 CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"reverse-sort", 'r', NULL, "reverse the order", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"demangle", 'D', "STYLE", "short (default), normal (whole), smart or none", CLI_ON_VIEWS},
+	{"debug-info", 'g', NULL, "add each function's file and line", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"show-address", 'w', NULL, "add each function's address", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"accumulated", 'a', NULL, "add running totals", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"long-filenames", 'f', NULL, "show whole paths", CLI_ON_VIEWS},
+	{"no-header", 'n', NULL, "print no header", CLI_ON_VIEWS},
+
+	{"exclude-symbols", 'e', "LIST", "all but these functions", CLI_ON_SAMPLES, CLI_OF_ONE_REPORT},
+	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel", CLI_ON_SAMPLES},
+	{"layer", LAYER, "LIST", "keep only user (apps), kernel, modules or xen", CLI_ON_SAMPLES},
+	{"allow-no-match", ALLOW_NO_MATCH, NULL, "accept a filter that matches nothing", CLI_ON_SAMPLES},
+
+	{"runs", RUNS, NULL, "each input is one run: compare their means", CLI_ON_COMPARING},
+	{"normalize", NORMALIZE, NULL, "compare shares rather than amounts", CLI_ON_COMPARING},
 	{"fail-above", FAIL_ABOVE, "PCT",
 	 "exit with 3 if the whole, or a function of\n-i, has grown by more than PCT percent",
-	 CLI_OF_ONE_REPORT},
-	{"source-path", SOURCE_PATH, "DIR", "where the sources are now; or OLD=NEW"},
-	{"no-source", NO_SOURCE, NULL, "give line numbers, but no source text"},
-	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves", CLI_OF_ONE_REPORT},
-	{"nodes", NODES, "N",
-	 "nodes in a graph (80), chains in paths (20),\nthreads in a timeline (12), functions in a\nlisting "
-	 "(5); 0 for all",
-	 CLI_OF_ONE_REPORT},
-	{"sort", 's', "LIST", "sample, image, app-name, symbol, debug, vma", CLI_OF_ONE_REPORT},
-	{"reverse-sort", 'r', NULL, "reverse the order", CLI_OF_ONE_REPORT},
-	{"demangle", 'D', "STYLE", "short (default), normal (whole), smart or none"},
-	{"debug-info", 'g', NULL, "add each function's file and line", CLI_OF_ONE_REPORT},
-	{"show-address", 'w', NULL, "add each function's address", CLI_OF_ONE_REPORT},
-	{"long-filenames", 'f', NULL, "show whole paths"},
-	{"no-header", 'n', NULL, "print no header"},
-	{"accumulated", 'a', NULL, "add running totals", CLI_OF_ONE_REPORT},
-	{"global-percent", '%', NULL, "in opreport, percentages of the whole profile"},
+	 CLI_ON_COMPARING, CLI_OF_ONE_REPORT},
+
+	{"source-path", SOURCE_PATH, "DIR", "where the sources are now; or OLD=NEW", CLI_ON_FILES},
+	{"no-source", NO_SOURCE, NULL, "give line numbers, but no source text", CLI_ON_FILES},
+
+	{"callgraph", 'c', NULL, "--format=calls", CLI_ON_OPROFILE, CLI_OF_ONE_REPORT},
+	{"merge", 'm', "LIST", "accepted; merging is the default", CLI_ON_OPROFILE},
+	{"global-percent", '%', NULL, "in opreport, percentages of the whole profile", CLI_ON_OPROFILE},
 	{0},
 };
 
@@ -287,7 +289,11 @@ static bool reconcile(struct options *options, struct ut_error *error)
 
 bool command_parse(struct options *options, int argc, char **argv, bool *is_done, struct ut_error *error)
 {
-	const struct cli_tool tool = {usage, {"Views", table, apply, options}};
+	const struct cli_tool tool = {
+		usage,
+		{[CLI_ON_VIEWS] =
+			 "  Further formats: dot png pdf markdown folded pprof callgrind opreport\n"},
+		{table, apply, options}};
 	return cli_request_parse(&options->request, &tool, argc, argv, is_done, error) &&
 	       (*is_done || reconcile(options, error));
 }

@@ -79,6 +79,9 @@ class Manual(Case):
 
         self.assertEqual(complete("opgprof", "--a"), ["--all-images"])
         self.assertEqual(complete("opstack", "--format", "=", "fl"), ["flat", "flame"])
+        self.assertEqual(complete("opstack", "--sh") + complete("opstack", "--no-p"), ["--show=", "--show-address", "--no-pager"])
+        self.assertEqual(complete("opstack", "--sort", "=", "image,t"), ["image,total"])
+        self.assertEqual((set(complete("opstack", "--run", "opgp")), complete("opstack", "--run", "ls", "--s")), ({"opgprof"}, []))
         for option in ("--format", "--group-by", "--separate", "--layer", "--demangle", "--sort"):
             known = self.refusal(f"{option}=?", status=2).split("one of ")[1].strip().split(", ")
             self.assertEqual(sorted(complete("opstack", option, "=")), sorted(known))

@@ -71,6 +71,16 @@ class Terminal(OnTerminal):
         self.assertRegex(self.on_terminal("(sleep 1.6; echo a 1) | opstack - -ln"), r"^\ropstack: reading.*\r\x1b\[K.* 1 100.00")
         self.assertEqual(self.call("sh", "-c", "(sleep 1.2; echo a 1) | opstack -").stderr, b"")
 
+    def test_the_everyday_options_fit_on_one_screen(self) -> None:
+        text = self.opstack("--help")
+        screen = text[:text.index("\n\n", text.index("Everyday options:"))]
+        self.assertLessEqual(len(screen.splitlines()), 23)
+        for option in "--run", "--format", "--output", "--event", "--focus", "--show", "--sort", "--base":
+            self.assertIn(option, screen)
+        self.assertNotRegex(screen, "(?i)oprofile|xen")
+        for view in self.refusal("--format=?", status=2).split("one of ")[1].strip().split(", "):
+            self.assertRegex(text, rf"\b{view}\b")
+
     def test_help_opens_with_examples(self) -> None:
         for tool in (OPSTACK, OPGPROF):
             text = self.output(tool, "--help")
