@@ -9,7 +9,7 @@
 static const char *skip_group(const char *open)
 {
 	size_t depth = 0;
-	for (const char *at = open; *at; at++) {
+	for (const char *at = open; (at = strpbrk(at, "<>()")); at++) {
 		if (*at == '<' || *at == '(')
 			depth++;
 		else if ((*at == ')' || (*at == '>' && at[-1] != '-')) && !--depth)
@@ -47,6 +47,8 @@ static size_t literal_length(const char *at)
 	if (!ut_starts_with(at, "operator"))
 		return 0;
 	size_t length = strlen("operator");
+	if (isalnum((uint8_t)at[length]) || at[length] == '_')
+		return 0;
 	if (ut_starts_with(at + length, "()"))
 		return length + 2;
 	return length + (at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "<>=-"));
@@ -101,7 +103,7 @@ static void pass_parameters(struct speller *speller)
 		if (*speller->at == '<')
 			pass_arguments(speller, skip_group(speller->at));
 		else
-			pass(speller, speller->at + 1, true);
+			pass(speller, UT_MIN(strchrnul(speller->at, '<'), end), true);
 	}
 }
 
@@ -114,6 +116,15 @@ static const char *after(const char *text, char closing)
 static bool is_in_word(char letter)
 {
 	return isalnum((uint8_t)letter) || letter == '_' || (uint8_t)letter >= 0x80;
+}
+
+/* The end of the word at AT; or, if none is there, of the byte. */
+static const char *skip_word(const char *at)
+{
+	const char *end = at + 1;
+	while (is_in_word(*at) && is_in_word(*end))
+		end++;
+	return end;
 }
 
 static void spell_cxx(struct speller *speller)
@@ -141,7 +152,7 @@ static void spell_cxx(struct speller *speller)
 			speller->text.count = 0; /* what came before was the return type */
 			speller->at++;
 		} else {
-			pass(speller, at + 1, true);
+			pass(speller, skip_word(at), true);
 		}
 	}
 }
@@ -172,7 +183,7 @@ static void spell_generic(struct speller *speller)
 		else if (ut_starts_with(at, "[go.shape."))
 			pass_arguments(speller, skip_square_group(at));
 		else
-			pass(speller, at + 1, true);
+			pass(speller, skip_word(at), true);
 	}
 }
 

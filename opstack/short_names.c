@@ -5,11 +5,12 @@
 #include "libutil/parallel.h"
 #include "libutil/text.h"
 
-enum { FUNCTIONS_A_TASK = 128, MOST_ADDED_COLUMNS = 40 };
+enum { FUNCTIONS_A_TASK = 128, MOST_ADDED_LETTERS = 40 };
 
 struct function {
 	const struct cg_name *key;
 	uint64_t spellings[CG_TAGGED]; /* their hashes; of all but the first, only if that is shared */
+	bool is_fit[CG_TAGGED];	       /* it says more than the short one, but not too much */
 };
 
 struct tally {
@@ -36,19 +37,30 @@ static size_t count_of(const struct short_names *names, uint64_t hash)
 	return tally ? tally->functions : 0;
 }
 
-static void hash_spellings(void *context, size_t task, unsigned worker)
+static void measure(struct function *function, const struct cg_query *query, enum cg_spelling first,
+		    enum cg_spelling end)
+{
+	struct cg_spellings spellings = {function->key, query};
+	for (enum cg_spelling spelling = first; spelling < end; spelling++) {
+		const char *text = cg_spelled(&spellings, spelling),
+			   *brief = cg_spelled(&spellings, CG_SHORT);
+		function->spellings[spelling] = hash_of(function->key, spelling, text);
+		/* Beside its clones, a function needs nothing added. */
+		function->is_fit[spelling] = (strcmp(text, brief) != 0 || spelling == CG_WITH_ORIGIN) &&
+					     strlen(text) <= strlen(brief) + MOST_ADDED_LETTERS;
+	}
+	cg_spellings_free(&spellings);
+}
+
+static void measure_some(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	struct short_names *names = context;
 	for (size_t i = task * FUNCTIONS_A_TASK;
 	     i < UT_MIN((task + 1) * FUNCTIONS_A_TASK, names->functions.count); i++) {
 		struct function *function = &names->functions.at[i];
-		if (names->first != CG_SHORT && count_of(names, function->spellings[CG_SHORT]) < 2)
-			continue;
-		for (enum cg_spelling spelling = names->first; spelling < names->end; spelling++) {
-			UT_AUTO char *text = cg_name_spelled(function->key, names->query, spelling);
-			function->spellings[spelling] = hash_of(function->key, spelling, text);
-		}
+		if (names->first == CG_SHORT || count_of(names, function->spellings[CG_SHORT]) > 1)
+			measure(function, names->query, names->first, names->end);
 	}
 }
 
@@ -56,7 +68,7 @@ static void tally(struct short_names *names, enum cg_spelling first, enum cg_spe
 {
 	names->first = first;
 	names->end = end;
-	ut_parallel(jobs, names->functions.count / FUNCTIONS_A_TASK + 1, hash_spellings, names);
+	ut_parallel(jobs, names->functions.count / FUNCTIONS_A_TASK + 1, measure_some, names);
 	ut_each (function, &names->functions) {
 		for (enum cg_spelling spelling = first; spelling < end && function->spellings[spelling];
 		     spelling++)
@@ -88,21 +100,23 @@ void short_names_destroy(struct short_names *names)
 	free(names);
 }
 
-/* The first that no other function has, and that is not too long. BRIEF is the short one. */
-static enum cg_spelling spelling_of(const struct short_names *names, const struct cg_name *function,
+/* The first that is fit, and that no other function has. BRIEF is the short one. */
+static enum cg_spelling spelling_of(const struct short_names *names, const struct cg_name *name,
 				    const char *brief)
 {
-	size_t own = ut_map_get(&names->functions, function) != NULL;
-	if (count_of(names, hash_of(function, CG_SHORT, brief)) == own)
+	const struct function *known = ut_map_get(&names->functions, name);
+	size_t own = known != NULL;
+	if (count_of(names, hash_of(name, CG_SHORT, brief)) == own)
 		return CG_SHORT;
-	for (enum cg_spelling spelling = CG_SHORT + 1; spelling < CG_TAGGED; spelling++) {
-		UT_AUTO char *text = cg_name_spelled(function, names->query, spelling);
-		/* Beside its clones, a function needs nothing added. */
-		bool tells = strcmp(text, brief) != 0 || (own && spelling == CG_WITH_ORIGIN);
-		if (tells && count_of(names, hash_of(function, spelling, text)) == own &&
-		    ut_width(text) <= ut_width(brief) + MOST_ADDED_COLUMNS)
-			return spelling;
+	struct function function = known ? *known : (struct function){name};
+	if (!known) {
+		measure(&function, names->query, CG_SHORT, CG_TAGGED);
+		/* A heavy function that has no heavy namesake goes by the short name. */
+		function.is_fit[CG_WITH_ORIGIN] = false;
 	}
+	for (enum cg_spelling spelling = CG_SHORT + 1; spelling < CG_TAGGED; spelling++)
+		if (function.is_fit[spelling] && count_of(names, function.spellings[spelling]) == own)
+			return spelling;
 	return CG_TAGGED;
 }
 

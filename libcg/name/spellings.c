@@ -30,13 +30,14 @@ char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, 
 	return is_instruction ? cg_instruction_text(name, text) : text;
 }
 
-static const char *spelled(struct cg_spellings *spellings, enum cg_spelling spelling)
+const char *cg_spelled(struct cg_spellings *spellings, enum cg_spelling spelling)
 {
 	const struct cg_name *name = spellings->name;
 	if (!spellings->of[spelling])
-		spellings->of[spelling] = cg_name_symbol(name) && spelling != CG_WHOLE
-						  ? spell_symbol(name, spelled(spellings, CG_WHOLE), spelling)
-						  : cg_name_spelled(name, spellings->query, spelling);
+		spellings->of[spelling] =
+			cg_name_symbol(name) && spelling != CG_WHOLE
+				? spell_symbol(name, cg_spelled(spellings, CG_WHOLE), spelling)
+				: cg_name_spelled(name, spellings->query, spelling);
 	return spellings->of[spelling];
 }
 
@@ -60,7 +61,7 @@ static bool may_mean(struct cg_spellings *spellings, enum cg_spelling spelling, 
 		return true;
 	if (spelling == CG_TAGGED && !strchr(word, '#'))
 		return false;
-	const char *brief = spelled(spellings, CG_SHORT), *end = brief + strlen(brief);
+	const char *brief = cg_spelled(spellings, CG_SHORT), *end = brief + strlen(brief);
 	while (end > brief && !isalnum((uint8_t)end[-1]))
 		end--;
 	const char *start = end;
@@ -75,11 +76,12 @@ static bool is_matched_between(struct cg_spellings *spellings, const char *patte
 {
 	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++) {
 		if (!may_mean(spellings, i, pattern) ||
-		    (i != CG_WHOLE && !strcmp(spelled(spellings, i), spelled(spellings, CG_WHOLE))))
+		    (i != CG_WHOLE && !strcmp(cg_spelled(spellings, i), cg_spelled(spellings, CG_WHOLE))))
 			continue;
-		UT_AUTO char *label =
-			*before || *after ? ut_format("%s%s%s", before, spelled(spellings, i), after) : NULL;
-		if (!regexec(regex, label ? label : spelled(spellings, i), 0, NULL, 0))
+		UT_AUTO char *label = *before || *after
+					      ? ut_format("%s%s%s", before, cg_spelled(spellings, i), after)
+					      : NULL;
+		if (!regexec(regex, label ? label : cg_spelled(spellings, i), 0, NULL, 0))
 			return true;
 	}
 	return false;
@@ -99,7 +101,7 @@ bool cg_is_matched(struct cg_spellings *spellings, const char *pattern, const re
 		return name->form == CG_INLINED && strstr(pattern, "inlined") &&
 		       is_matched_between(spellings, pattern, regex, "", CG_INLINED_MARK);
 	struct cg_spellings function = {name->function, spellings->query};
-	UT_AUTO char *line = ut_format("%s" CG_LINE_MARK, spelled(spellings, CG_WHOLE));
+	UT_AUTO char *line = ut_format("%s" CG_LINE_MARK, cg_spelled(spellings, CG_WHOLE));
 	bool is_matched = is_matched_between(&function, pattern, regex, line, "");
 	cg_spellings_free(&function);
 	return is_matched;
@@ -124,7 +126,7 @@ static bool is_shown_as(const char *text, const char *word)
 /* `f` and `JS:f` mean `JS:*f app.js:1:2`, and `f` means `f.isra.0`. */
 static bool is_plainly_called(struct cg_spellings *spellings, const char *word)
 {
-	const char *brief = spelled(spellings, CG_SHORT);
+	const char *brief = cg_spelled(spellings, CG_SHORT);
 	if (!strpbrk(brief, ".:["))
 		return false;
 	spellings->plain = spellings->plain ? spellings->plain : sym_lasting_name(brief);
@@ -159,7 +161,7 @@ bool cg_is_called(struct cg_spellings *spellings, const char *word)
 	if (mark && is_line_called(spellings, word, mark))
 		return true;
 	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++)
-		if (may_mean(spellings, i, word) && is_shown_as(spelled(spellings, i), word))
+		if (may_mean(spellings, i, word) && is_shown_as(cg_spelled(spellings, i), word))
 			return true;
 	return cg_name_symbol(name) && (!strcmp(name->text, word) || is_plainly_called(spellings, word));
 }

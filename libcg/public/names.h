@@ -63,6 +63,17 @@ enum cg_spelling {
 /* Like cg_name_text(), which is the only spelling of what is neither a symbol nor an instruction of one. */
 char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, enum cg_spelling spelling);
 
+/* Several of them, each made when it is first asked for. Zero what follows `query`. */
+struct cg_spellings {
+	const struct cg_name *name;
+	const struct cg_query *query;
+	char *of[CG_SPELLINGS];
+	char *plain; /* the short one without a clone's suffix or a tier's mark */
+};
+
+const char *cg_spelled(struct cg_spellings *spellings, enum cg_spelling spelling);
+void cg_spellings_free(struct cg_spellings *spellings);
+
 /* What tables add to the name of an inlined function, and put between a line and its function. */
 #define CG_INLINED_MARK " (inlined)"
 #define CG_LINE_MARK " in "

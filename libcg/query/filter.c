@@ -171,18 +171,21 @@ size_t cg_filter_stack(const struct cg_query *query, const uint8_t *marks, const
 	size_t depth = visit->depth;
 	if (visit->activity == CG_RUNNING && marks[locations[0]] & EXCLUDED)
 		return 0;
-	unsigned seen = 0;
-	bool is_shown = false;
+	unsigned in_any = 0, in_all = EXCLUDED;
+	for (size_t i = 0; i < depth; i++) {
+		in_any |= marks[locations[i]];
+		in_all &= marks[locations[i]];
+	}
+	if (in_all || in_any & IGNORED || (query->patterns[CG_FOCUS].count && !(in_any & FOCUSED)))
+		return 0;
+	if (!(in_any & (HIDDEN | EXCLUDED)))
+		return depth;
 	size_t kept = 0;
 	for (size_t i = 0; i < depth; i++) {
-		unsigned own = marks[locations[i]];
-		seen |= own;
-		locations[kept] = locations[i];
-		kept += !(own & (HIDDEN | EXCLUDED));
-		is_shown |= !(own & EXCLUDED);
+		uint32_t location = locations[i];
+		locations[kept] = location;
+		kept += !(marks[location] & (HIDDEN | EXCLUDED));
 	}
-	if (!is_shown || seen & IGNORED || (query->patterns[CG_FOCUS].count && !(seen & FOCUSED)))
-		return 0;
 	if (!kept)
 		locations[kept++] = CG_HIDDEN_LOCATION;
 	return kept;

@@ -97,7 +97,8 @@ static void put_hot_spots(struct report *report)
 /* NUMBERS has each node's entry number, or 0. */
 static void put_name(struct table *table, uint32_t node, enum style style, const uint32_t *numbers)
 {
-	table_name(table, node, style, strlen(" [1234]"));
+	table_name(table, node, style,
+		   numbers[node] ? strlen(" []") + strlen(ut_grouped(numbers[node]).text) : 0);
 	if (numbers[node]) {
 		ut_puts(table->report->out, " [");
 		ut_put_number(table->report->out, numbers[node], 0);
