@@ -21,7 +21,7 @@ struct cg_load_options {
 	void (*on_read)(uint64_t bytes); /* called from any thread; may be NULL */
 };
 
-enum { CG_MOST_QUERIES = 16 };
+enum { CG_MOST_QUERIES = 16 }; /* one that wants all events counts as three */
 
 /* Is PATH something that cg_load() reads, or knows how to refuse? */
 bool cg_is_profile(const char *path);
@@ -36,5 +36,9 @@ void cg_profile_destroy(struct cg_profile *profile);
 struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query *query,
 			struct ut_error *error);
 void cg_graph_destroy(struct cg_graph *graph);
+
+const struct cg_profile *cg_graph_profile(const struct cg_graph *graph);
+/* For a query that wants all events: those of its selection, the default first. Free `at`. */
+ut_words cg_graph_all_events(const struct cg_graph *graph);
 
 #endif

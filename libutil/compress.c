@@ -129,7 +129,9 @@ static void pack_member(void *context, size_t task, unsigned worker)
 	libdeflate_free_compressor(deflater);
 }
 
-void ut_write_gzip(struct ut_output *out, const void *data, size_t size, unsigned jobs)
+void ut_gzip_members(const void *data, size_t size, unsigned jobs,
+		     void (*put)(struct ut_output *out, const void *member, size_t size),
+		     struct ut_output *out)
 {
 	enum { MEMBER_SIZE = 1 << 20 };
 	UT_VECTOR(struct member) members = {0};
@@ -138,7 +140,7 @@ void ut_write_gzip(struct ut_output *out, const void *data, size_t size, unsigne
 				   .plain_size = UT_MIN(size - done, MEMBER_SIZE)});
 	ut_parallel(jobs, members.count, pack_member, members.at);
 	ut_each (member, &members) {
-		ut_write(out, member->packed, member->packed_size);
+		put(out, member->packed, member->packed_size);
 		free(member->packed);
 	}
 	free(members.at);

@@ -12,7 +12,9 @@ bool ut_is_compressed(const void *data, size_t size);
  * that point is in OUT all the same. */
 const char *ut_decompress(const void *data, size_t size, ut_bytes *out);
 
-/* Writes DATA in gzip format, as members that JOBS threads compress. */
-void ut_write_gzip(struct ut_output *out, const void *data, size_t size, unsigned jobs);
+/* Compresses DATA on JOBS threads, and hands PUT the gzip members in order. */
+void ut_gzip_members(const void *data, size_t size, unsigned jobs,
+		     void (*put)(struct ut_output *out, const void *member, size_t size),
+		     struct ut_output *out);
 
 #endif

@@ -50,7 +50,8 @@ static void name_in_detail(struct cg_prepared *prepared, const struct cg_graph *
 	prepared->naming = (struct cg_naming){
 		{&prepared->query, coarse->table.is_comparison, options->is_listing,
 		 coarse->table.has_domains,
-		 options->is_listing ? coarse->table.is_comparison : coarse->table.matches_builds}};
+		 options->is_listing ? coarse->table.is_comparison : coarse->table.matches_builds,
+		 .ends_in_instructions = options->ends_in_instructions}};
 	cg_name_frames(&prepared->naming, profile, uses);
 	for (size_t i = 0; i < profile->options.jobs; i++)
 		free(uses[i]);

@@ -181,6 +181,26 @@ char *cg_graph_other_events(const struct cg_graph *graph, unsigned measure)
 	return cg_describe_events(set, shown, count);
 }
 
+const struct cg_profile *cg_graph_profile(const struct cg_graph *graph)
+{
+	return graph->prepared.profile;
+}
+
+ut_words cg_graph_all_events(const struct cg_graph *graph)
+{
+	struct cg_query query = graph->prepared.query;
+	query.event = NULL;
+	query.wants_wakers = false;
+	struct cg_sample_set set = {0};
+	struct ut_error error = {0};
+	ut_words names = {0};
+	if (cg_select(&set, graph->prepared.profile, &query, query.selection, false, &error))
+		names = cg_selected_events(&set);
+	cg_sample_set_free(&set);
+	free(error.message);
+	return names;
+}
+
 unsigned cg_graph_jobs(const struct cg_graph *graph)
 {
 	return graph->prepared.profile->options.jobs;

@@ -147,8 +147,9 @@ bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping 
 	sym_image_sources(namer->image, place.address, details, &namer->sources);
 	if (namer->is_listing && grouping != CG_BY_FUNCTION)
 		add_level(namer, levels, (struct cg_inline_level){outermost, outermost}, &place);
+	struct cg_name function = outermost;
 	ut_each (source, &namer->sources) {
-		struct cg_name function = outermost;
+		function = outermost;
 		if (source->inlined)
 			function = (struct cg_name){
 				.text = source->inlined, .offset = source->identity, .form = CG_INLINED};
@@ -157,6 +158,11 @@ bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping 
 		if (grouping == CG_BY_FUNCTION)
 			ut_push(levels, level);
 		else if (!namer->is_listing || !cg_name_is_code(&level.name))
+			add_level(namer, levels, level, &place);
+	}
+	if (namer->ends_in_instructions && grouping == CG_BY_LINE) {
+		struct cg_inline_level level = {instruction_name(namer, &function, &place), function};
+		if (level.name.form == CG_INSTRUCTION)
 			add_level(namer, levels, level, &place);
 	}
 	return place.symbol;

@@ -13,7 +13,7 @@ typedef UT_VECTOR(struct cg_inline_level) cg_inline_levels;
 /* Names the addresses of one image, best in ascending order. Zero what follows `image`. */
 struct cg_namer {
 	const struct cg_query *query;
-	bool is_listing, is_for_matching;
+	bool is_listing, ends_in_instructions, is_for_matching;
 	struct sym_image *image;
 
 	uint64_t same_until; /* below this, addresses have the names of the last one */

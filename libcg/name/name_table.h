@@ -22,10 +22,10 @@ struct cg_image_entry {
 	struct cg_image *image;
 };
 
-/* Zero what follows `matches_builds`. */
+/* Zero what follows `ends_in_instructions`. */
 struct cg_name_table {
 	const struct cg_query *query;
-	bool is_comparison, is_listing, has_domains, matches_builds;
+	bool is_comparison, is_listing, has_domains, matches_builds, ends_in_instructions;
 
 	UT_MAP(struct cg_image_entry) images;
 	UT_VECTOR(struct cg_name *) names;

@@ -160,8 +160,8 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 		gather_frames(naming, &jobs, i, &profile->shards[i], uses ? uses[i] : NULL);
 	}
 	ut_each (job, &jobs) {
-		job->namer = (struct cg_namer){table->query, table->is_listing, table->matches_builds,
-					       naming->images.at[job->image].key};
+		job->namer = (struct cg_namer){table->query, table->is_listing, table->ends_in_instructions,
+					       table->matches_builds, naming->images.at[job->image].key};
 		const struct sym_record *record = sym_image_record(job->namer.image);
 		table->has_domains |= record->layer == SYM_XEN || record->domain;
 	}

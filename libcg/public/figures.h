@@ -115,6 +115,7 @@ struct cg_detail_options {
 	/* Then a frame is a chain: its function, its line or instruction, and the lines inlined at that line.
 	 * So an arc to a node without an `outer` is a call, and leads to a function. */
 	bool is_listing;
+	bool ends_in_instructions; /* in a listing by line: the innermost line is the `outer` of those */
 };
 
 /* The samples of a graph by function, with the wanted functions in more detail. Each node has a `parent`.

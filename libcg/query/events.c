@@ -78,6 +78,17 @@ static struct event_list list_events(const struct cg_sample_set *set)
 	return list;
 }
 
+ut_words cg_selected_events(const struct cg_sample_set *set)
+{
+	struct event_list list = list_events(set);
+	ut_words names = {0};
+	ut_each (total, &list.events)
+		if (total->selected)
+			ut_push(&names, set->profile->events.at[total->event]);
+	free(list.events.at);
+	return names;
+}
+
 char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except, size_t count)
 {
 	enum { MOST_LISTED = 20 };

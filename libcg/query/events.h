@@ -7,6 +7,9 @@
 /* Of two events, either of which may be CG_NONE, the one that is nearer to being the default. */
 uint32_t cg_earlier_event(const struct cg_sample_set *set, uint32_t first, uint32_t second);
 
+/* Those that have selected samples, the default first. Free `at`. */
+ut_words cg_selected_events(const struct cg_sample_set *set);
+
 /* An allocated list of the set's events with their samples, less the COUNT at EXCEPT; or NULL. */
 char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except, size_t count);
 

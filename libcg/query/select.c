@@ -13,7 +13,7 @@ struct verdict {
 
 struct selector {
 	struct cg_sample_set *set;
-	bool own_code_only;
+	const struct cg_query *query;
 	UT_MAP(struct verdict) verdicts;
 };
 
@@ -25,10 +25,10 @@ static unsigned matches_of(struct selector *selector, struct sym_image *image)
 	struct verdict *verdict = ut_map_put(&selector->verdicts, image);
 	if (verdict->matches)
 		return verdict->matches;
-	verdict->matches = IS_CHECKED | (cg_list_allows(&selector->set->selection->domains,
-							sym_image_record(image)->domain)
-						 ? IN_DOMAIN
-						 : 0);
+	uint32_t domain = sym_image_record(image)->domain;
+	bool is_in_domain = cg_list_allows(&selector->set->selection->domains, domain) &&
+			    (!selector->query->has_one_domain || domain == selector->query->one_domain);
+	verdict->matches = IS_CHECKED | (is_in_domain ? IN_DOMAIN : 0);
 	for (size_t i = 0; i < UT_COUNT(tags); i++) {
 		const ut_words *words = &selector->set->selection->words[tags[i]];
 		for (size_t n = 0; n < words->count; n++) {
@@ -92,7 +92,8 @@ static void test_images(struct selector *selector, const struct cg_shard *shard,
 			for (uint32_t i = 0; i < stack->depth; i++)
 				any |= of_frame[stack->frames[i]];
 			if (passes(set->selection, of_app[stack->tag], of_frame[stack->frames[0]], any) &&
-			    (!selector->own_code_only || cg_first_own_frame(shard, stack) < stack->depth))
+			    (!selector->query->own_code_only ||
+			     cg_first_own_frame(shard, stack) < stack->depth))
 				continue;
 			drop(verdicts->dropped_stacks,
 			     cg_stack_id(&shard->stacks, block, stack) / CG_IDS_A_BIT);
@@ -104,8 +105,8 @@ static void test_images(struct selector *selector, const struct cg_shard *shard,
 	ut_each (arc, &shard->arcs)
 		if (!passes(set->selection, of_app[arc->key.bucket], of_frame[arc->key.caller],
 			    of_frame[arc->key.caller] | of_frame[arc->key.callee]) ||
-		    (selector->own_code_only && !(is_in_app(shard, arc->key.bucket, arc->key.caller) &&
-						  is_in_app(shard, arc->key.bucket, arc->key.callee))))
+		    (selector->query->own_code_only && !(is_in_app(shard, arc->key.bucket, arc->key.caller) &&
+							 is_in_app(shard, arc->key.bucket, arc->key.callee))))
 			drop(verdicts->dropped_arcs, (size_t)(arc - shard->arcs.at));
 }
 
@@ -126,11 +127,15 @@ static void select_spans(struct selector *selector, bool tests_images)
 static const struct cg_scope *find_scope(const struct cg_profile *profile, const struct cg_query *query,
 					 const struct cg_selection *selection)
 {
-	ut_each (scope, &profile->scopes)
-		if (scope->selection == selection && !ut_compare_text(scope->event, query->event) &&
-		    scope->wants_wakers == query->wants_wakers)
+	const struct cg_scope *wider = NULL;
+	ut_each (scope, &profile->scopes) {
+		if (scope->selection != selection || scope->wants_wakers != query->wants_wakers)
+			continue;
+		if (!ut_compare_text(scope->event, query->event))
 			return scope;
-	return NULL;
+		wider = !wider && !scope->event ? scope : wider;
+	}
+	return query->wants_all_events ? wider : NULL;
 }
 
 bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, const struct cg_query *query,
@@ -150,18 +155,19 @@ bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, cons
 	for (uint32_t i = 0; i < scope->inputs.count; i++)
 		if (!is_base || profile->inputs.at[scope->inputs.at[i]].has_base)
 			set->input_places[scope->inputs.at[i]] = i + 1;
-	struct selector selector = {set, query->own_code_only};
+	struct selector selector = {set, query};
+	bool tests_images = cg_tests_images(query, selection) || query->has_one_domain;
 	cg_each_shard (shard, profile) {
 		struct cg_shard_verdicts verdicts = {
 			.left = ut_alloc(shard->buckets.count, sizeof(struct cg_count))};
 		for (size_t i = 0; i < shard->buckets.count; i++)
 			if (cg_set_has_bucket(set, &shard->buckets.at[i]))
 				verdicts.left[i] = shard->buckets.at[i].sum;
-		if (cg_tests_images(query, selection))
+		if (tests_images)
 			test_images(&selector, shard, &verdicts);
 		ut_push(&set->shards, verdicts);
 	}
-	select_spans(&selector, cg_tests_images(query, selection));
+	select_spans(&selector, tests_images);
 	ut_map_free(&selector.verdicts);
 	return true;
 }

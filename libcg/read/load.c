@@ -5,6 +5,8 @@
 #include "libcg/read/span_samples.h"
 #include "libutil/parallel.h"
 
+enum { QUERIES_FOR_ALL_EVENTS = 3 };
+
 /* An input, and the scopes that have it. */
 struct planned_input {
 	struct cg_input_path file;
@@ -56,11 +58,22 @@ static void add_scope(struct plan *plan, const struct cg_query *query, const str
 		  selection->words[CG_IMAGES].count);
 }
 
+static void add_sides(struct plan *plan, struct cg_query query, const char *event, bool wants_wakers)
+{
+	query.event = event;
+	query.wants_wakers = wants_wakers;
+	add_scope(plan, &query, query.selection);
+	if (query.base)
+		add_scope(plan, &query, query.base);
+}
+
 static void add_query(struct plan *plan, const struct cg_query *query)
 {
-	add_scope(plan, query, query->selection);
-	if (query->base)
-		add_scope(plan, query, query->base);
+	add_sides(plan, *query, query->event, query->wants_wakers);
+	if (query->wants_all_events) {
+		add_sides(plan, *query, NULL, false);
+		add_sides(plan, *query, CG_OFF_CPU, true);
+	}
 	plan->profile->keeps |= cg_keeps_for(query);
 	plan->profile->options.symbols.wants_dwarf |= cg_needs_dwarf(query);
 	plan->profile->options.symbols.wants_code |=
@@ -112,7 +125,10 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 	struct cg_load_options own = *options;
 	own.symbols.named_files = (ut_words){0};
 	struct plan plan = {cg_profile_create(&own)};
-	bool ok = count <= CG_MOST_QUERIES ||
+	size_t cost = 0;
+	for (size_t i = 0; i < count; i++)
+		cost += queries[i]->wants_all_events ? QUERIES_FOR_ALL_EVENTS : 1;
+	bool ok = cost <= CG_MOST_QUERIES ||
 		  ut_fail(error, "one load serves at most %d queries", CG_MOST_QUERIES);
 	for (size_t i = 0; ok && i < count; i++)
 		add_query(&plan, queries[i]);

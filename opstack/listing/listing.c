@@ -1,11 +1,9 @@
 #include "opstack/listing/listing.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 
 #include "libutil/sort.h"
 #include "libutil/text.h"
-#include "opstack/listing/choice.h"
 
 enum { LEAST_FOLD = 8 };
 
@@ -22,28 +20,61 @@ static void add_selfs(const struct cg_figures *figures, const struct cg_node *no
 			add_selfs(figures, &figures->nodes.at[(*arc)->callee], sums);
 }
 
-listing_parts listing_parts_of(const struct listing *listing, const struct cg_node *node)
+bool listing_enter(struct listing *listing, uint32_t detail)
 {
-	const struct cg_figures *figures = listing->details.figures;
-	listing_parts parts = {0};
+	listing->function = &listing->details->figures->nodes.at[detail];
+	if (listing->function->name->outer)
+		return false;
+	memset(listing->self, 0, sizeof(listing->self));
+	add_selfs(listing->details->figures, listing->function, listing->self);
+	return true;
+}
+
+static bool is_instruction(const struct cg_node *node)
+{
+	return node->name->form == CG_INSTRUCTION;
+}
+
+/* Instructions may lie below lines. Those of another build are of no use. */
+static void find_parts(const struct listing *listing, const struct cg_node *node, bool wants_instructions,
+		       listing_parts *parts)
+{
+	const struct cg_figures *figures = listing->details->figures;
 	ut_each (arc, &node->callees) {
 		const struct cg_node *part = &figures->nodes.at[(*arc)->callee];
 		if (!is_inlined_at(part, node))
 			continue;
-		ut_push(&parts,
-			{part->name->form == CG_INSTRUCTION ? part->name->symbol_address : part->name->line,
-			 part});
-		add_selfs(figures, part, ut_last(&parts).self);
+		if (wants_instructions && !is_instruction(part))
+			find_parts(listing, part, true, parts);
+		if (wants_instructions != is_instruction(part) ||
+		    (wants_instructions &&
+		     ut_compare_text(part->name->symbol_file, listing->function->name->symbol_file)))
+			continue;
+		ut_push(parts, {wants_instructions ? part->name->symbol_address : part->name->line, part});
+		add_selfs(figures, part, ut_last(parts).self);
 	}
+}
+
+listing_parts listing_lines_of(const struct listing *listing, const struct cg_node *node)
+{
+	listing_parts parts = {0};
+	find_parts(listing, node, false, &parts);
+	ut_sort_keyed(&parts);
+	return parts;
+}
+
+listing_parts listing_instructions(const struct listing *listing)
+{
+	listing_parts parts = {0};
+	find_parts(listing, listing->function, true, &parts);
 	ut_sort_keyed(&parts);
 	return parts;
 }
 
 static bool reaches(const struct listing *listing, const struct cg_count *part, const struct cg_count *whole)
 {
-	for (size_t i = 0; i < listing->details.figures->measures.count; i++)
-		if (part[i].samples &&
-		    ut_percent(part[i].weight, whole[i].weight) >= listing->report->threshold)
+	for (size_t i = 0; i < listing->details->figures->measures.count; i++)
+		if (part[i].samples && ut_percent(part[i].weight, whole[i].weight) >= listing->threshold)
 			return true;
 	return false;
 }
@@ -67,49 +98,25 @@ static void widen(bool *is_shown, size_t count, size_t context)
 	}
 }
 
-static void put_titles(struct listing *listing)
+struct listing_row listing_row_of(const struct listing *listing, const struct listing_part *part)
 {
-	table_event_titles(&listing->table, 2);
-	table_figure_title(&listing->table, "self");
-	table_figure_title(&listing->table, "total");
-	listing_say(listing, PLAIN, "%s",
-		    report_compares(listing->report) ? " the new side's lines"
-						     : " (% of all; within a function, % of it)");
-}
-
-static void put_figure(struct listing *listing, const struct cg_count *part, const struct cg_count *whole,
-		       struct cg_spread spread, bool is_estimated)
-{
-	if (!part || !cg_has_samples(listing->details.figures, part))
-		table_figure(&listing->table, NULL, false);
-	else if (report_compares(listing->report))
-		table_varying_figure(&listing->table, part, spread, is_estimated);
-	else
-		table_part_figure(&listing->table, part, whole, is_estimated);
-}
-
-void listing_figures(struct listing *listing, const struct listing_part *part)
-{
-	const struct cg_node *node = part ? part->node : listing->function;
-	put_figure(listing, part ? part->self : NULL, listing->self, node->total_spread,
-		   listing->details.figures->is_estimated);
-	put_figure(listing, part ? part->node->total : NULL, listing->function->total, node->total_spread,
-		   node->is_estimated);
+	if (!part)
+		return (struct listing_row){0};
+	return (struct listing_row){part->node, .self = part->self, .total = part->node->total,
+				    .style = listing_is_hot(listing, part) ? STRONG : PLAIN};
 }
 
 void listing_fold(struct listing *listing, const struct cg_count *self, size_t count, const char *kind)
 {
-	put_figure(listing, self, listing->self, listing->function->total_spread,
-		   listing->details.figures->is_estimated);
-	table_figure(&listing->table, NULL, false);
-	listing_say(listing, FAINT, "   ... %s %s%s", ut_grouped(count).text, kind, ut_plural(count));
+	listing_say(listing, (struct listing_row){.self = self, .style = FAINT}, "   ... %s %s%s",
+		    ut_grouped(count).text, kind, ut_plural(count));
 }
 
 void listing_put_rows(struct listing *listing, const struct listing_rows *rows)
 {
 	UT_AUTO bool *is_shown = ut_alloc(rows->count, sizeof(*is_shown));
 	for (size_t i = 0; i < rows->count; i++)
-		is_shown[i] = listing->report->threshold == 0 || i == rows->kept ||
+		is_shown[i] = listing->threshold == 0 || i == rows->kept ||
 			      (rows->parts[i] && listing_is_hot(listing, rows->parts[i]));
 	widen(is_shown, rows->count, rows->margin);
 	for (size_t i = 0; i < rows->count;) {
@@ -122,73 +129,57 @@ void listing_put_rows(struct listing *listing, const struct listing_rows *rows)
 		size_t start = i;
 		for (; i < rows->count && !is_shown[i]; i++)
 			if (rows->parts[i])
-				cg_add_all(listing->details.figures, self, rows->parts[i]->self);
+				cg_add_all(listing->details->figures, self, rows->parts[i]->self);
 		listing_fold(listing, self, i - start, rows->kind);
+	}
+}
+
+struct call {
+	uint32_t key; /* the callee */
+	struct cg_count counts[CG_MOST_MEASURES];
+};
+typedef UT_MAP(struct call) call_map;
+
+/* A line may make its calls through its instructions. */
+static void find_calls(const struct cg_figures *figures, const struct cg_node *node, call_map *calls)
+{
+	ut_each (arc, &node->callees) {
+		const struct cg_node *callee = &figures->nodes.at[(*arc)->callee];
+		struct cg_count counts[CG_MOST_MEASURES];
+		cg_cap_arc(figures, *arc, counts);
+		if (!callee->name->outer)
+			cg_add_all(figures, ut_map_put(calls, (*arc)->callee)->counts, counts);
+		else if (is_instruction(callee) && is_inlined_at(callee, node))
+			find_calls(figures, callee, calls);
 	}
 }
 
 void listing_callees(struct listing *listing, const struct cg_node *node, size_t indent,
 		     const uint64_t *named)
 {
-	const struct cg_figures *figures = listing->details.figures;
-	ut_each (arc, &node->callees) {
-		const struct cg_name *callee = figures->nodes.at[(*arc)->callee].name;
-		struct cg_count counts[CG_MOST_MEASURES];
-		cg_cap_arc(figures, *arc, counts);
-		if (callee->outer || !reaches(listing, counts, listing->function->total) ||
-		    (named && callee->image == node->name->image && callee->address == *named))
+	const struct cg_figures *figures = listing->details->figures;
+	call_map calls = {0};
+	find_calls(figures, node, &calls);
+	ut_each (call, &calls) {
+		const struct cg_node *callee = &figures->nodes.at[call->key];
+		if (!reaches(listing, call->counts, listing->function->total) ||
+		    (named && callee->name->image == node->name->image && callee->name->address == *named))
 			continue;
-		table_figure(&listing->table, NULL, false);
-		put_figure(listing, counts, listing->function->total, node->total_spread,
-			   figures->is_estimated);
-		table_indent(&listing->table, indent);
-		UT_AUTO char *name = report_brief_text(listing->report, callee);
-		listing_say(listing, PLAIN, "-> %s", name);
+		UT_AUTO char *name = report_brief_text(listing->report, callee->name);
+		listing_say(listing,
+			    (struct listing_row){node, callee, .total = call->counts, .indent = indent},
+			    "-> %s", name);
 	}
+	ut_map_free(&calls);
 }
 
-/* Would TEXT up to the colon at AT pass for an instruction's address? */
-static bool is_like_address(const char *text, const char *at)
-{
-	const char *start = at;
-	while (start > text && isxdigit((unsigned char)start[-1]))
-		start--;
-	return start < at && (start == text || start[-1] == ' ') && (!at[1] || at[1] == ' ');
-}
-
-UT_PRINTF(2, 0)
-static char *make_printable(const struct listing *listing, const char *format, va_list arguments)
-{
-	UT_AUTO char *raw = ut_vformat(format, arguments);
-	char *text = ut_printable(raw);
-	for (char *at = text; listing->keeps_form && (at = strchr(at, ':')); at++) {
-		if (!is_like_address(text, at))
-			continue;
-		size_t length = (size_t)(at - text);
-		UT_AUTO char *plain = text;
-		text = ut_format("%.*s %s", (int)length, plain, at);
-		at = text + length + 1;
-	}
-	return text;
-}
-
-void listing_say(struct listing *listing, enum style style, const char *format, ...)
+void listing_say(struct listing *listing, struct listing_row row, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	UT_AUTO char *text = make_printable(listing, format, arguments);
+	UT_AUTO char *text = ut_vformat(format, arguments);
 	va_end(arguments);
-	table_text(&listing->table, text, *text ? style : PLAIN, 0);
-	table_end_line(&listing->table);
-}
-
-void listing_remark(struct listing *listing, const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	UT_AUTO char *text = make_printable(listing, format, arguments);
-	va_end(arguments);
-	ut_printf(listing->report->out, "%s.\n", text);
+	listing->put(listing, &row, text);
 }
 
 const struct sym_text *listing_text(const struct listing *listing, const char *file, uint64_t address)
@@ -196,7 +187,11 @@ const struct sym_text *listing_text(const struct listing *listing, const char *f
 	if (listing->report->options->omits_source)
 		return NULL;
 	struct sym_image *image = listing->function->name->recorded;
-	return sym_image_text(image, address, file, cg_graph_recorded_by(listing->report->graph, image));
+	const struct sym_text *text =
+		sym_image_text(image, address, file, cg_graph_recorded_by(listing->report->graph, image));
+	if (listing->quoted && text->lines.count)
+		ut_intern(listing->quoted, text->path);
+	return text;
 }
 
 char *listing_quote(const struct listing *listing, const struct sym_source *source, uint64_t address)
@@ -225,56 +220,4 @@ char *listing_quote(const struct listing *listing, const struct sym_source *sour
 		ut_append(&quote, "  %s", expanded);
 	}
 	return quote;
-}
-
-static void put_heading(struct listing *listing, uint32_t node)
-{
-	struct report *report = listing->report;
-	const struct cg_node *function = listing->function;
-	table_rule(&listing->table);
-	table_varying_figure(&listing->table, listing->self, report_node(report, node)->self_spread,
-			     report->figures->is_estimated);
-	table_varying_figure(&listing->table, function->total, function->total_spread,
-			     function->is_estimated);
-	listing_say(listing, STRONG, " %s in %s", report_label(report, node),
-		    report_image_label(report, function->name->image));
-	table_end_line(&listing->table);
-}
-
-bool listing_write(struct report *report, enum cg_grouping by, void (*put)(struct listing *listing),
-		   struct ut_error *error)
-{
-	size_t left_out;
-	struct entries entries = listing_choose(report, &left_out);
-	if (!entries.shown.count && report->options->kept_entries.count)
-		return listing_fail_to_find(report, error);
-	UT_AUTO bool *wanted = ut_alloc(report->figures->nodes.count, sizeof(*wanted));
-	ut_each (entry, &entries.shown)
-		wanted[entry->node] = true;
-	struct listing listing = {
-		report, details_create(report->graph, &(struct cg_detail_options){by, wanted, true}),
-		table_create(report, NULL), .keeps_form = by == CG_BY_INSTRUCTION};
-	const struct details *details = &listing.details;
-	table_header(report);
-	if (!report->options->omits_header)
-		put_titles(&listing);
-	ut_each (entry, &entries.shown) {
-		for (uint32_t i = details->starts[entry->node]; i < details->starts[entry->node + 1]; i++) {
-			listing.function = &details->figures->nodes.at[details->nodes[i]];
-			if (listing.function->name->outer)
-				continue;
-			memset(listing.self, 0, sizeof(listing.self));
-			add_selfs(details->figures, listing.function, listing.self);
-			put_heading(&listing, entry->node);
-			if (listing.function->name->recorded)
-				put(&listing);
-		}
-	}
-	if (left_out && !report->options->omits_header)
-		ut_printf(report->out,
-			  "\nLeft out: %s lighter function%s; name them with -i, or show all with -t 0.\n",
-			  ut_grouped(left_out).text, ut_plural(left_out));
-	details_free(&listing.details);
-	free(entries.shown.at);
-	return true;
 }

@@ -1,22 +1,42 @@
-/* What the listings of source and of instructions share: the choice of functions, and the columns. */
+/* What the listings of source and of instructions share. They make rows, which a view puts in its own form.
+ */
 #ifndef OPSTACK_LISTING_LISTING_H
 #define OPSTACK_LISTING_LISTING_H
 
 #include "opstack/details.h"
 #include "opstack/table.h"
 
-struct listing {
-	struct report *report;
-	struct details details;
-	struct table table;
-	const struct cg_node *function;		/* among the details */
-	struct cg_count self[CG_MOST_MEASURES]; /* the function's */
-	bool keeps_form;			/* that only an instruction's line may have */
+struct listing_row {
+	const struct cg_node *node;	     /* the line or instruction that it is of; or NULL */
+	const struct cg_node *callee;	     /* if it is of that one's calls to a function */
+	const struct cg_count *self, *total; /* each may be NULL */
+	const char *margin;		     /* for loops; or NULL */
+	size_t indent;
+	enum style style;
+	bool is_instruction, is_hottest;
+	bool is_remark; /* about what is missing */
 };
 
-/* Calls PUT for each function that is asked for, or else is hot. */
-bool listing_write(struct report *report, enum cg_grouping by, void (*put)(struct listing *listing),
-		   struct ut_error *error);
+struct listing {
+	struct report *report;
+	const struct details *details;
+	double threshold; /* percent of the function */
+	void (*put)(struct listing *listing, const struct listing_row *row,
+		    const char *text); /* of any bytes */
+	void *context;
+	bool is_live;		/* its figures will change, so no text may depend on them */
+	struct ut_pool *quoted; /* gathers the files whose text it has; may be NULL */
+
+	const struct cg_node *function;		/* among the details */
+	struct cg_count self[CG_MOST_MEASURES]; /* the function's */
+};
+
+/* Each makes the rows of the current function. */
+void list_source(struct listing *listing);
+void list_instructions(struct listing *listing);
+
+/* Makes DETAIL the current function, if it is one. */
+bool listing_enter(struct listing *listing, uint32_t detail);
 
 /* A line or an instruction. */
 struct listing_part {
@@ -26,10 +46,14 @@ struct listing_part {
 };
 typedef UT_VECTOR(struct listing_part) listing_parts;
 
-/* Those of a function, or those that are inlined at a line; by key. Free `at`. */
-listing_parts listing_parts_of(const struct listing *listing, const struct cg_node *node);
+/* The lines of a function, or those that are inlined at a line; by key. Free `at`. */
+listing_parts listing_lines_of(const struct listing *listing, const struct cg_node *node);
+/* Those of the current function, likewise. */
+listing_parts listing_instructions(const struct listing *listing);
 /* Does it reach the threshold, as a share of the function? */
 bool listing_is_hot(const struct listing *listing, const struct listing_part *part);
+/* A row with its figures, which is strong if it is hot. PART may be NULL. */
+struct listing_row listing_row_of(const struct listing *listing, const struct listing_part *part);
 
 /* Consecutive lines or instructions. */
 struct listing_rows {
@@ -45,18 +69,14 @@ struct listing_rows {
 /* Puts the hot rows, and folds the cold stretches. */
 void listing_put_rows(struct listing *listing, const struct listing_rows *rows);
 
-/* Self and total, as shares of the function's; blank for NULL. */
-void listing_figures(struct listing *listing, const struct listing_part *part);
 /* A row for COUNT rows of a kind that are left out, and whose selfs add up to SELF. */
 void listing_fold(struct listing *listing, const struct cg_count *self, size_t count, const char *kind);
 /* A row for each function that NODE calls, except the one at the address NAMED. */
 void listing_callees(struct listing *listing, const struct cg_node *node, size_t indent,
 		     const uint64_t *named);
-/* Ends the row with any bytes, made printable. */
-void listing_say(struct listing *listing, enum style style, const char *format, ...) UT_PRINTF(3, 4);
-
-/* A row of its own about what is missing, which a terminal does not cut. */
-void listing_remark(struct listing *listing, const char *format, ...) UT_PRINTF(2, 3);
+void listing_say(struct listing *listing, struct listing_row row, const char *format, ...) UT_PRINTF(3, 4);
+#define listing_remark(listing, ...) \
+	listing_say(listing, (struct listing_row){.is_remark = true}, __VA_ARGS__)
 
 /* The text of FILE, which the function's DWARF gives at ADDRESS; NULL with --no-source. */
 const struct sym_text *listing_text(const struct listing *listing, const char *file, uint64_t address);

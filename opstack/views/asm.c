@@ -1,4 +1,4 @@
-/* The asm view: each function's instructions with their figures, lines, targets and loops. */
+/* A function's instructions with their figures, lines, targets and loops. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -48,22 +48,16 @@ static const char *decode_around(struct page *page, size_t i)
 	return failure;
 }
 
-static void put_margin(struct page *page, const char *margin)
-{
-	ut_puts(page->listing->report->out, margin);
-	page->listing->table.used += LOOP_LANES;
-}
-
 /* For a row between instruction I and the one before. */
-static void put_passing_margin(struct page *page, size_t i)
+static struct loop_mark passing_mark(const struct page *page, size_t i)
 {
-	char margin[LOOP_LANES + 1] = {0};
+	struct loop_mark mark = {0};
 	for (size_t lane = 0; lane < LOOP_LANES; lane++)
-		margin[lane] =
+		mark.margin[lane] =
 			(char)(i > page->first && strchr("/|", page->loops[i - page->first - 1].margin[lane])
 				       ? '|'
 				       : ' ');
-	put_margin(page, margin);
+	return mark;
 }
 
 static void put_source(struct page *page, size_t i, const struct sym_source *source, struct sym_source *last,
@@ -74,10 +68,10 @@ static void put_source(struct page *page, size_t i, const struct sym_source *sou
 		return;
 	*last = *source;
 	page->inner = *source;
-	listing_figures(page->listing, NULL);
-	put_passing_margin(page, i);
+	struct loop_mark mark = passing_mark(page, i);
 	UT_AUTO char *quote = listing_quote(page->listing, source, page->code.instructions.at[i].address);
-	listing_say(page->listing, FAINT, " %*s%s", indent, "", quote);
+	listing_say(page->listing, (struct listing_row){.margin = mark.margin, .style = FAINT}, " %*s%s",
+		    indent, "", quote);
 }
 
 /* The user's line, and the innermost one that is inlined at it. */
@@ -127,14 +121,13 @@ static void append_loop(const struct page *page, size_t end, char **text)
 	for (size_t i = page->first + page->loops[end - page->first].start; i <= end; i++)
 		weight += page->parts[i] ? page->parts[i]->self[CG_MAIN].weight : 0;
 	ut_append(text, "  # loop");
-	if (weight)
+	if (weight && !page->listing->is_live)
 		ut_append(text, " with %.1f%% of self",
 			  ut_percent(weight, page->listing->self[CG_MAIN].weight));
 }
 
 static void put_instruction(void *context, size_t i, bool follows_fold)
 {
-	static const char hottest[] = "  <== hottest";
 	struct page *page = context;
 	struct listing *listing = page->listing;
 	const struct listing_part *part = page->parts[i];
@@ -146,18 +139,16 @@ static void put_instruction(void *context, size_t i, bool follows_fold)
 	const struct sym_disassembly *words = &page->words[i - page->first];
 	const struct loop_mark *loop = &page->loops[i - page->first];
 	put_sources(page, i);
-	listing_figures(listing, part);
-	put_margin(page, loop->margin);
-	UT_AUTO char *raw = ut_format(" %*" PRIx64 ": %s", page->address_width,
-				      page->code.instructions.at[i].address + page->code.shift, words->text);
-	append_target(page, words, &raw);
+	UT_AUTO char *text = ut_format(" %*" PRIx64 ": %s", page->address_width,
+				       page->code.instructions.at[i].address + page->code.shift, words->text);
+	append_target(page, words, &text);
 	if (loop->closes)
-		append_loop(page, i, &raw);
-	UT_AUTO char *text = ut_printable(raw);
-	bool is_hottest = part && part == page->hottest;
-	table_text(&listing->table, text, part && listing_is_hot(listing, part) ? STRONG : PLAIN,
-		   is_hottest ? strlen(hottest) : 0);
-	listing_say(listing, STRONG, "%s", is_hottest ? hottest : "");
+		append_loop(page, i, &text);
+	struct listing_row row = listing_row_of(listing, part);
+	row.margin = loop->margin;
+	row.is_instruction = true;
+	row.is_hottest = part && part == page->hottest;
+	listing_say(listing, row, "%s", text);
 	if (part)
 		listing_callees(listing, part->node, LOOP_LANES + (size_t)page->address_width + INDENT,
 				words->has_target && !words->symbol ? &words->target : NULL);
@@ -169,8 +160,8 @@ static void put_bare(struct listing *listing, const struct listing_part *part)
 	if (!listing_is_hot(listing, part))
 		return;
 	UT_AUTO char *name = cg_name_text(part->node->name, listing->report->query);
-	listing_figures(listing, part);
-	listing_say(listing, PLAIN, "%*s %" PRIx64 "  %s", LOOP_LANES, "", part->node->name->address, name);
+	listing_say(listing, listing_row_of(listing, part), "%*s %" PRIx64 "  %s", LOOP_LANES, "",
+		    part->node->name->address, name);
 	listing_callees(listing, part->node, LOOP_LANES + INDENT, NULL);
 }
 
@@ -201,16 +192,18 @@ static const struct listing_part *put_page(struct page *page, const struct listi
 	return part;
 }
 
-static void put_function(struct listing *listing)
+void list_instructions(struct listing *listing)
 {
-	listing_parts parts = listing_parts_of(listing, listing->function);
+	listing_parts parts = listing_instructions(listing);
 	struct page page = {listing};
 	ut_each (part, &parts)
-		if (part->self[CG_MAIN].weight > (page.hottest ? page.hottest->self[CG_MAIN].weight : 0))
+		if (!listing->is_live &&
+		    part->self[CG_MAIN].weight > (page.hottest ? page.hottest->self[CG_MAIN].weight : 0))
 			page.hottest = part;
 	if (page.hottest) {
-		listing_figures(listing, page.hottest);
-		listing_say(listing, PLAIN, " the hottest instruction is at %" PRIx64,
+		struct listing_row row = listing_row_of(listing, page.hottest);
+		row.style = PLAIN;
+		listing_say(listing, row, " the hottest instruction is at %" PRIx64,
 			    page.hottest->node->name->address);
 	}
 	const char *failure = parts.count ? NULL : "the profile has only its name";
@@ -223,9 +216,4 @@ static void put_function(struct listing *listing)
 	free(page.words);
 	free(page.loops);
 	free(parts.at);
-}
-
-bool write_asm(struct report *report, struct ut_error *error)
-{
-	return listing_write(report, CG_BY_INSTRUCTION, put_function, error);
 }

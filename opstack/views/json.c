@@ -3,71 +3,14 @@
 
 #include "libcli/amount.h"
 #include "opstack/compare/notes.h"
+#include "opstack/json_text.h"
 #include "opstack/waits/thread_states.h"
-
-static void put_string(struct ut_output *out, const char *text)
-{
-	if (!text) {
-		ut_puts(out, "null");
-		return;
-	}
-	ut_putc(out, '"');
-	while (*text) {
-		size_t plain = 0;
-		while (text[plain] >= ' ' && text[plain] < 0x7f && text[plain] != '"' && text[plain] != '\\')
-			plain++;
-		uint8_t byte = (uint8_t)*text;
-		if (!plain && byte >= 0x80)
-			plain = ut_printable_length(text);
-		if (plain)
-			ut_write(out, text, plain);
-		else if (byte == '"' || byte == '\\')
-			ut_printf(out, "\\%c", byte);
-		else /* JSON has no way to write a byte that is not a character */
-			ut_printf(out, byte < 0x80 ? "\\u%04x" : "\\\\x%02x", byte);
-		text += plain ? plain : 1;
-	}
-	ut_putc(out, '"');
-}
-
-static void put_key(struct ut_output *out, const char *key)
-{
-	ut_puts(out, ", \"");
-	ut_puts(out, key);
-	ut_puts(out, "\": ");
-}
-
-static void put_text(struct ut_output *out, const char *key, const char *text)
-{
-	put_key(out, key);
-	put_string(out, text);
-}
-
-static void put_number(struct ut_output *out, const char *key, uint64_t number)
-{
-	put_key(out, key);
-	ut_put_number(out, number, 0);
-}
 
 static void put_weight(const struct report *report, const char *key, const struct cg_count *counts,
 		       unsigned side)
 {
-	put_key(report->out, key);
+	json_key(report->out, key);
 	ut_put_decimal(report->out, counts[side].weight, report->figures->measures.at[side].decimals);
-}
-
-static void put_optional(struct ut_output *out, const char *key, uint32_t number)
-{
-	if (number == CG_NONE)
-		put_text(out, key, NULL);
-	else
-		put_number(out, key, number);
-}
-
-static void put_flag(struct ut_output *out, const char *key, bool is_set)
-{
-	put_key(out, key);
-	ut_puts(out, is_set ? "true" : "false");
 }
 
 /* Opens the next object of an array, with its first key. */
@@ -84,38 +27,38 @@ static void put_name(const struct report *report, const struct cg_node *node)
 	struct ut_output *out = report->out;
 	const struct cg_image *image = name->image;
 	UT_AUTO char *text = cg_name_text(name, report->query);
-	put_text(out, "name", text);
-	put_text(out, "symbol", cg_name_symbol(name));
-	put_text(out, "image", image->name);
-	put_text(out, "path", image->path);
-	put_text(out, "layer", image->has_layer ? sym_layer_names[image->layer] : NULL);
-	put_optional(out, "domain", image->domain);
+	json_text(out, "name", text);
+	json_text(out, "symbol", cg_name_symbol(name));
+	json_text(out, "image", image->name);
+	json_text(out, "path", image->path);
+	json_text(out, "layer", image->has_layer ? sym_layer_names[image->layer] : NULL);
+	json_optional(out, "domain", image->domain);
 	if (name->form == CG_INLINED)
-		put_flag(out, "inlined", true);
+		json_flag(out, "inlined", true);
 	if (name->file) {
-		put_text(out, "file", name->file);
-		put_number(out, "line", name->line);
+		json_text(out, "file", name->file);
+		json_number(out, "line", name->line);
 	}
 	if (cg_groupings[report->query->group_by].is_within_function) {
 		UT_AUTO char *function = cg_name_text(name->function ? name->function : name, report->query);
-		put_text(out, "function", function);
+		json_text(out, "function", function);
 	}
 	if (name->form == CG_INSTRUCTION || (report->options->shows_addresses && cg_name_has_address(name)))
 		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", name->address);
 	else if (report->query->group_by == CG_BY_INSTRUCTION)
-		put_text(out, "address", NULL);
+		json_text(out, "address", NULL);
 	if (cg_separates(report->query, CG_APART_CPU))
-		put_optional(out, "cpu", node->owner->cpu);
+		json_optional(out, "cpu", node->owner->cpu);
 	bool is_task =
 		cg_separates(report->query, CG_APART_THREAD) || cg_separates(report->query, CG_APART_PROCESS);
 	if (cg_separates(report->query, CG_APART_THREAD) || report->query->group_by == CG_BY_PROCESS)
-		put_optional(out, "tid", node->owner->tid);
+		json_optional(out, "tid", node->owner->tid);
 	if (is_task) {
-		put_optional(out, "tgid", node->owner->tgid);
-		put_text(out, "comm", node->owner->comm);
+		json_optional(out, "tgid", node->owner->tgid);
+		json_text(out, "comm", node->owner->comm);
 	}
 	if (cg_separates(report->query, CG_APART_APP))
-		put_text(out, "app", node->owner->app);
+		json_text(out, "app", node->owner->app);
 }
 
 static bool has_several_events(const struct report *report)
@@ -136,7 +79,7 @@ static void put_node_figures(const struct report *report, const struct cg_node *
 			     bool is_base)
 {
 	ut_put_number(report->out, node->self[measure].samples, 0);
-	put_number(report->out, is_base ? "base_total" : "total", node->total[measure].samples);
+	json_number(report->out, is_base ? "base_total" : "total", node->total[measure].samples);
 	put_weight(report, is_base ? "base_self_weight" : "self_weight", node->self, measure);
 	put_weight(report, is_base ? "base_total_weight" : "total_weight", node->total, measure);
 }
@@ -153,15 +96,16 @@ static void put_nodes(const struct report *report)
 		ut_put_number(out, id, 0);
 		put_name(report, node);
 		for (unsigned side = 0; side <= report->figures->is_comparison; side++) {
-			put_key(out, side == CG_BASE ? "base_self" : "self");
+			json_key(out, side == CG_BASE ? "base_self" : "self");
 			put_node_figures(report, node, side, side == CG_BASE);
 		}
 		if (report->figures->is_comparison)
-			put_flag(out, "significant",
-				 cg_is_significant(report->figures, node->self, node->self_spread) ||
-					 cg_is_significant(report->figures, node->total, node->total_spread));
+			json_flag(
+				out, "significant",
+				cg_is_significant(report->figures, node->self, node->self_spread) ||
+					cg_is_significant(report->figures, node->total, node->total_spread));
 		if (node->is_estimated)
-			put_flag(out, "estimated", true);
+			json_flag(out, "estimated", true);
 		for (unsigned i = 0; has_several_events(report) && i < report->figures->measures.count; i++) {
 			open_measure(out, i, "self");
 			put_node_figures(report, node, i, false);
@@ -172,7 +116,7 @@ static void put_nodes(const struct report *report)
 
 static void put_measure_counts(const struct report *report, const struct cg_count *counts, unsigned measure)
 {
-	put_number(report->out, "samples", counts[measure].samples);
+	json_number(report->out, "samples", counts[measure].samples);
 	put_weight(report, "weight", counts, measure);
 }
 
@@ -180,11 +124,11 @@ static void put_counts(const struct report *report, const struct cg_count *count
 {
 	put_measure_counts(report, counts, CG_MAIN);
 	if (report->figures->is_comparison) {
-		put_number(report->out, "base_samples", counts[CG_BASE].samples);
+		json_number(report->out, "base_samples", counts[CG_BASE].samples);
 		put_weight(report, "base_weight", counts, CG_BASE);
 	}
 	if (report->figures->is_estimated)
-		put_flag(report->out, "estimated", true);
+		json_flag(report->out, "estimated", true);
 }
 
 static void put_measures(const struct report *report)
@@ -192,10 +136,10 @@ static void put_measures(const struct report *report)
 	for (unsigned i = 0; i < report->figures->measures.count; i++) {
 		const struct cg_measure *measure = &report->figures->measures.at[i];
 		open_measure(report->out, i, "event");
-		put_string(report->out, measure->event);
-		put_text(report->out, "unit", cli_unit_name(measure->scale.unit));
+		json_string(report->out, measure->event);
+		json_text(report->out, "unit", cli_unit_name(measure->scale.unit));
 		put_measure_counts(report, report->figures->all, i);
-		put_number(report->out, "lost", measure->lost);
+		json_number(report->out, "lost", measure->lost);
 	}
 	ut_puts(report->out, "}]");
 }
@@ -208,7 +152,7 @@ static void put_arcs(const struct report *report)
 			continue;
 		open_element(report->out, &count, "caller");
 		ut_put_number(report->out, arc->caller, 0);
-		put_number(report->out, "callee", arc->callee);
+		json_number(report->out, "callee", arc->callee);
 		put_counts(report, arc->count);
 		for (unsigned i = 0; has_several_events(report) && i < report->figures->measures.count; i++) {
 			open_measure(report->out, i, "samples");
@@ -224,10 +168,10 @@ static void put_problems(const struct report *report)
 	size_t count = 0;
 	ut_each (problem, &report->summary->problems) {
 		open_element(report->out, &count, "kind");
-		put_string(report->out, cg_problem_kinds[problem->kind].name);
-		put_text(report->out, "path", problem->path);
-		put_number(report->out, "count", problem->count);
-		put_text(report->out, "message", cli_problem_message(problem));
+		json_string(report->out, cg_problem_kinds[problem->kind].name);
+		json_text(report->out, "path", problem->path);
+		json_number(report->out, "count", problem->count);
+		json_text(report->out, "message", cli_problem_message(problem));
 		ut_putc(report->out, '}');
 	}
 }
@@ -252,11 +196,11 @@ static void put_threads(const struct report *report)
 		const struct cg_count *times = report->thread_times[*thread].in;
 		open_element(report->out, &count, "tid");
 		ut_put_number(report->out, owner->tid, 0);
-		put_optional(report->out, "tgid", owner->tgid);
-		put_text(report->out, "comm", owner->comm);
-		put_number(report->out, "running", times[CG_RUNNING].weight);
-		put_number(report->out, "blocked", times[CG_BLOCKED].weight);
-		put_number(report->out, "preempted", times[CG_PREEMPTED].weight);
+		json_optional(report->out, "tgid", owner->tgid);
+		json_text(report->out, "comm", owner->comm);
+		json_number(report->out, "running", times[CG_RUNNING].weight);
+		json_number(report->out, "blocked", times[CG_BLOCKED].weight);
+		json_number(report->out, "preempted", times[CG_PREEMPTED].weight);
 		ut_putc(report->out, '}');
 	}
 	free(threads.at);
@@ -268,15 +212,15 @@ static void put_comparison(const struct report *report)
 	const struct cg_measure *base = &figures->measures.at[CG_BASE];
 	struct cg_count unmatched[CG_MOST_MEASURES] = {0};
 	comparison_find_unmatched(figures, unmatched);
-	put_text(report->out, "base_event", base->event);
-	put_text(report->out, "base_unit", cli_unit_name(base->scale.unit));
-	put_flag(report->out, "normalized", figures->compares_shares);
-	put_flag(report->out, "significant", cg_is_significant(figures, figures->all, figures->spread));
+	json_text(report->out, "base_event", base->event);
+	json_text(report->out, "base_unit", cli_unit_name(base->scale.unit));
+	json_flag(report->out, "normalized", figures->compares_shares);
+	json_flag(report->out, "significant", cg_is_significant(figures, figures->all, figures->spread));
 	put_weight(report, "unmatched_weight", unmatched, CG_MAIN);
 	put_weight(report, "base_unmatched_weight", unmatched, CG_BASE);
 	if (figures->has_runs) {
-		put_number(report->out, "runs", report_measure(report)->inputs.count);
-		put_number(report->out, "base_runs", base->inputs.count);
+		json_number(report->out, "runs", report_measure(report)->inputs.count);
+		json_number(report->out, "base_runs", base->inputs.count);
 	}
 }
 
@@ -285,19 +229,19 @@ bool write_json(struct report *report, struct ut_error *error)
 	(void)error;
 	struct ut_output *out = report->out;
 	ut_puts(out, "{\"version\": 1");
-	put_text(out, "event", report_measure(report)->event);
-	put_text(out, "unit", cli_unit_name(report_measure(report)->scale.unit));
+	json_text(out, "event", report_measure(report)->event);
+	json_text(out, "unit", cli_unit_name(report_measure(report)->scale.unit));
 	put_counts(report, report->figures->all);
-	put_number(out, "lost", report_measure(report)->lost);
+	json_number(out, "lost", report_measure(report)->lost);
 	if (report_measure(report)->duration)
-		put_number(out, "duration", report_measure(report)->duration);
+		json_number(out, "duration", report_measure(report)->duration);
 	else
-		put_text(out, "duration", NULL);
-	put_flag(out, "stacks",
-		 report_measure(report)->has_stacks && ut_last(&report->figures->measures).has_stacks);
-	put_flag(out, "call_chains", report->summary->has_call_chains);
+		json_text(out, "duration", NULL);
+	json_flag(out, "stacks",
+		  report_measure(report)->has_stacks && ut_last(&report->figures->measures).has_stacks);
+	json_flag(out, "call_chains", report->summary->has_call_chains);
 	if (report->figures->is_difference)
-		put_flag(out, "difference", true);
+		json_flag(out, "difference", true);
 	if (report->figures->is_comparison)
 		put_comparison(report);
 	if (has_several_events(report))

@@ -251,8 +251,8 @@ bool write_pprof(struct report *report, struct ut_error *error)
 		const struct cg_arc *arc = &writer.located->arcs.at[i];
 		put_values(&writer, PPROF_OWN_ARC, (uint32_t[]){arc->caller, arc->callee}, 2, arc->count, 1);
 	}
-	ut_write_gzip(report->out, writer.profile.buffer.at, writer.profile.buffer.count,
-		      report->request->load.jobs);
+	ut_gzip_members(writer.profile.buffer.at, writer.profile.buffer.count, report->request->load.jobs,
+			ut_write, report->out);
 	free(writer.profile.buffer.at);
 	free(writer.message.buffer.at);
 	free(writer.inner.buffer.at);

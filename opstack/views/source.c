@@ -1,4 +1,4 @@
-/* The source view: each function's text with its figures, its calls, and what is inlined into it. */
+/* A function's source text with its figures, its calls, and what is inlined into it. */
 #include "libutil/text.h"
 #include "opstack/listing/listing.h"
 
@@ -15,10 +15,10 @@ struct stretch {
 static bool only_passes_on(const struct listing *listing, const struct cg_node *outer,
 			   const struct cg_node *node)
 {
-	const struct cg_figures *figures = listing->details.figures;
+	const struct cg_figures *figures = listing->details->figures;
 	const struct cg_node *inner =
 		node->callees.count == 1 ? &figures->nodes.at[node->callees.at[0]->callee] : NULL;
-	return listing->report->threshold > 0 && inner && inner->name->outer &&
+	return listing->threshold > 0 && inner && inner->name->outer && inner->name->form != CG_INSTRUCTION &&
 	       !cg_has_samples(figures, node->self) && outer->callees.count == 1 && outer->name->file &&
 	       sym_is_systems_source(outer->name->file) && node->name->file &&
 	       sym_is_systems_source(node->name->file);
@@ -28,7 +28,7 @@ static bool only_passes_on(const struct listing *listing, const struct cg_node *
 static void put_below(struct listing *listing, const struct cg_node *node, size_t indent)
 {
 	listing_callees(listing, node, indent, NULL);
-	listing_parts parts = listing_parts_of(listing, node);
+	listing_parts parts = listing_lines_of(listing, node);
 	ut_each (part, &parts) {
 		const struct cg_name *name = part->node->name;
 		if (!listing_is_hot(listing, part))
@@ -37,12 +37,13 @@ static void put_below(struct listing *listing, const struct cg_node *node, size_
 			put_below(listing, part->node, indent);
 			continue;
 		}
-		listing_figures(listing, part);
-		table_indent(&listing->table, indent);
+		struct listing_row row = listing_row_of(listing, part);
+		row.indent = indent;
+		row.style = FAINT;
 		UT_AUTO char *quote = listing_quote(
 			listing, &(struct sym_source){name->function->text, .file = name->file, name->line},
 			name->symbol_address);
-		listing_say(listing, FAINT, "| %s", quote);
+		listing_say(listing, row, "| %s", quote);
 		put_below(listing, part->node, indent + INDENT);
 	}
 	free(parts.at);
@@ -52,9 +53,8 @@ static void put_line(struct listing *listing, uint32_t number, const struct list
 		     const char *line)
 {
 	UT_AUTO char *text = ut_expand_tabs(line);
-	listing_figures(listing, part);
-	listing_say(listing, part && listing_is_hot(listing, part) ? STRONG : PLAIN, "%*u%s%s", NUMBER_WIDTH,
-		    number, *text ? "  " : "", text);
+	listing_say(listing, listing_row_of(listing, part), "%*u%s%s", NUMBER_WIDTH, number,
+		    *text ? "  " : "", text);
 	if (part)
 		put_below(listing, part->node, MARGIN + UT_MIN(strspn(text, " "), DEEPEST_INDENT) + INDENT);
 }
@@ -85,6 +85,7 @@ static void put_with_text(struct listing *listing, const struct stretch *stretch
 	listing_put_rows(listing, &(struct listing_rows){"line", parts, count, CONTEXT,
 							 stretch->first - first, put_row, &excerpt});
 }
+
 static void put_without_text(struct listing *listing, const struct stretch *stretch)
 {
 	size_t folded = 0;
@@ -93,7 +94,7 @@ static void put_without_text(struct listing *listing, const struct stretch *stre
 		if (listing_is_hot(listing, part)) {
 			put_line(listing, (uint32_t)part->key, part, "");
 		} else {
-			cg_add_all(listing->details.figures, self, part->self);
+			cg_add_all(listing->details->figures, self, part->self);
 			folded++;
 		}
 	}
@@ -134,8 +135,8 @@ static void put_stretch(struct listing *listing, struct stretch *stretch)
 	const struct sym_text *text =
 		listing_text(listing, stretch->file, stretch->parts.at->node->name->symbol_address);
 	bool has_text = text && text->lines.count >= stretch->last;
-	listing_figures(listing, NULL);
-	listing_say(listing, FAINT, " %s", has_text ? text->path : stretch->file);
+	listing_say(listing, (struct listing_row){.style = FAINT}, " %s",
+		    has_text ? text->path : stretch->file);
 	if (text && text->remark)
 		listing_remark(listing, "%s%s",
 			       text->lines.count ? "Take care: " : "No text: ", text->remark);
@@ -150,9 +151,9 @@ static void put_stretch(struct listing *listing, struct stretch *stretch)
 	}
 }
 
-static void put_function(struct listing *listing)
+void list_source(struct listing *listing)
 {
-	listing_parts parts = listing_parts_of(listing, listing->function);
+	listing_parts parts = listing_lines_of(listing, listing->function);
 	UT_VECTOR(struct stretch) stretches = {0};
 	ut_each (part, &parts) {
 		const char *file = part->node->name->file;
@@ -169,8 +170,7 @@ static void put_function(struct listing *listing)
 		free(stretch->parts.at);
 	}
 	for (size_t i = 0; i < parts.count && !parts.at[i].key; i++) {
-		listing_figures(listing, &parts.at[i]);
-		listing_say(listing, PLAIN,
+		listing_say(listing, listing_row_of(listing, &parts.at[i]),
 			    ut_compare_text(parts.at[i].node->name->text, CG_CHANGED_LINES)
 				    ? " (no line)"
 				    : " (the base's lines that have changed, or whose text is gone)");
@@ -184,9 +184,4 @@ static void put_function(struct listing *listing)
 	}
 	free(stretches.at);
 	free(parts.at);
-}
-
-bool write_source(struct report *report, struct ut_error *error)
-{
-	return listing_write(report, CG_BY_LINE, put_function, error);
 }
