@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "libcli/amount.h"
-#include "opstack/picture/colour.h"
 #include "opstack/compare/words.h"
 #include "opstack/header.h"
+#include "opstack/picture/colour.h"
 
 static const char script[] =
 #include "opstack/picture/flame.js.inc"
