@@ -45,6 +45,14 @@ static inline void ut_putc(struct ut_output *out, char character)
 	ut_write(out, &character, 1);
 }
 
+/* Seven bits a byte, the lowest first. */
+static inline void ut_put_varint(struct ut_output *out, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		ut_putc(out, (char)(number | 0x80));
+	ut_putc(out, (char)number);
+}
+
 void ut_printf(struct ut_output *out, const char *format, ...) UT_PRINTF(2, 3);
 void ut_put_repeated(struct ut_output *out, char character, size_t count);
 /* Both are right-aligned in WIDTH columns, and much faster than printf. */

@@ -147,6 +147,8 @@ static void visit_log(const struct cg_pass *pass, const struct task *task, unsig
 			__builtin_prefetch(cg_stack_at(&shard->stacks, sample[AHEAD].stack));
 			__builtin_prefetch((char *)cg_stack_at(&shard->stacks, sample[AHEAD].stack) + 64);
 		}
+		if (sample->time == CG_UNTIMED && pass->prepared->query.needs_times)
+			continue;
 		struct cg_visit visit = {worker, pass->measure, .count = {1, sample->weight},
 					 .time = sample->time, .thread = threads[sample->context]};
 		visit_stack(pass, task, &shard->stacks.blocks.at[sample->stack >> CG_PLACE_BITS],

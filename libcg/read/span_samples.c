@@ -118,18 +118,27 @@ static struct added_stacks add_samples(struct builder *builder, struct cg_span_s
 				     is_of_wall ? add_sample(builder, sum, sum->wall_context) : CG_NONE};
 }
 
+static void log_sample(struct cg_profile *profile, const struct cg_span_sum *sum, struct added_stacks stacks,
+		       uint64_t time, uint64_t length)
+{
+	struct cg_shard *shard = &profile->shards[sum->kind.stack.shard];
+	if (stacks.off_cpu != CG_NONE)
+		ut_push(&shard->log, {time, length, sum->off_cpu_context, stacks.off_cpu});
+	if (stacks.wall != CG_NONE)
+		ut_push(&shard->log, {time, length, sum->wall_context, stacks.wall});
+}
+
 static void log_samples(struct cg_profile *profile, const struct added_stacks *stacks)
 {
+	__auto_type sums = &profile->spans.sums;
+	UT_AUTO bool *has_times = ut_alloc(sums->count, sizeof(*has_times));
 	ut_each (span, &profile->spans.log) {
-		const struct cg_span_sum *sum = &profile->spans.sums.at[span->sum];
-		struct cg_shard *shard = &profile->shards[sum->kind.stack.shard];
-		if (stacks[span->sum].off_cpu != CG_NONE)
-			ut_push(&shard->log,
-				{span->time, span->length, sum->off_cpu_context, stacks[span->sum].off_cpu});
-		if (stacks[span->sum].wall != CG_NONE)
-			ut_push(&shard->log,
-				{span->time, span->length, sum->wall_context, stacks[span->sum].wall});
+		log_sample(profile, &sums->at[span->sum], stacks[span->sum], span->time, span->length);
+		has_times[span->sum] = true;
 	}
+	for (size_t i = 0; profile->spans.log.count && i < sums->count; i++)
+		if (!has_times[i])
+			log_sample(profile, &sums->at[i], stacks[i], CG_UNTIMED, sums->at[i].count.weight);
 }
 
 void cg_add_span_samples(struct cg_profile *profile)

@@ -16,25 +16,18 @@ struct writer {
 	bool has_weights;
 };
 
-static inline void put_varint(struct ut_output *out, uint64_t number)
-{
-	for (; number >= 0x80; number >>= 7)
-		ut_putc(out, (char)(number | 0x80));
-	ut_putc(out, (char)number);
-}
-
 static void put_number(struct ut_output *out, unsigned field, uint64_t number)
 {
 	if (number) {
-		put_varint(out, field << 3 | PPROF_VARINT);
-		put_varint(out, number);
+		ut_put_varint(out, field << 3 | PPROF_VARINT);
+		ut_put_varint(out, number);
 	}
 }
 
 static void put_bytes(struct ut_output *out, unsigned field, const void *data, size_t size)
 {
-	put_varint(out, field << 3 | PPROF_BYTES);
-	put_varint(out, size);
+	ut_put_varint(out, field << 3 | PPROF_BYTES);
+	ut_put_varint(out, size);
 	ut_write(out, data, size);
 }
 
@@ -211,12 +204,12 @@ static void put_values(struct writer *writer, unsigned field, const uint32_t *pa
 		       const struct cg_count *counts, int64_t sign)
 {
 	for (size_t i = depth; i--;)
-		put_varint(&writer->inner, path[i] + 1);
+		ut_put_varint(&writer->inner, path[i] + 1);
 	put_part(&writer->message, PPROF_SAMPLE_LOCATION, &writer->inner);
 	for (size_t i = 0; i < event_count(writer->located); i++) {
-		put_varint(&writer->inner, counts[i].samples * (uint64_t)sign);
+		ut_put_varint(&writer->inner, counts[i].samples * (uint64_t)sign);
 		if (writer->has_weights)
-			put_varint(&writer->inner, counts[i].weight * (uint64_t)sign);
+			ut_put_varint(&writer->inner, counts[i].weight * (uint64_t)sign);
 	}
 	put_part(&writer->message, PPROF_SAMPLE_VALUE, &writer->inner);
 	put_part(&writer->profile, field, &writer->message);

@@ -1,0 +1,118 @@
+/* The source and the instructions of a dataset's hottest functions. The page fills in their figures. */
+#include <float.h>
+
+#include "libutil/text.h"
+#include "opstack/listing/listing.h"
+#include "opstack/page/dataset.h"
+#include "opstack/waits/sites.h"
+
+enum { BY_EACH_RANKING = 30 };
+
+/* Only code that was found has more to show than its name. */
+static bool *find_listable_images(const struct report *report)
+{
+	bool *is_listable = ut_alloc(report->figures->image_count, sizeof(*is_listable));
+	ut_each (image, &report->summary->images) {
+		struct sym_status status = sym_image_status(image->key);
+		if (image->shown)
+			is_listable[image->shown->number] |= status.has_code || status.has_dwarf;
+	}
+	return is_listable;
+}
+
+static void take_first(const struct report *report, const bool *is_listable, struct entries entries,
+		       bool *wanted)
+{
+	size_t taken = 0;
+	ut_each (entry, &entries.shown)
+		if (is_listable[report_node(report, entry->node)->name->image->number] &&
+		    taken++ < BY_EACH_RANKING)
+			wanted[entry->node] = true;
+	free(entries.shown.at);
+}
+
+static struct entries choose_sites(const struct report *report)
+{
+	struct entries entries = {0};
+	wait_sites sites = report_has_wait_sites(report) ? wait_sites_find(report) : (wait_sites){0};
+	ut_each (site, &sites)
+		ut_push(&entries.shown, {.node = site->node});
+	free(sites.at);
+	return entries;
+}
+
+/* NULL if there are none. */
+static bool *choose_functions(struct report *report)
+{
+	size_t count = report->figures->nodes.count;
+	UT_AUTO bool *is_listable = find_listable_images(report);
+	bool *wanted = ut_alloc(count, sizeof(*wanted));
+	take_first(report, is_listable, entries_choose(report, BY_SELF, 0), wanted);
+	take_first(report, is_listable, entries_choose(report, BY_TOTAL, 0), wanted);
+	take_first(report, is_listable, choose_sites(report), wanted);
+	if (memchr(wanted, true, count))
+		return wanted;
+	free(wanted);
+	return NULL;
+}
+
+static void put_row(struct listing *listing, const struct listing_row *row, const char *text)
+{
+	struct dataset *dataset = listing->context;
+	struct ut_output *out = &dataset->facts;
+	UT_AUTO char *raw = ut_format("%s%*s%s", row->margin ? row->margin : "", (int)row->indent, "", text);
+	UT_AUTO char *printable = ut_printable(raw);
+	json_next(out);
+	ut_puts(out, "{\"text\": ");
+	json_string(out, printable);
+	if (row->is_remark || row->style == FAINT)
+		json_text(out, "style", row->is_remark ? "remark" : "faint");
+	if (row->node)
+		json_number(out, "frame", (uint64_t)(row->node - listing->details->figures->nodes.at));
+	if (row->callee)
+		json_number(out, "callee", row->callee->parent);
+	if (row->node && dataset_lacks_stacks(dataset)) {
+		dataset_put_figure(dataset, "self", row->self);
+		dataset_put_figure(dataset, "total", row->total);
+	}
+	ut_putc(out, '}');
+}
+
+static void put_listing(struct listing *listing, uint32_t node, const char *key,
+			void (*list)(struct listing *listing))
+{
+	struct ut_output *out = &((struct dataset *)listing->context)->facts;
+	json_key(out, key);
+	ut_putc(out, '[');
+	for (uint32_t i = listing->details->starts[node]; i < listing->details->starts[node + 1]; i++)
+		if (listing_enter(listing, listing->details->nodes[i]) && listing->function->name->recorded)
+			list(listing);
+	ut_putc(out, ']');
+}
+
+void dataset_add_listings(struct dataset *dataset)
+{
+	struct report *report = dataset->report;
+	struct ut_output *out = &dataset->facts;
+	UT_AUTO bool *wanted = report->query->wants_code && !report->query->expands_inlines
+				       ? choose_functions(report)
+				       : NULL;
+	if (wanted)
+		dataset->details = details_create(
+			report->graph, &(struct cg_detail_options){CG_BY_LINE, wanted, true, true});
+	/* Any sampled row may be the hottest of some selection. */
+	struct listing listing = {report, &dataset->details, DBL_MIN, put_row, dataset,
+				  true,	  dataset->quoted};
+	json_key(out, "listings");
+	ut_putc(out, '[');
+	for (uint32_t node = 0; wanted && node < report->figures->nodes.count; node++) {
+		if (!wanted[node])
+			continue;
+		json_next(out);
+		ut_printf(out, "{\"fn\": %u", node);
+		put_listing(&listing, node, "source", list_source);
+		put_listing(&listing, node, "asm", list_instructions);
+		ut_putc(out, '}');
+	}
+	ut_putc(out, ']');
+}

@@ -1,0 +1,223 @@
+/* What a dataset is of, and what its functions are called. */
+#include <math.h>
+
+#include "libcli/amount.h"
+#include "opstack/header.h"
+#include "opstack/page/dataset.h"
+#include "opstack/waits/screen.h"
+#include "opstack/waits/sites.h"
+
+static void put_header(struct dataset *dataset)
+{
+	struct ut_output *out = &dataset->facts;
+	size_t first_problem;
+	cli_lines lines = header_lines(dataset->report, &first_problem);
+	json_key(out, "header");
+	ut_putc(out, '[');
+	ut_each (line, &lines) {
+		json_next(out);
+		json_string(out, *line);
+	}
+	ut_putc(out, ']');
+	json_number(out, "firstProblem", first_problem);
+	cli_lines_free(&lines);
+}
+
+static void put_scale(struct dataset *dataset)
+{
+	struct ut_output *out = &dataset->facts;
+	const struct cg_measure *measure = report_measure(dataset->report);
+	dataset_put_figure(dataset, "all", dataset->report->figures->all);
+	json_text(out, "unit", cli_unit_name(measure->scale.unit));
+	json_number(out, "decimals", measure->decimals);
+	json_flag(out, "showsSamples", cli_shows_samples(measure));
+	json_flag(out, "countsSamples", dataset_counts_samples(dataset));
+	json_flag(out, "isCpuTime", measure->scale.is_cpu_time);
+	json_flag(out, "hasWaits", measure->scale.has_waits);
+	json_flag(out, "isFiltered", measure->selected.weight != dataset->report->figures->all->weight);
+	json_flag(out, "isEstimated", dataset->report->figures->is_estimated);
+	json_flag(out, "hasEstimatedChains", dataset->report->figures->has_estimated_chains);
+}
+
+/* Two sides whose mean is AMOUNT, and which differ from it by the part GAP. */
+static void make_sides(const struct cg_figures *figures, double amount, double gap, struct cg_count *counts)
+{
+	for (unsigned side = 0; side < CG_COMPARED; side++) {
+		struct cg_count all = figures->all[side];
+		double weight =
+			amount * (side == CG_MAIN ? 1 + gap : 1 - gap) / figures->measures.at[side].factor;
+		weight = fmin(weight, 0x1p63);
+		counts[side] = (struct cg_count){
+			(uint64_t)llround(weight / 2 / (double)UT_MAX(all.weight, 1) * (double)all.samples) *
+				2,
+			(uint64_t)weight};
+	}
+}
+
+/* The page does no statistics. For a figure of each weight, it looks up the least gap that is significant. */
+static void put_noise(struct ut_output *out, const struct cg_figures *figures)
+{
+	enum { STEPS = 80, HALVINGS = 16 };
+	double whole =
+		(cg_amount(figures, figures->all, CG_MAIN) + cg_amount(figures, figures->all, CG_BASE)) / 2;
+	json_key(out, "noise");
+	ut_putc(out, '[');
+	for (int step = 0; step < STEPS; step++) {
+		double amount = whole * exp2(-step / 4.0), low = 0, high = 1;
+		struct cg_count counts[CG_COMPARED];
+		for (int i = 0; i < HALVINGS; i++) {
+			make_sides(figures, amount, (low + high) / 2, counts);
+			*(cg_is_significant(figures, counts, figures->spread) ? &high : &low) =
+				(low + high) / 2;
+		}
+		make_sides(figures, amount, 0, counts);
+		json_next(out);
+		ut_printf(out, "[%.0f,%.5f]", (double)counts[CG_MAIN].weight + (double)counts[CG_BASE].weight,
+			  high < 1 ? high : 2);
+	}
+	ut_putc(out, ']');
+}
+
+static void put_comparison(struct dataset *dataset)
+{
+	struct ut_output *out = &dataset->facts;
+	const struct cg_figures *figures = dataset->report->figures;
+	json_key(out, "comparison");
+	ut_printf(out, "{\"factors\": [%.17g,%.17g]", figures->measures.at[CG_MAIN].factor,
+		  figures->measures.at[CG_BASE].factor);
+	json_flag(out, "isOfShares", figures->compares_shares);
+	json_flag(out, "isDifference", figures->is_difference);
+	json_flag(out, "hasRuns", figures->has_runs);
+	put_noise(out, figures);
+	ut_putc(out, '}');
+}
+
+static void put_if_other(struct ut_output *out, const char *key, const char *text, const char *usual)
+{
+	if (ut_compare_text(text, usual))
+		json_text(out, key, text);
+}
+
+/* Filters take a function's name in full or in short, whatever the node's label adds to it. */
+static void put_names(struct dataset *dataset, uint32_t id)
+{
+	struct report *report = dataset->report;
+	const struct cg_name *name = report_node(report, id)->name,
+			     *function = name->function ? name->function : name;
+	UT_AUTO char *brief = report_brief_label(report, id, SIZE_MAX);
+	UT_AUTO char *full_text = cg_name_is_code(function) ? cg_name_text(function, report->query) : NULL;
+	UT_AUTO char *brief_text = cg_name_symbol(function) ? sym_brief_name(full_text) : NULL;
+	ut_puts(&dataset->facts, "{\"name\": ");
+	json_string(&dataset->facts, report_label(report, id));
+	put_if_other(&dataset->facts, "brief", brief, report_label(report, id));
+	put_if_other(&dataset->facts, "fullText", full_text, report_label(report, id));
+	put_if_other(&dataset->facts, "briefText", brief_text ? brief_text : full_text, brief);
+}
+
+static void put_if_set(struct ut_output *out, const char *key, bool is_set)
+{
+	if (is_set)
+		json_flag(out, key, true);
+}
+
+/* The page has a colour for each. */
+static const char *kind_of(const struct cg_name *name)
+{
+	if (cg_name_is_waker(name))
+		return "waker";
+	if (!name->image->has_layer || name->image->is_unknown)
+		return "none";
+	if (name->image->is_generated)
+		return "generated";
+	bool is_library =
+		name->image->layer == SYM_APPS && name->image->name && strstr(name->image->name, ".so");
+	return is_library ? "library" : sym_layer_names[name->image->layer];
+}
+
+static void put_function(struct dataset *dataset, uint32_t id)
+{
+	struct ut_output *out = &dataset->facts;
+	const struct cg_figures *figures = dataset->report->figures;
+	const struct cg_node *node = &figures->nodes.at[id];
+	const struct cg_image *image = node->name->image;
+	put_names(dataset, id);
+	json_text(out, "image", report_image_label(dataset->report, image));
+	json_text(out, "layer", kind_of(node->name));
+	put_if_set(out, "isUnknown", cg_name_is_unknown(node->name));
+	put_if_set(out, "selfChanged",
+		   figures->is_comparison && cg_is_significant(figures, node->self, node->self_spread));
+	put_if_set(out, "totalChanged",
+		   figures->is_comparison && cg_is_significant(figures, node->total, node->total_spread));
+	if (dataset_lacks_stacks(dataset)) {
+		dataset_put_figure(dataset, "self", node->self);
+		dataset_put_figure(dataset, "total", node->total);
+		put_if_set(out, "isEstimated", node->is_estimated);
+	}
+	ut_putc(out, '}');
+}
+
+static void put_functions(struct dataset *dataset)
+{
+	report_prepare_labels(dataset->report);
+	json_key(&dataset->facts, "functions");
+	ut_putc(&dataset->facts, '[');
+	for (uint32_t id = 0; id < dataset->report->figures->nodes.count; id++) {
+		json_next(&dataset->facts);
+		put_function(dataset, id);
+	}
+	ut_putc(&dataset->facts, ']');
+}
+
+static void put_arcs(struct dataset *dataset)
+{
+	struct ut_output *out = &dataset->facts;
+	json_key(out, "arcs");
+	ut_putc(out, '[');
+	ut_each (arc, &dataset->report->figures->arcs) {
+		json_next(out);
+		ut_printf(out, "{\"caller\": %u", arc->caller);
+		json_number(out, "callee", arc->callee);
+		dataset_put_figure(dataset, "figure", arc->count);
+		ut_putc(out, '}');
+	}
+	ut_putc(out, ']');
+}
+
+/* The page has one row for a function and a reason, which is idle if most of it is. */
+static void put_sites(struct dataset *dataset)
+{
+	struct ut_output *out = &dataset->facts;
+	json_key(out, "reasons");
+	ut_putc(out, '[');
+	for (size_t i = 0; i < CG_ACTIVITIES; i++) {
+		json_next(out);
+		json_string(out, wait_reasons[i]);
+	}
+	ut_puts(out, "], \"idleSites\": [");
+	wait_sites sites = wait_sites_find(dataset->report);
+	ut_each (site, &sites) {
+		bool is_mostly_idle = site->is_idle;
+		for (const struct wait_site *other = sites.at; is_mostly_idle && !other->is_idle; other++)
+			is_mostly_idle = other->node != site->node || other->activity != site->activity ||
+					 other->count.weight < site->count.weight;
+		if (is_mostly_idle) {
+			json_next(out);
+			ut_printf(out, "[%u,%u]", site->node, site->activity);
+		}
+	}
+	ut_putc(out, ']');
+	free(sites.at);
+}
+
+void dataset_describe(struct dataset *dataset)
+{
+	put_header(dataset);
+	put_scale(dataset);
+	put_functions(dataset);
+	if (dataset->report->figures->is_comparison)
+		put_comparison(dataset);
+	if (dataset_lacks_stacks(dataset))
+		put_arcs(dataset);
+	if (report_has_wait_sites(dataset->report))
+		put_sites(dataset);
+}

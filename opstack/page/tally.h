@@ -1,0 +1,46 @@
+/* Samples, added up by chain, track and cell of time. */
+#ifndef OPSTACK_PAGE_TALLY_H
+#define OPSTACK_PAGE_TALLY_H
+
+#include "libcg/cg.h"
+#include "libutil/output.h"
+
+/* In nanoseconds. What has no time is in one more cell, after the last. */
+struct time_grid {
+	uint64_t from, cell;
+	uint32_t cells;
+};
+
+enum { TALLY_MOST_CELLS = 4000, TALLY_MOST_THREADS = 1 << 22, TALLY_MOST_CHAINS = 1 << 24 };
+
+struct tally_place {
+	uint32_t chain, thread;
+	unsigned side;
+	enum cg_activity activity;
+};
+
+/* A stretch of time adds 1 to the `flow` of its first cell, and takes it from that of its last. Each later
+ * cell then weighs its length times the flow so far, and `weight` corrects that. So sums stay exact. */
+struct tally_record {
+	uint64_t key;
+	uint64_t samples;
+	int64_t weight, flow;
+};
+
+/* One thread's. A zeroed one is empty; free `records.at`. */
+struct tally {
+	UT_VECTOR(struct tally_record) records;
+} UT_OWN_CACHE_LINES;
+
+/* With LASTS, the weight is a length of time. */
+void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place, uint64_t time,
+	       struct cg_count count, bool lasts);
+
+/* Gives each record the number of its chain and its thread's track. Either table may be NULL, for 0. */
+void tally_renumber(struct tally *tally, const uint32_t *chains, const uint32_t *tracks);
+
+/* Writes the columns of the sum of the COUNT renumbered tallies, and returns their length. A sample of each
+ * side is expected to weigh its PERIODS. */
+size_t tally_write(struct tally *tallies, size_t count, const uint64_t *periods, struct ut_output *out);
+
+#endif
