@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "libcli/amount.h"
+#include "opstack/compare/causes.h"
 #include "opstack/header.h"
 #include "opstack/page/dataset.h"
 #include "opstack/waits/screen.h"
@@ -78,6 +79,23 @@ static void put_noise(struct ut_output *out, const struct cg_figures *figures)
 	ut_putc(out, ']');
 }
 
+static void put_causes(struct dataset *dataset)
+{
+	struct ut_output *out = &dataset->facts;
+	cause_list causes = report_compares(dataset->report) ? causes_find(dataset->report) : (cause_list){0};
+	ut_puts(out, ", \"causes\": [");
+	ut_each (cause, &causes) {
+		json_next(out);
+		ut_printf(out, "{\"fn\": %u", cause->node);
+		json_optional(out, "caller", cause->caller_count ? cause->callers[0] : CG_NONE);
+		json_text(out, "verb", cause_verb(dataset->report, cause));
+		dataset_put_figure(dataset, "figure", cause->counts);
+		ut_putc(out, '}');
+	}
+	ut_putc(out, ']');
+	free(causes.at);
+}
+
 static void put_comparison(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
@@ -89,6 +107,7 @@ static void put_comparison(struct dataset *dataset)
 	json_flag(out, "isDifference", figures->is_difference);
 	json_flag(out, "hasRuns", figures->has_runs);
 	put_noise(out, figures);
+	put_causes(dataset);
 	ut_putc(out, '}');
 }
 

@@ -112,14 +112,17 @@ uint32_t *tracks_add(struct dataset *dataset, const struct time_grid *grid, stru
 	struct options options = *report.options; /* --nodes and -t are for the graph */
 	options.has_nodes = true;
 	options.nodes = MOST_SINGLE_THREADS;
-	options.request.threshold = 0;
 	report.options = &options;
 	report.request = &options.request;
 	for (size_t i = 0; report.thread_times && i < cg_graph_thread_count(report.graph); i++)
 		counts[i] = (struct cg_count){counts[i].samples +
 						      thread_time_in_all(&report.thread_times[i]).samples,
 					      report.thread_times[i].in[CG_RUNNING].weight};
-	struct thread_rows rows = thread_rows_choose(&report, counts, 0);
+	size_t threads = 0;
+	for (size_t i = 0; i < cg_graph_thread_count(report.graph); i++)
+		threads += counts[i].samples > 0;
+	options.request.threshold = threads > MOST_SINGLE_THREADS ? 100.0 / MOST_SINGLE_THREADS : 0;
+	struct thread_rows rows = thread_rows_choose(&report, counts, options.request.threshold);
 	ut_puts(&dataset->facts, ", \"tracks\": [");
 	for (uint32_t row = 0; row < rows.rows.count; row++)
 		put_track(dataset, &rows, counts, row);

@@ -1,5 +1,5 @@
 // The call tree of a selection, from the roots or from the leaves. Only the branches that are looked at are made.
-import { figureAt } from "./sums.js";
+import { figureAt, sumOf } from "./sums.js";
 
 /**
  * @typedef {object} Branch
@@ -161,12 +161,11 @@ export class Branches {
   /**
    * What ends at the branch.
    * @param {Branch} branch
+   * @returns {import("./data.js").Figure}
    */
   ownOf(branch) {
-    /** @type {import("./data.js").Figure} */
-    const own = [...branch.total];
-    for (const { total } of this.childrenOf(branch)) total.forEach((part, i) => (own[i] -= part));
-    return own;
+    const [first, second] = sumOf(this.childrenOf(branch).map(({ total }) => total));
+    return [branch.total[0] - first, branch.total[1] - second];
   }
 }
 

@@ -51,7 +51,7 @@ export function figureCell(scene, { figure, verdict, isEstimated }, whole = scen
 export function functionRow(scene, id, cells, remark) {
   const { name, brief, image } = scene.facts.functions[id];
   return {
-    cells: [...cells, element("span", { class: "name", title: name }, brief, remark && span("faint", remark)), span("image", image)],
+    cells: [...cells, element("span", { class: "name", title: name + (remark ?? "") }, brief, remark && span("faint", remark)), span("image", image)],
     isChosen: id === scene.chosen,
     isMatch: !!scene.matches?.[id],
   };
@@ -89,6 +89,7 @@ export function rankedSites(scene) {
  */
 export function subjectOf(scene) {
   if (scene.chosen >= 0) return scene.chosen;
+  if (scene.isWhole && scene.facts.comparison?.causes.length) return scene.facts.comparison.causes[0].fn;
   return (scene.facts.reasons ? rankedSites(scene)[0]?.fn : rankedFunctions(scene, "self")[0]) ?? -1;
 }
 

@@ -35,6 +35,7 @@
  * @property {boolean} isOfShares
  * @property {boolean} isDifference
  * @property {boolean} hasRuns
+ * @property {{fn: number, caller: number | null, verb: string, figure: Figure}[]} causes Of the whole change.
  * @property {Point[]} noise For falling weights, the least relative gap that is significant.
  */
 /**

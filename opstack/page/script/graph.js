@@ -1,7 +1,7 @@
 // The call graph. Graphviz has laid it out for the whole dataset, and its figures follow the selection.
 import { readingInWords, readingOf } from "./cells.js";
 import { byId, refill, shape } from "./dom.js";
-import { figureAt } from "./sums.js";
+import { figureAt, sumOf } from "./sums.js";
 import { changeOf, classOfTrend, inPercent, partsInWords, percentOf, signOfTrend, trendOf } from "./words.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
@@ -38,8 +38,8 @@ function heatOf(scene, { figure, verdict }) {
  * @returns {Reading}
  */
 function selfOfBox(scene, { lines }) {
-  return lines.map(({ fn }) => readingOf(scene, fn, "self")).reduce((a, b) =>
-    ({ ...a, figure: [a.figure[0] + b.figure[0], a.figure[1] + b.figure[1]], verdict: a.verdict || b.verdict }));
+  const selfs = lines.map(({ fn }) => readingOf(scene, fn, "self"));
+  return { ...selfs[0], figure: sumOf(selfs.map(({ figure }) => figure)), verdict: selfs.some(({ verdict }) => verdict) };
 }
 
 /**

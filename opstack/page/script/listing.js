@@ -1,5 +1,5 @@
 // The source or the instructions of a function, beside the list of those that have any.
-import { figureCell, functionRow, rankedFunctions, readingOf, subjectOf, titleOfFigure } from "./cells.js";
+import { figureCell, functionRow, rankedFunctions, readingOf, subjectOf } from "./cells.js";
 import { entryWords } from "./command.js";
 import { byId, span } from "./dom.js";
 import { List } from "./list.js";
@@ -69,7 +69,7 @@ export function createListings(go) {
     const hottest = hottestRow(scene, id, rows), fn = scene.facts.functions[id];
     const wholes = { self: (scene.facts.arcs && fn.self) || scene.selfOf(id), total: (scene.facts.arcs && fn.total) || scene.totalOf(id) };
     lines.show({
-      titles: [...["Self", "Total"].map((title) => span("figure", titleOfFigure(scene, title))), span("name", `${fn.brief} in ${fn.image}`)],
+      titles: [...["Self", "Total"].map((title) => span("figure", title)), span("name", `${fn.brief} in ${fn.image}`)],
       count: rows.length,
       row(i) {
         const { text, style, callee, self, total } = rows[i], isHot = callee === undefined && total[0] > wholes.total[0] * HOT_PART;
@@ -87,7 +87,7 @@ export function createListings(go) {
     show(scene) {
       const ids = listedFunctions(scene), id = listedSubject(scene), figure = scene.facts.reasons ? "Total" : "Self";
       functions.show({
-        titles: [span("figure", titleOfFigure(scene, figure)), span("name", "Function")],
+        titles: [span("figure", figure), span("name", "Function")],
         count: ids.length,
         row: (i) => ({ ...functionRow(scene, ids[i], [figureCell(scene, readingOf(scene, ids[i], figure.toLowerCase()))]), isChosen: ids[i] === id }),
         choose: (i) => go({ fn: scene.facts.functions[ids[i]].key }),
@@ -98,7 +98,7 @@ export function createListings(go) {
     caption({ facts, filtered }) {
       if (facts.arcs && !filtered.isWhole) return "The profile has no stacks, so the lines are those without the filters";
       if (!facts.comparison) return "Percentages are of the function";
-      return kind === "asm" ? "The new side's instructions; they have a base only if both sides ran one build" : "The new side's lines";
+      return `Changes in the new side's ${kind === "asm" ? "instructions, which have a base only if both sides ran one build" : "lines"}`;
     },
   });
 }

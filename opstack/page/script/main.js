@@ -94,4 +94,4 @@ async function update() {
 
 wireControls(() => shownScene, go, update);
 addEventListener("popstate", update);
-addEventListener("resize", update);
+new ResizeObserver(update).observe(byId("views"));

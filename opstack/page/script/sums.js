@@ -12,16 +12,8 @@ import { addToChains, cutRecords } from "./records.js";
  */
 export const figureAt = (figures, i) => [figures[0][i], figures.length > 1 ? figures[1][i] : 0];
 
-/**
- * @template Key
- * @param {Map<Key, Figure>} map
- * @param {Key} key
- * @param {Figure} figure
- */
-function addTo(map, key, figure) {
-  const known = map.get(key) ?? [0, 0];
-  map.set(key, [known[0] + figure[0], known[1] + figure[1]]);
-}
+/** @type {(figures: Figure[]) => Figure} */
+export const sumOf = (figures) => figures.reduce((a, b) => [a[0] + b[0], a[1] + b[1]], [0, 0]);
 
 /** A dataset's sums. They are large, so each selection overwrites those of the last. */
 export class Sums {
@@ -218,13 +210,14 @@ export class Sums {
       const fn = nodes.fn[this.shown[sites[2 * chain]]], activity = records.tag[first] & ACTIVITY_MASK;
       const key = fn * (ACTIVITY_MASK + 1) + activity, site = found.get(key) ?? { fn, activity, wakers: new Map() };
       found.set(key, site);
-      addTo(site.wakers, sites[2 * chain + 1] ? nodes.fn[this.shown[sites[2 * chain + 1]]] : -1, figure);
+      const waker = sites[2 * chain + 1] ? nodes.fn[this.shown[sites[2 * chain + 1]]] : -1;
+      site.wakers.set(waker, sumOf([site.wakers.get(waker) ?? [0, 0], figure]));
     }
     return Array.from(found.values(), ({ fn, activity, wakers }) => ({
       fn,
       activity,
-      figure: [...wakers.values()].reduce((a, b) => [a[0] + b[0], a[1] + b[1]]),
-      waker: [...wakers].reduce((a, b) => (b[1][0] > a[1][0] ? b : a))[0],
+      figure: sumOf([...wakers.values()]),
+      wakers: [...wakers].filter(([waker]) => waker >= 0).sort((a, b) => b[1][0] - a[1][0]),
     }));
   }
 }
