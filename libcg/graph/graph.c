@@ -218,6 +218,25 @@ void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *c
 			 (struct cg_pass){.is_of_log = true, .visit = visitor, .context = context}, 0);
 }
 
+void cg_visit_chains_then_samples(const struct cg_graph *graph, cg_visitor *of_chain, cg_visitor *of_sample,
+				  void *context)
+{
+	const struct cg_profile *profile = graph->prepared.profile;
+	UT_AUTO uint32_t **tokens = ut_alloc(profile->options.jobs, sizeof(*tokens));
+	cg_each_shard (shard, profile)
+		tokens[shard - profile->shards] = cg_make_tokens(shard);
+	for (unsigned measure = 0; measure < graph->network.figures.measures.count; measure++) {
+		struct cg_pass pass = {.tokens = tokens, .visit = of_chain, .context = context};
+		cg_network_aim(&graph->network, &graph->prepared, measure, &pass);
+		cg_pass_run(&pass);
+		pass.is_of_log = true;
+		pass.visit = of_sample;
+		cg_pass_run(&pass);
+	}
+	for (size_t i = 0; i < profile->options.jobs; i++)
+		free(tokens[i]);
+}
+
 size_t cg_graph_thread_count(const struct cg_graph *graph)
 {
 	return graph->prepared.owners.of_contexts.all.count;

@@ -20,6 +20,7 @@ struct cg_visit {
 	uint64_t time;	 /* of a sample: nanoseconds since the first of its input */
 	uint32_t thread; /* of a sample, or of a measure with waits: below cg_graph_thread_count() */
 	enum cg_activity activity;
+	uint32_t token; /* see cg_visit_chains_then_samples() */
 };
 typedef void cg_visitor(void *context, struct cg_visit *visit);
 
@@ -30,6 +31,10 @@ void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *co
 
 /* Visits each sample likewise, if the query wants times and all its inputs have them. */
 void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *context);
+/* Much faster, where a chain need not be looked at for each sample. OF_CHAIN gives each chain a `token` other
+ * than 0; OF_SAMPLE then gets that in place of the nodes and the activity. */
+void cg_visit_chains_then_samples(const struct cg_graph *graph, cg_visitor *of_chain, cg_visitor *of_sample,
+				  void *context);
 /* The numbers of threads depend on how the profile was read. */
 size_t cg_graph_thread_count(const struct cg_graph *graph);
 const struct cg_owner *cg_graph_thread(const struct cg_graph *graph, uint32_t thread);

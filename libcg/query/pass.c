@@ -7,6 +7,7 @@ struct task {
 	const struct cg_block *block;
 	const struct cg_shard *shard; /* NULL for an estimate */
 	const uint32_t *location_of_frame;
+	uint32_t *tokens;
 	size_t first_sample; /* in the log, in place of a block */
 };
 
@@ -132,6 +133,21 @@ static inline void visit_stack(const struct cg_pass *pass, const struct task *ta
 
 enum { SAMPLES_A_TASK = 16384 };
 
+uint32_t *cg_make_tokens(const struct cg_shard *shard)
+{
+	return ut_alloc((shard->stacks.blocks.count << CG_PLACE_BITS) / CG_IDS_A_BIT, sizeof(uint32_t));
+}
+
+static void visit_token(const struct cg_pass *pass, const struct cg_shard *shard,
+			const struct cg_logged_sample *sample, struct cg_visit *visit)
+{
+	visit->count =
+		cg_rescale(&pass->prepared->measuring.measures.at[pass->measure],
+			   &shard->buckets.at[shard->contexts.at[sample->context].bucket], visit->count);
+	if (visit->token)
+		pass->visit(pass->context, visit);
+}
+
 static void visit_log(const struct cg_pass *pass, const struct task *task, unsigned worker,
 		      ut_u32s *locations)
 {
@@ -143,16 +159,33 @@ static void visit_log(const struct cg_pass *pass, const struct task *task, unsig
 		shard->log.at + UT_MIN(task->first_sample + SAMPLES_A_TASK, shard->log.count);
 	for (const struct cg_logged_sample *sample = shard->log.at + task->first_sample; sample < end;
 	     sample++) {
-		if (end - sample > AHEAD) {
-			__builtin_prefetch(cg_stack_at(&shard->stacks, sample[AHEAD].stack));
-			__builtin_prefetch((char *)cg_stack_at(&shard->stacks, sample[AHEAD].stack) + 64);
-		}
+		uint32_t later = sample[end - sample > AHEAD ? AHEAD : 0].stack;
 		if (sample->time == CG_UNTIMED && pass->prepared->query.needs_times)
 			continue;
 		struct cg_visit visit = {worker, pass->measure, .count = {1, sample->weight},
 					 .time = sample->time, .thread = threads[sample->context]};
+		if (task->tokens) {
+			__builtin_prefetch(&task->tokens[later / CG_IDS_A_BIT]);
+			visit.token = task->tokens[sample->stack / CG_IDS_A_BIT];
+			visit_token(pass, shard, sample, &visit);
+			continue;
+		}
+		__builtin_prefetch(cg_stack_at(&shard->stacks, later));
+		__builtin_prefetch((char *)cg_stack_at(&shard->stacks, later) + 64);
 		visit_stack(pass, task, &shard->stacks.blocks.at[sample->stack >> CG_PLACE_BITS],
 			    cg_stack_at(&shard->stacks, sample->stack), &visit, locations);
+	}
+}
+
+static void visit_block(const struct cg_pass *pass, const struct task *task, unsigned worker,
+			ut_u32s *locations)
+{
+	cg_each_in_block (stack, task->block) {
+		struct cg_visit visit = {worker, pass->measure, .count = stack->count};
+		visit_stack(pass, task, task->block, stack, &visit, locations);
+		if (task->tokens)
+			task->tokens[cg_stack_id(&task->shard->stacks, task->block, stack) / CG_IDS_A_BIT] =
+				visit.token;
 	}
 }
 
@@ -161,14 +194,10 @@ static void run_task(void *context, size_t number, unsigned worker)
 	const struct cg_pass *pass = ((struct run *)context)->pass;
 	const struct task *task = &((struct run *)context)->tasks.at[number];
 	ut_u32s locations = {0};
-	if (task->block) {
-		cg_each_in_block (stack, task->block)
-			visit_stack(pass, task, task->block, stack,
-				    &(struct cg_visit){worker, pass->measure, .count = stack->count},
-				    &locations);
-	} else {
+	if (task->block)
+		visit_block(pass, task, worker, &locations);
+	else
 		visit_log(pass, task, worker, &locations);
-	}
 	free(locations.at);
 }
 
@@ -176,10 +205,11 @@ static void add_tasks(struct run *run, const struct cg_shard *shard)
 {
 	const struct cg_prepared *prepared = run->pass->prepared;
 	const uint32_t *locations = prepared->naming.shards.at[shard - prepared->profile->shards].locations;
+	uint32_t *tokens = run->pass->tokens ? run->pass->tokens[shard - prepared->profile->shards] : NULL;
 	for (size_t first = 0; run->pass->is_of_log && first < shard->log.count; first += SAMPLES_A_TASK)
-		ut_push(&run->tasks, {NULL, shard, locations, first});
+		ut_push(&run->tasks, {NULL, shard, locations, tokens, first});
 	for (size_t i = 0; !run->pass->is_of_log && i < shard->stacks.blocks.count; i++)
-		ut_push(&run->tasks, {&shard->stacks.blocks.at[i], shard, locations});
+		ut_push(&run->tasks, {&shard->stacks.blocks.at[i], shard, locations, tokens});
 }
 
 void cg_pass_run(const struct cg_pass *pass)

@@ -34,7 +34,9 @@ struct cg_pass {
 	const bool *wanted_leaves;   /* by what is handed out; NULL for all */
 	const struct cg_input *only_input; /* if the profile keeps them apart; or NULL */
 	bool is_filtered;
-	bool is_of_log; /* so that each sample is visited, with its time and thread */
+	bool is_of_log;	   /* so that each sample is visited, with its time and thread */
+	uint32_t **tokens; /* for each shard, from cg_make_tokens(); the stacks set them, and the log reads
+			      them */
 	cg_visitor *visit;
 	void *context;
 };
@@ -42,6 +44,9 @@ struct cg_pass {
 /* Where a stack that the query selects begins. */
 uint32_t cg_first_frame(const struct cg_query *query, const struct cg_shard *shard,
 			const struct cg_stack *stack);
+
+/* Room for a token for each stack; allocated. */
+uint32_t *cg_make_tokens(const struct cg_shard *shard);
 
 void cg_pass_run(const struct cg_pass *pass);
 

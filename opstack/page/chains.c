@@ -3,25 +3,9 @@
 #include "libutil/parallel.h"
 #include "libutil/sort.h"
 
-uint32_t chain_table_add(struct chain_table *table, const struct page_chain *chain)
-{
-	size_t size = chain->depth * sizeof(*chain->frames);
-	uint32_t hash = (uint32_t)ut_hash(chain->frames, size, 0);
-	struct ut_slot *slot =
-		ut_index_find(&table->index, hash, id,
-			      table->chains.at[id]->depth == chain->depth &&
-				      !memcmp(table->chains.at[id]->frames, chain->frames, size));
-	if (!slot->id) {
-		ut_index_claim(&table->index, slot, hash, table->chains.count);
-		ut_push(&table->chains, ut_arena_copy(&table->arena, chain, sizeof(*chain) + size));
-	}
-	return slot->id - 1;
-}
-
 void chain_table_free(struct chain_table *table)
 {
 	free(table->chains.at);
-	free(table->index.slots);
 	ut_arena_free(&table->arena);
 }
 

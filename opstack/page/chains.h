@@ -1,12 +1,13 @@
-/* The distinct chains of a dataset, which the page gets as a tree. */
+/* The chains of a dataset, which the page gets as a tree. */
 #ifndef OPSTACK_PAGE_CHAINS_H
 #define OPSTACK_PAGE_CHAINS_H
 
-#include "libutil/hash.h"
+#include "libcg/cg.h"
 #include "libutil/output.h"
 
 struct page_chain {
 	uint32_t number; /* its place among all, once they are sorted */
+	enum cg_activity activity;
 	uint32_t depth;
 	uint32_t frames[]; /* root first */
 };
@@ -14,12 +15,9 @@ struct page_chain {
 /* One thread's. A zeroed one is empty. */
 struct chain_table {
 	UT_VECTOR(struct page_chain *) chains;
-	struct ut_index index;
 	struct ut_arena arena;
 } UT_OWN_CACHE_LINES;
 
-/* The place of CHAIN's copy in the table. */
-uint32_t chain_table_add(struct chain_table *table, const struct page_chain *chain);
 void chain_table_free(struct chain_table *table);
 
 struct chain_tree {

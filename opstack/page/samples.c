@@ -27,7 +27,8 @@ struct gatherer {
 	struct worker *workers;
 	struct chain_table *tables;
 	struct tally *tallies;
-	uint32_t *tracks;
+	uint32_t *tracks;	    /* by thread */
+	struct tally_chain *chains; /* by token */
 };
 
 static void find_frames(struct gatherer *gatherer)
@@ -45,25 +46,38 @@ static void find_frames(struct gatherer *gatherer)
 	}
 }
 
-static void gather(void *context, struct cg_visit *visit)
+static void add_sample(void *context, struct cg_visit *visit)
 {
 	const struct gatherer *gatherer = context;
-	struct worker *worker = &gatherer->workers[visit->worker];
-	struct page_chain *chain =
-		(void *)ut_reserve(&worker->chain, visit->depth + sizeof(*chain) / sizeof(uint32_t));
+	struct tally_place place = {visit->token, gatherer->has_tracks ? visit->thread : 0, visit->measure};
+	tally_add(&gatherer->tallies[visit->worker], &gatherer->grid, place, visit->time, visit->count,
+		  gatherer->has_waits);
+	if (gatherer->has_tracks)
+		cg_add(&gatherer->workers[visit->worker].threads[visit->thread], visit->count);
+}
+
+static uint32_t token_of(const struct gatherer *gatherer, size_t worker, size_t place)
+{
+	return (uint32_t)(place * gatherer->jobs + worker + 1);
+}
+
+static void add_chain(void *context, struct cg_visit *visit)
+{
+	const struct gatherer *gatherer = context;
+	struct chain_table *table = &gatherer->tables[visit->worker];
+	struct page_chain *chain = (void *)ut_reserve(&gatherer->workers[visit->worker].chain,
+						      visit->depth + sizeof(*chain) / sizeof(uint32_t));
 	uint32_t depth = 0;
 	for (size_t i = visit->depth; i--;) {
 		depth -= gatherer->outers[visit->nodes[i]] != CG_NONE;
 		chain->frames[depth++] = visit->nodes[i];
 	}
-	*chain = (struct page_chain){0, depth};
-	struct tally_place place = {
-		chain_table_add(&gatherer->tables[visit->worker], chain) % TALLY_MOST_CHAINS,
-		gatherer->has_tracks ? visit->thread : 0, visit->measure, visit->activity};
-	tally_add(&gatherer->tallies[visit->worker], &gatherer->grid, place, visit->time, visit->count,
-		  gatherer->has_waits);
-	if (gatherer->has_tracks)
-		cg_add(&worker->threads[visit->thread], visit->count);
+	*chain = (struct page_chain){0, visit->activity, depth};
+	visit->token = token_of(gatherer, visit->worker, table->chains.count);
+	ut_push(&table->chains,
+		ut_arena_copy(&table->arena, chain, sizeof(*chain) + depth * sizeof(*chain->frames)));
+	if (!gatherer->grid.cells)
+		add_sample(context, visit);
 }
 
 static void gather_all(struct gatherer *gatherer)
@@ -71,21 +85,33 @@ static void gather_all(struct gatherer *gatherer)
 	size_t threads = cg_graph_thread_count(gatherer->graph);
 	for (unsigned i = 0; i < gatherer->jobs; i++)
 		gatherer->workers[i].threads = ut_alloc(threads, sizeof(struct cg_count));
-	(gatherer->grid.cells ? cg_visit_samples : cg_visit_chains)(gatherer->graph, gather, gatherer);
+	if (gatherer->grid.cells)
+		cg_visit_chains_then_samples(gatherer->graph, add_chain, add_sample, gatherer);
+	else
+		cg_visit_chains(gatherer->graph, add_chain, gatherer);
 	for (unsigned i = 1; i < gatherer->jobs; i++)
 		for (size_t thread = 0; thread < threads; thread++)
 			cg_add(&gatherer->workers->threads[thread], gatherer->workers[i].threads[thread]);
+}
+
+static struct tally_chain *resolve_tokens(const struct gatherer *gatherer)
+{
+	UT_VECTOR(struct tally_chain) chains = {0};
+	for (size_t worker = 0; worker < gatherer->jobs; worker++) {
+		const struct chain_table *table = &gatherer->tables[worker];
+		ut_cover(&chains, token_of(gatherer, worker, table->chains.count));
+		for (size_t i = 0; i < table->chains.count; i++)
+			chains.at[token_of(gatherer, worker, i)] = (struct tally_chain){
+				table->chains.at[i]->number, table->chains.at[i]->activity};
+	}
+	return chains.at;
 }
 
 static void renumber(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	const struct gatherer *gatherer = context;
-	const struct chain_table *table = &gatherer->tables[task];
-	UT_AUTO uint32_t *numbers = ut_alloc(table->chains.count, sizeof(*numbers));
-	for (size_t i = 0; i < table->chains.count; i++)
-		numbers[i] = table->chains.at[i]->number;
-	tally_renumber(&gatherer->tallies[task], numbers, gatherer->tracks);
+	tally_renumber(&gatherer->tallies[task], gatherer->chains, gatherer->tracks);
 }
 
 static void put_tree(const struct gatherer *gatherer, const struct chain_tree *tree)
@@ -131,6 +157,7 @@ static void put_records(struct gatherer *gatherer)
 	for (size_t side = 0; side < figures->measures.count; side++)
 		if (!figures->measures.at[side].is_weighted)
 			periods[side] = figures->all[side].weight / UT_MAX(figures->all[side].samples, 1);
+	gatherer->chains = resolve_tokens(gatherer);
 	ut_parallel(gatherer->jobs, gatherer->jobs, renumber, gatherer);
 	ut_printf(&dataset->facts, ", \"periods\": [%" PRIu64 ",%" PRIu64 "]", periods[CG_MAIN],
 		  periods[CG_BASE]);
@@ -167,6 +194,7 @@ static void free_gatherer(struct gatherer *gatherer)
 	free(gatherer->functions);
 	free(gatherer->outers);
 	free(gatherer->tracks);
+	free(gatherer->chains);
 }
 
 bool dataset_add_samples(struct dataset *dataset, struct ut_error *error)

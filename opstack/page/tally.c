@@ -24,29 +24,30 @@ static uint64_t cell_at(const struct time_grid *grid, uint64_t elapsed)
 void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place, uint64_t time,
 	       struct cg_count count, bool lasts)
 {
-	uint64_t key = (uint64_t)place.chain << CHAIN_SHIFT | (uint64_t)place.thread << THREAD_SHIFT |
-		       place.side << SIDE_SHIFT | place.activity << ACTIVITY_SHIFT;
+	uint64_t key = (uint64_t)place.thread << THREAD_SHIFT | place.side << SIDE_SHIFT |
+		       place.activity << ACTIVITY_SHIFT;
 	bool has_time = grid->cells && time != CG_UNTIMED;
 	uint64_t start = time - UT_MIN(time, grid->from),
 		 first = has_time ? cell_at(grid, start) : grid->cells;
 	uint64_t last = has_time && lasts && count.weight ? cell_at(grid, start + count.weight - 1) : first;
 	if (last <= first) {
-		ut_push(&tally->records, {key | first, count.samples, (int64_t)count.weight});
+		ut_push(&tally->records, {key | first, count.samples, (int64_t)count.weight, 0, place.token});
 		return;
 	}
 	uint64_t head = (first + 1) * grid->cell - start;
-	ut_push(&tally->records, {key | first, count.samples, (int64_t)head, 1});
-	ut_push(&tally->records,
-		{key | last, 0, (int64_t)(count.weight - head - (last - first) * grid->cell), -1});
+	ut_push(&tally->records, {key | first, count.samples, (int64_t)head, 1, place.token});
+	ut_push(&tally->records, {key | last, 0, (int64_t)(count.weight - head - (last - first) * grid->cell),
+				  -1, place.token});
 }
 
-void tally_renumber(struct tally *tally, const uint32_t *chains, const uint32_t *tracks)
+void tally_renumber(struct tally *tally, const struct tally_chain *chains, const uint32_t *tracks)
 {
 	ut_each (record, &tally->records) {
-		uint64_t chain = chains ? chains[record->key >> CHAIN_SHIFT] : 0,
-			 track = tracks ? tracks[low_bits(record->key, CHAIN_SHIFT) >> THREAD_SHIFT] : 0;
-		record->key =
-			chain << CHAIN_SHIFT | track << THREAD_SHIFT | low_bits(record->key, THREAD_SHIFT);
+		struct tally_chain chain = chains ? chains[record->token] : (struct tally_chain){0};
+		uint64_t track = tracks ? tracks[record->key >> THREAD_SHIFT] : 0;
+		record->key = (uint64_t)chain.number << CHAIN_SHIFT | track << THREAD_SHIFT |
+			      (uint64_t)chain.activity << ACTIVITY_SHIFT |
+			      low_bits(record->key, THREAD_SHIFT);
 	}
 	ut_sort_keyed(&tally->records);
 }

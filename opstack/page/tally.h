@@ -11,10 +11,10 @@ struct time_grid {
 	uint32_t cells;
 };
 
-enum { TALLY_MOST_CELLS = 4000, TALLY_MOST_THREADS = 1 << 22, TALLY_MOST_CHAINS = 1 << 24 };
+enum { TALLY_MOST_CELLS = 4000, TALLY_MOST_THREADS = 1 << 22 };
 
 struct tally_place {
-	uint32_t chain, thread;
+	uint32_t token, thread;
 	unsigned side;
 	enum cg_activity activity;
 };
@@ -24,7 +24,9 @@ struct tally_place {
 struct tally_record {
 	uint64_t key;
 	uint64_t samples;
-	int64_t weight, flow;
+	int64_t weight;
+	int32_t flow;
+	uint32_t token; /* of its chain */
 };
 
 /* One thread's. A zeroed one is empty; free `records.at`. */
@@ -36,8 +38,13 @@ struct tally {
 void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place, uint64_t time,
 	       struct cg_count count, bool lasts);
 
-/* Gives each record the number of its chain and its thread's track. Either table may be NULL, for 0. */
-void tally_renumber(struct tally *tally, const uint32_t *chains, const uint32_t *tracks);
+/* What a token stands for. */
+struct tally_chain {
+	uint32_t number : 24, activity : 8;
+};
+
+/* Puts each record in order, by its chain and its thread's track. Either table may be NULL, for zeros. */
+void tally_renumber(struct tally *tally, const struct tally_chain *chains, const uint32_t *tracks);
 
 /* Writes the columns of the sum of the COUNT renumbered tallies, and returns their length. A sample of each
  * side is expected to weigh its PERIODS. */
