@@ -4,15 +4,13 @@ from __future__ import annotations
 import random
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Callable
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from lib.elf import Elf  # noqa: E402
-from lib.oprofile import Session  # noqa: E402
-from lib.perfdata import BASE, Recording  # noqa: E402
+from lib.elf import Elf
+from lib.oprofile import Session
+from lib.perfdata import BASE, Recording
 
 HERE = Path(__file__).resolve().parent
 TEMPLATES = ["g++", "-O2", "-g", "-fno-omit-frame-pointer", str(HERE / "templates.cpp")]

@@ -12,6 +12,7 @@ struct item {
 struct table {
 	struct cg_stacks chains;
 	ut_u32s path;
+	ut_u32s places; /* for each node, where it last was in a chain that was being folded */
 } UT_OWN_CACHE_LINES;
 
 struct cg_tree {
@@ -36,6 +37,19 @@ static size_t keep_nearest(const struct cg_tree *tree, uint32_t *nodes, size_t d
 	return kept;
 }
 
+/* Moves what is left of the chain to the end of NODES, and returns where that starts. */
+static size_t fold_recursion(uint32_t *places, uint32_t *nodes, size_t depth)
+{
+	size_t start = depth;
+	for (size_t i = depth; i--;) {
+		uint32_t node = nodes[i], place = places[node];
+		start = place >= start && place < depth && nodes[place] == node ? place : start - 1;
+		nodes[start] = node;
+		places[node] = (uint32_t)start;
+	}
+	return start;
+}
+
 static void add_chain(void *context, struct cg_visit *visit)
 {
 	struct cg_tree *tree = context;
@@ -44,11 +58,17 @@ static void add_chain(void *context, struct cg_visit *visit)
 	while (tree->options.drops_unknown_roots && depth > 1 &&
 	       cg_name_is_unknown(tree->figures->nodes.at[nodes[depth - 1]].name))
 		depth--;
+	struct table *table = &tree->tables[visit->worker];
+	if (tree->options.folds_recursion) {
+		ut_cover(&table->places, tree->figures->nodes.count);
+		size_t start = fold_recursion(table->places.at, nodes, depth);
+		nodes += start;
+		depth -= start;
+	}
 	if (tree->options.nearest)
 		depth = keep_nearest(tree, nodes, depth);
 	if (depth == 1 && tree->options.needs_callers)
 		return;
-	struct table *table = &tree->tables[visit->worker];
 	size_t length = depth + (tree->roots != NULL);
 	uint32_t *path = ut_reserve(&table->path, length), *frames = path + length - depth;
 	if (tree->roots)
@@ -90,6 +110,7 @@ void cg_tree_destroy(struct cg_tree *tree)
 	for (unsigned i = 0; i < tree->jobs; i++) {
 		cg_stacks_free(&tree->tables[i].chains);
 		free(tree->tables[i].path.at);
+		free(tree->tables[i].places.at);
 	}
 	free(tree->tables);
 	free(tree->items.at);

@@ -44,6 +44,7 @@ int cg_compare_owners(const struct cg_owner *a, const struct cg_owner *b);
 struct cg_tree_options {
 	bool is_inverted;	  /* chains begin at the leaf */
 	bool drops_unknown_roots; /* the junk in which broken stacks end */
+	bool folds_recursion;	  /* a node that is already in a chain takes it back to that place */
 	bool goes_by_change;	  /* in a comparison, the heaviest are those that changed most */
 	bool needs_callers;	  /* leave out the chains of one node */
 	const uint32_t *renamed;  /* a number to use in place of each node's; or NULL */

@@ -69,7 +69,7 @@ static void sort_items(struct item *items, size_t count, unsigned jobs, size_t f
 	ut_push(&large, {items, items + count});
 	while (large.count) {
 		struct group group = large.at[--large.count];
-		if ((size_t)(group.end - group.begin) > count / jobs)
+		if ((size_t)(group.end - group.begin) * jobs > count)
 			split(&sorter, group, &large);
 		else
 			ut_push(&sorter.tasks, group);

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from .browser import Browser
-from .harness import Case, Report, Word
+from .harness import Case, Report, Word, needs
 
 # Only the rows in sight exist, so this scrolls through the list.
 ALL_ROWS = """(() => {
@@ -29,6 +29,7 @@ ALL_ROWS = """(() => {
 
 
 class PageCase(Case):
+    @needs("chromium")
     def setUp(self) -> None:
         super().setUp()
         self.browser = Browser()
@@ -68,7 +69,8 @@ class PageCase(Case):
         for node in report.nodes:
             for side in sides:
                 total = "self" if node["image"] == node["name"] == "[unknown]" else "total"
-                known.update({(node["name"], f"{side}self"): node[f"{side}self_weight"], (node["name"], f"{side}total"): node[f"{side}{total}_weight"]})
+                known[node["name"], f"{side}self"] += node[f"{side}self_weight"]
+                known[node["name"], f"{side}total"] += node[f"{side}{total}_weight"]
         self.assertEqual(dict(+shown), dict(+known), self.text("#command"))
         self.assert_arcs_are(report)
         self.assertEqual(self.browser.complaints(), [])
