@@ -181,6 +181,26 @@ char *cg_graph_other_events(const struct cg_graph *graph, unsigned measure)
 	return cg_describe_events(set, shown, count);
 }
 
+const struct cg_profile *cg_graph_profile(const struct cg_graph *graph)
+{
+	return graph->prepared.profile;
+}
+
+ut_words cg_graph_all_events(const struct cg_graph *graph)
+{
+	struct cg_query query = graph->prepared.query;
+	query.event = NULL;
+	query.wants_wakers = false;
+	struct cg_sample_set set = {0};
+	struct ut_error error = {0};
+	ut_words names = {0};
+	if (cg_select(&set, graph->prepared.profile, &query, query.selection, false, &error))
+		names = cg_selected_events(&set);
+	cg_sample_set_free(&set);
+	free(error.message);
+	return names;
+}
+
 unsigned cg_graph_jobs(const struct cg_graph *graph)
 {
 	return graph->prepared.profile->options.jobs;
@@ -196,6 +216,25 @@ void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *c
 {
 	cg_network_visit(&graph->network, &graph->prepared,
 			 (struct cg_pass){.is_of_log = true, .visit = visitor, .context = context}, 0);
+}
+
+void cg_visit_chains_then_samples(const struct cg_graph *graph, cg_visitor *of_chain, cg_visitor *of_sample,
+				  void *context)
+{
+	const struct cg_profile *profile = graph->prepared.profile;
+	UT_AUTO uint32_t **tokens = ut_alloc(profile->options.jobs, sizeof(*tokens));
+	cg_each_shard (shard, profile)
+		tokens[shard - profile->shards] = cg_make_tokens(shard);
+	for (unsigned measure = 0; measure < graph->network.figures.measures.count; measure++) {
+		struct cg_pass pass = {.tokens = tokens, .visit = of_chain, .context = context};
+		cg_network_aim(&graph->network, &graph->prepared, measure, &pass);
+		cg_pass_run(&pass);
+		pass.is_of_log = true;
+		pass.visit = of_sample;
+		cg_pass_run(&pass);
+	}
+	for (size_t i = 0; i < profile->options.jobs; i++)
+		free(tokens[i]);
 }
 
 size_t cg_graph_thread_count(const struct cg_graph *graph)

@@ -6,6 +6,9 @@
 
 struct cg_tree;
 
+/* The time of the part of `wall` that a thread ran between its samples. A query that needs times lacks it. */
+#define CG_UNTIMED UINT64_MAX
+
 /* A stack as nodes. Where there are no stacks, chains are estimates. */
 struct cg_visit {
 	unsigned worker; /* below cg_graph_jobs(); no two calls at one time have the same */
@@ -17,6 +20,7 @@ struct cg_visit {
 	uint64_t time;	 /* of a sample: nanoseconds since the first of its input */
 	uint32_t thread; /* of a sample, or of a measure with waits: below cg_graph_thread_count() */
 	enum cg_activity activity;
+	uint32_t token; /* see cg_visit_chains_then_samples() */
 };
 typedef void cg_visitor(void *context, struct cg_visit *visit);
 
@@ -27,6 +31,10 @@ void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *co
 
 /* Visits each sample likewise, if the query wants times and all its inputs have them. */
 void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *context);
+/* Much faster, where a chain need not be looked at for each sample. OF_CHAIN gives each chain a `token` other
+ * than 0; OF_SAMPLE then gets that in place of the nodes and the activity. */
+void cg_visit_chains_then_samples(const struct cg_graph *graph, cg_visitor *of_chain, cg_visitor *of_sample,
+				  void *context);
 /* The numbers of threads depend on how the profile was read. */
 size_t cg_graph_thread_count(const struct cg_graph *graph);
 const struct cg_owner *cg_graph_thread(const struct cg_graph *graph, uint32_t thread);
@@ -36,6 +44,7 @@ int cg_compare_owners(const struct cg_owner *a, const struct cg_owner *b);
 struct cg_tree_options {
 	bool is_inverted;	  /* chains begin at the leaf */
 	bool drops_unknown_roots; /* the junk in which broken stacks end */
+	bool folds_recursion;	  /* a node that is already in a chain takes it back to that place */
 	bool goes_by_change;	  /* in a comparison, the heaviest are those that changed most */
 	bool needs_callers;	  /* leave out the chains of one node */
 	const uint32_t *renamed;  /* a number to use in place of each node's; or NULL */
