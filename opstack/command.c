@@ -23,6 +23,7 @@ enum {
 	INLINE,
 	WAKERS,
 	INVERTED,
+	FOLD_RECURSION,
 	NODES,
 	BASE,
 	NORMALIZE,
@@ -65,6 +66,8 @@ static const struct cli_option table[] = {
 	{"inline", INLINE, NULL, "show inlined calls", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
 	{"wakers", WAKERS, NULL, "follow each wait into the code that ended it", CLI_ON_VIEWS},
 	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves", CLI_ON_VIEWS,
+	 CLI_OF_ONE_REPORT},
+	{"fold-recursion", FOLD_RECURSION, NULL, "have each function once in a chain", CLI_ON_VIEWS,
 	 CLI_OF_ONE_REPORT},
 	{"nodes", NODES, "N",
 	 "how many nodes in a graph, chains in paths,\nthreads in a timeline or functions in a\nlisting; 0 "
@@ -218,6 +221,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 	case SOURCE_PATH: ut_push(&request->load.symbols.source_paths, argument); return true;
 	case NO_SOURCE: options->omits_source = true; return true;
 	case INVERTED: options->is_inverted = true; return true;
+	case FOLD_RECURSION: options->folds_recursion = true; return true;
 	case NODES:
 		options->has_nodes = true;
 		return cli_option_number("--nodes", argument, 0, INT32_MAX, &options->nodes, error);

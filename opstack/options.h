@@ -29,8 +29,8 @@ struct options {
 	ut_u32s sort_keys;
 	/* -i and -e, in the views where they choose entries; elsewhere they are in the request. */
 	ut_words kept_entries, dropped_entries;
-	bool is_inverted, is_reversed, shows_addresses, omits_header, omits_source, accumulates,
-		has_global_percent, shows_whole_names;
+	bool is_inverted, folds_recursion, is_reversed, shows_addresses, omits_header, omits_source,
+		accumulates, has_global_percent, shows_whole_names;
 };
 
 #endif

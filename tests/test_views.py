@@ -77,6 +77,10 @@ class TextViews(Case):
             self.assertEqual(view("--format=paths", "--nodes=3"), ["50 50.00 main (app) > emit > lib_write (libx.so)",
                                                                    "30 30.00 main (app) > parse > lib_read (libx.so)", "15 15.00 main (app) > emit"])
 
+    def test_folding_recursion(self) -> None:
+        self.write("in", "main;walk;visit;walk;leaf 3\nmain;walk;walk;leaf 2\n")
+        self.assertEqual(rows(self.opstack("in", "-n", "--format=paths", "--fold-recursion")), ["5 100.00 main > walk > leaf"])
+
     def test_the_layout_of_opreport(self) -> None:
         text = self.opstack(self.both_inputs(STACKS)[1], "--format=opreport")
         self.assertIn("\nsamples  %        image name               symbol name\n" + "-" * 79 + "\n", text)

@@ -85,6 +85,7 @@ static struct cg_tree *create_tree(const struct report *report)
 {
 	return cg_tree_create(report->graph,
 			      &(struct cg_tree_options){.is_inverted = report->options->is_inverted,
+							.folds_recursion = report->options->folds_recursion,
 							.drops_unknown_roots = true,
 							.goes_by_change = report_compares(report)});
 }
