@@ -176,5 +176,7 @@ class Ranking(Case):
         self.assertEqual(self.names("-i", "main"), ["main"])
 
     def test_show(self) -> None:
+        self.assertIn("\nOnly Python's functions: opstack in --show=py::\n", self.opstack("in"))
+        self.assertNotIn("Python", self.opstack("in", "--show=py::"))
         self.assertEqual(self.folded("in", "--show=^py::"), {"py::handle": 90, "py::handle;py::log": 5, "[hidden]": 10})
         self.assertEqual(self.folded("in", "--show=^py::", "--show=main", "--hide=log", "--focus=eval"), {"main;py::handle": 95})

@@ -3,6 +3,8 @@
 #include "libcli/shell.h"
 #include "libutil/text.h"
 
+#define PYTHON_TAG "py::"
+
 static bool has_functions(const struct report *report)
 {
 	return report->query->group_by == CG_BY_FUNCTION && !report->figures->is_comparison;
@@ -75,7 +77,7 @@ static void put_arguments(struct report *report)
 	}
 }
 
-void lead_put_command(struct report *report, const struct entries *entries)
+static void put_listing_command(struct report *report, const struct entries *entries)
 {
 	for (size_t i = 0; has_functions(report) && i < entries->shown.count && i < LEAD_FUNCTIONS; i++) {
 		const struct cg_name *name = report_node(report, entries->shown.at[i].node)->name;
@@ -92,4 +94,25 @@ void lead_put_command(struct report *report, const struct entries *entries)
 		ut_putc(report->out, '\n');
 		return;
 	}
+}
+
+/* The selfs are the interpreter's, and Python's functions only call it. */
+static bool is_mostly_python(const struct report *report)
+{
+	enum { HALF = 50 };
+	ut_each (node, &report->figures->nodes)
+		if (cg_name_symbol(node->name) && ut_starts_with(node->name->text, PYTHON_TAG) &&
+		    cg_size(report->figures, node->total) >= HALF)
+			return true;
+	return false;
+}
+
+void lead_put_command(struct report *report, const struct entries *entries)
+{
+	put_listing_command(report, entries);
+	if (report->query->patterns[CG_SHOW].count || !is_mostly_python(report))
+		return;
+	ut_puts(report->out, "Only Python's functions: opstack");
+	put_arguments(report);
+	ut_puts(report->out, " --show=" PYTHON_TAG "\n");
 }
