@@ -6,9 +6,11 @@
 #include "opstack/short_names.h"
 
 enum { MOST_OFFERED = 3, MOST_MISTAKES = 3, LONGEST_WORD = 120, LONGEST_NAME = 80 };
+/* What adds to a distance. */
+enum { INSIDE_A_WORD = 1, MISTAKE = 3 };
 
 struct candidate {
-	size_t mistakes, length;
+	size_t distance, length;
 	const char *text;
 };
 
@@ -24,26 +26,31 @@ static bool is_same_letter(char a, char b)
 	return tolower((uint8_t)a) == tolower((uint8_t)b);
 }
 
-/* The fewest letters to add, drop, change or swap in WORD so that TEXT has it. */
-static size_t mistakes_in(const char *word, const char *text)
+static size_t cost_of_edge(const char *text, size_t at)
 {
-	size_t length = strlen(word), columns[3][LONGEST_WORD + 1], fewest = length;
+	return at && isalnum((uint8_t)text[at - 1]) && isalnum((uint8_t)text[at]) ? INSIDE_A_WORD : 0;
+}
+
+/* How far WORD is from the nearest part of TEXT, by the letters to add, drop, change or swap. */
+static size_t distance_to(const char *word, const char *text)
+{
+	size_t length = strlen(word), columns[3][LONGEST_WORD + 1], least = SIZE_MAX;
 	for (size_t i = 0; i <= length; i++)
-		columns[0][i] = i;
+		columns[0][i] = i * MISTAKE;
 	for (size_t at = 0; text[at]; at++) {
 		size_t *now = columns[(at + 1) % 3], *last = columns[at % 3],
 		       *earlier = columns[(at + 2) % 3];
-		now[0] = 0;
+		now[0] = cost_of_edge(text, at + 1);
 		for (size_t i = 1; i <= length; i++) {
-			now[i] = UT_MIN(UT_MIN(now[i - 1], last[i]) + 1,
-					last[i - 1] + !is_same_letter(word[i - 1], text[at]));
+			now[i] = UT_MIN(UT_MIN(now[i - 1], last[i]) + MISTAKE,
+					last[i - 1] + (is_same_letter(word[i - 1], text[at]) ? 0 : MISTAKE));
 			if (at && i > 1 && is_same_letter(word[i - 1], text[at - 1]) &&
 			    is_same_letter(word[i - 2], text[at]))
-				now[i] = UT_MIN(now[i], earlier[i - 2] + 1);
+				now[i] = UT_MIN(now[i], earlier[i - 2] + MISTAKE);
 		}
-		fewest = UT_MIN(fewest, now[length]);
+		least = UT_MIN(least, now[length] + cost_of_edge(text, at + 1));
 	}
-	return fewest;
+	return least;
 }
 
 static void consider(struct search *search, const struct cg_name *name)
@@ -51,18 +58,18 @@ static void consider(struct search *search, const struct cg_name *name)
 	if (name->form == CG_INSTRUCTION)
 		return;
 	UT_AUTO char *text = cg_name_spelled(name, search->query, CG_SHORT);
-	size_t mistakes = mistakes_in(search->word, text), known = search->texts.strings.count;
-	if (mistakes > UT_MIN((strlen(search->word) + 1) / 4, MOST_MISTAKES))
+	size_t distance = distance_to(search->word, text), known = search->texts.strings.count;
+	if (distance / MISTAKE > UT_MIN((strlen(search->word) + 1) / 4, MOST_MISTAKES))
 		return;
 	const char *kept = ut_intern(&search->texts, text);
 	if (search->texts.strings.count > known)
-		ut_push(&search->found, {mistakes, strlen(text), kept});
+		ut_push(&search->found, {distance, strlen(text), kept});
 }
 
 static int nearest_first(const void *first, const void *second)
 {
 	const struct candidate *a = first, *b = second;
-	int order = UT_ORDER(a->mistakes, b->mistakes);
+	int order = UT_ORDER(a->distance, b->distance);
 	order = order ? order : UT_ORDER(a->length, b->length);
 	return order ? order : strcmp(a->text, b->text);
 }
@@ -93,7 +100,9 @@ static char *list_near_names(const struct cg_graph *graph, const struct cg_query
 			consider(&search, node->name);
 	ut_sort(&search.found, nearest_first);
 	char *list = NULL;
-	for (size_t i = 0; *letters && i < UT_MIN(search.found.count, MOST_OFFERED); i++) {
+	for (size_t i = 0; *letters && i < UT_MIN(search.found.count, MOST_OFFERED) &&
+			   search.found.at[i].distance == search.found.at->distance;
+	     i++) {
 		UT_AUTO char *text = ut_printable(search.found.at[i].text);
 		short_names_cut(text, LONGEST_NAME);
 		ut_append_item(&list, text);

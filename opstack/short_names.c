@@ -157,7 +157,10 @@ void short_names_cut(char *label, size_t limit)
 	size_t width = ut_width(label), depth = 0;
 	bool is_dotted = width > limit && has_dotted_scopes(label);
 	const char *rest = label;
-	for (const char *at = label; width > limit && *at && (depth || !strchr(" (", *at));) {
+	/* Rust's `<Type as Trait>::f` has its scopes within the brackets. */
+	bool is_qualified = *label == '<';
+	for (const char *at = label + is_qualified;
+	     width > limit && *at && (depth || !strchr(is_qualified ? "(" : " (", *at));) {
 		size_t length = depth ? 0 : separator_length(at, is_dotted);
 		depth += (size_t)((*at == '<') - (*at == '>' && depth));
 		at += UT_MAX(length, 1);

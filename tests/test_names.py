@@ -141,6 +141,7 @@ class Misses(Case):
         for word in "prase", "PARSE", "parse", "Parser::parse(long)", "pars*":
             self.assertIn("like it: ns::Parser::parse\n", self.refusal("in", "-i", word))
         self.assertIn("like it: serve\n", self.refusal("in", "--focus=^sevre.*$"))
+        self.assertIn("like it: JS:hot a.js:1:2\n", self.refusal(self.write("js", "tolower;JS:hot /a.js:1:2 1\n"), "-i", "hto"))
         for word in "zzz", "":
             self.assertIn("-l -t 0 lists the names", self.refusal("in", "-i", word))
         self.assertIn("other filters", self.refusal("in", "-i", "log", "--ignore=log"))

@@ -49,6 +49,8 @@ class Terminal(OnTerminal):
             self.assertRegex(name, r"^\.\.some_scope.*Parser\W+parse$")
             for option in "-i", "--focus":
                 self.assertIn("100.00", self.opstack("in", "-ln", option, name))
+        self.write("in", f"<{'scope::' * 9}Map as core::iter::Iterator>::next 1\n")
+        self.assertIn(" ..Map as core::iter::Iterator>::next\r", self.on_terminal("opstack in -ln", NO_COLOR="1"))
 
     def test_wide_characters_line_up(self) -> None:
         def width(text: str) -> int:
