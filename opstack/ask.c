@@ -10,10 +10,17 @@ struct checker {
 	cli_lines *warnings;
 };
 
-/* The words of -i or -e that choose entries, if FILTER is one of those. */
+/* The words of -i or -e that choose entries. */
 static ut_words *entry_words(struct options *options, unsigned filter)
 {
 	return filter == CG_KEPT_SYMBOLS ? &options->kept_entries : &options->dropped_entries;
+}
+
+/* And those that choose frames. */
+static ut_words *frame_words(struct options *options, unsigned filter)
+{
+	struct cg_query *query = &options->request.query;
+	return filter == CG_KEPT_SYMBOLS ? &query->kept_symbols : &query->dropped_symbols;
 }
 
 /* The WORDS that are the name of no entry. Free `at`. */
@@ -106,23 +113,52 @@ static bool has_coarse_entries(const struct options *options)
 	return grouping != CG_BY_FUNCTION && !cg_groupings[grouping].is_within_function && !options->has_gate;
 }
 
-/* A list that names none of those is of functions, and then filters frames as it does in other views. */
-static bool turn_lists_into_filters(struct options *options, const struct cg_graph *graph)
+/* Puts symbols in place of each of the MISSES that is a plain name of functions. True if there was one. */
+static bool replace_plain_names(struct cli_request *request, const struct cg_graph *graph, ut_words *words,
+				const ut_words *misses)
 {
-	struct cg_query *query = &options->request.query;
-	bool has_turned = false;
-	for (unsigned filter = CG_KEPT_SYMBOLS; has_coarse_entries(options) && filter < CG_FILTERS;
-	     filter++) {
-		ut_words *words = entry_words(options, filter), misses = miss_entries(options, graph, words);
-		if (words->count && misses.count == words->count) {
-			*(filter == CG_KEPT_SYMBOLS ? &query->kept_symbols : &query->dropped_symbols) =
-				*words;
-			*words = (ut_words){0};
-			has_turned = true;
+	ut_words revised = {0};
+	bool has_replaced = false;
+	ut_each (word, words) {
+		size_t before = revised.count;
+		for (size_t i = 0; ut_has_word(misses, *word) && i < cg_graph_summary(graph)->names.count;
+		     i++) {
+			const struct cg_name *name = cg_graph_summary(graph)->names.at[i];
+			if (cg_name_is_plainly(name, &request->query, *word) &&
+			    strcmp(name->text, *word) != 0)
+				ut_push(&revised, ut_intern(&request->strings, name->text));
+		}
+		has_replaced |= revised.count > before;
+		if (revised.count == before)
+			ut_push(&revised, *word);
+	}
+	free(words->at);
+	*words = revised;
+	return has_replaced;
+}
+
+/* Gives the words of -i and -e that name nothing their second meaning. True if that changes the query. */
+static bool revise_lists(struct options *options, const struct cg_graph *graph)
+{
+	bool has_changed = false;
+	for (unsigned filter = CG_KEPT_SYMBOLS; filter < CG_FILTERS; filter++) {
+		ut_words *entries = entry_words(options, filter),
+			 misses = miss_entries(options, graph, entries);
+		/* A list that names no file, image or thread is of functions, and filters frames as in other
+		 * views. */
+		if (has_coarse_entries(options) && entries->count && misses.count == entries->count) {
+			*frame_words(options, filter) = *entries;
+			*entries = (ut_words){0};
+			has_changed = true;
+		} else {
+			replace_plain_names(&options->request, graph, entries, &misses);
+			has_changed |=
+				replace_plain_names(&options->request, graph, frame_words(options, filter),
+						    &cg_graph_summary(graph)->misses[filter]);
 		}
 		free(misses.at);
 	}
-	return has_turned;
+	return has_changed;
 }
 
 /* The profile must answer the query with the lists as filters too. */
@@ -143,12 +179,11 @@ bool ask(struct cli_analysis *analysis, struct options *options, cli_lines *warn
 	struct cli_request *request = &options->request;
 	if (!load(analysis, options, error))
 		return false;
-	struct checker checker = {options, NULL, warnings};
-	checker.graph = analysis->graph = cg_ask(analysis->profile, &request->query, error);
-	if (analysis->graph && turn_lists_into_filters(options, analysis->graph)) {
+	do {
 		cg_graph_destroy(analysis->graph);
-		checker.graph = analysis->graph = cg_ask(analysis->profile, &request->query, error);
-	}
+		analysis->graph = cg_ask(analysis->profile, &request->query, error);
+	} while (analysis->graph && revise_lists(options, analysis->graph));
+	struct checker checker = {options, analysis->graph, warnings};
 	return analysis->graph && check_frames(&checker, error) &&
 	       cli_accept(analysis->graph, request, error) && check_entries(&checker, options, error);
 }

@@ -92,8 +92,10 @@ class Names(Case):
             self.check_filters(name, count)
 
     def test_a_name_needs_no_tier_place_or_suffix(self) -> None:
-        self.profile(["JS:*hot /a.js:1:2", "py::work:/a.py", "scan.isra.0", "JS:hotter /a.js:5:2", "bad\x01"])
-        for name, count in ("hot", 1), ("JS:hot", 1), ("work", 2), ("py::work", 2), ("scan", 3), ("..hotter a.js..", 4), ("bad\\x01", 5):
+        self.profile(["JS:*hot /a.js:1:2", "py::work:/a.py", "scan.isra.0", "JS:hotter /a.js:5:2", "bad\x01", "emit", "emit.cold"])
+        for name, count in (("hot", 1), ("JS:hot", 1), ("work", 2), ("py::work", 2), ("scan", 3),
+                            ("..hotter a.js..", 4), ("bad\\x01", 5), ("emit", 6)):
+            self.assertEqual((self.report("in", "-i", name).samples, list(self.shown("in", "--group-by=layer", "-i", name))), (count, [count]))
             self.assertEqual(list(self.shown("in", "-i", name)), [count], name)
 
     def test_a_plain_name_is_still_a_pattern(self) -> None:

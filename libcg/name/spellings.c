@@ -45,7 +45,6 @@ void cg_spellings_free(struct cg_spellings *spellings)
 {
 	for (size_t i = 0; i < CG_SPELLINGS; i++)
 		free(spellings->of[i]);
-	free(spellings->plain);
 }
 
 /* A spelling between the short and the whole one is meant only by a WORD that has the end of the short one.
@@ -123,14 +122,11 @@ static bool is_shown_as(const char *text, const char *word)
 	return lacks_start ? ut_ends_with(text, part) : ut_starts_with(text, part);
 }
 
-/* `f` and `JS:f` mean `JS:*f app.js:1:2`, and `f` means `f.isra.0`. */
-static bool is_plainly_called(struct cg_spellings *spellings, const char *word)
+bool cg_name_is_plainly(const struct cg_name *name, const struct cg_query *query, const char *word)
 {
-	const char *brief = cg_spelled(spellings, CG_SHORT);
-	if (!strpbrk(brief, ".:["))
+	if (!cg_name_symbol(name) || !strpbrk(name->text, ".:["))
 		return false;
-	spellings->plain = spellings->plain ? spellings->plain : sym_lasting_name(brief);
-	const char *plain = spellings->plain;
+	UT_AUTO char *brief = cg_name_spelled(name, query, CG_SHORT), *plain = sym_lasting_name(brief);
 	struct sym_script_name script = sym_split_script_name(plain);
 	size_t length = strlen(word), end = script.place ? (size_t)(script.place - 1 - plain) : 0;
 	return !strcmp(plain, word) ||
@@ -163,7 +159,7 @@ bool cg_is_called(struct cg_spellings *spellings, const char *word)
 	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++)
 		if (may_mean(spellings, i, word) && is_shown_as(cg_spelled(spellings, i), word))
 			return true;
-	return cg_name_symbol(name) && (!strcmp(name->text, word) || is_plainly_called(spellings, word));
+	return cg_name_symbol(name) && !strcmp(name->text, word);
 }
 
 static bool is_in_list(const struct cg_name *name, const struct cg_query *query, const ut_words *list)

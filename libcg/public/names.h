@@ -68,7 +68,6 @@ struct cg_spellings {
 	const struct cg_name *name;
 	const struct cg_query *query;
 	char *of[CG_SPELLINGS];
-	char *plain; /* the short one without a clone's suffix or a tier's mark */
 };
 
 const char *cg_spelled(struct cg_spellings *spellings, enum cg_spelling spelling);
@@ -112,8 +111,12 @@ static inline bool cg_name_is_waker(const struct cg_name *name)
 	return name->text && !strncmp(name->text, CG_WOKEN_BY, strlen(CG_WOKEN_BY));
 }
 
-/* Do the lists of symbols to keep and to drop let the name through? They may have it, or its function, in
- * any spelling, as a symbol, or without what a compiler or a runtime has added. */
+/* Is WORD its short name without what a compiler or a runtime has added? `f` is that of `f.isra.0`, and both
+ * `f` and `JS:f` are that of `JS:*f app.js:1:2`. */
+bool cg_name_is_plainly(const struct cg_name *name, const struct cg_query *query, const char *word);
+
+/* Do the lists of symbols to keep and to drop let the name through? They may have it, or its function, in any
+ * spelling or as a symbol. */
 bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
 		       const ut_words *dropped);
 
