@@ -60,8 +60,12 @@ class Manual(Case):
         if os.environ.get("OPSTACK_UPDATE_DOCS"):
             page.write_text(replayed)
         self.assertEqual(page.read_text(), replayed)
-        for link in re.findall(r"\]\(([^)#]+)", text):
-            self.assertTrue((page.parent / link).exists(), link)
+        for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / link if link else page
+            self.assertTrue(target.exists(), link)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+                self.assertIn(anchor, [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings], link)
 
     def test_the_job_in_the_manual_is_the_example(self) -> None:
         self.assertIn((SOURCE / "examples/ci/compare").read_text(), (SOURCE / "docs/comparing.md").read_text())
