@@ -176,6 +176,16 @@ class Views(PageCase):
         self.browser.click_at(area["x"] + area["width"] * 0.9, area["y"] + 19 * 2 + 9, times=2)
         self.assertRegex(tip(0.1, 3), "^c .* Here: 20 ")
 
+    def test_a_long_trunk_leaves_the_fork_in_sight(self) -> None:
+        trunk = ";".join(f"f{n}" for n in range(300))
+        self.make(self.write("in.folded", f"{trunk};left 6\n{trunk};right 4\n"))
+        self.assertEqual(self.browser.each("#flame", "e.scrollHeight > e.clientHeight"), [False])
+        area = self.browser.place("#frames")
+        self.browser.click_at(area["right"] - 9, area["bottom"] - 9)
+        self.assertEqual(self.text("#chosen strong"), "right")
+        self.browser.click_at(area["x"] + 9, area["y"] + 100)
+        self.assertEqual(self.browser.each("#flame", "e.scrollHeight"), [302 * 19])
+
     def test_the_graphs_figures_follow(self) -> None:
         self.make(*busy_threads(self, CLOCK), view="graph", time="0.1-0.3")
         report = self.report("perf.data", "time:0.1-0.3")
@@ -215,8 +225,8 @@ class Views(PageCase):
             self.assertEqual({row["text"] for row in self.rows("#functions") if re.search("[▲▼]", row["all"])},
                              {node["name"] for node in report.nodes if node["significant"]})
         self.make("--base=old.folded", "new.folded", view="tree")
-        self.assertRegex(self.rows("#hottest-list")[0]["all"], r"^▲ \+600\+40.0%300 → 900lex  grew, under parse")
-        self.assertEqual([row["all"][0] + row["text"] for row in self.rows("#tree")], ["▲main", "▲parse", "▲lex", "▼gone", "≈steady"])
+        self.assertRegex(self.rows("#hottest-list")[0]["all"], r"^\+600▲ \+40.0%300 → 900lex  grew, under parse")
+        self.assertEqual([re.findall("[▲▼≈]", row["all"])[0] + row["text"] for row in self.rows("#tree")], ["▲main", "▲parse", "▲lex", "▼gone", "≈steady"])
         self.browser.press("5")
         self.assertIn("self ▲+40.0%", self.text("#graph .grew"))
 

@@ -110,6 +110,7 @@ void dataset_add_listings(struct dataset *dataset)
 			continue;
 		json_next(out);
 		ut_printf(out, "{\"fn\": %u", node);
+		json_flag(out, "isOneBuild", report_node(report, node)->name->image->is_one_build);
 		put_listing(&listing, node, "source", list_source);
 		put_listing(&listing, node, "asm", list_instructions);
 		ut_putc(out, '}');

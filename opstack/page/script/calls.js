@@ -21,7 +21,7 @@ function neighbours(scene, go, arcs, title) {
     .filter(({ figure }) => figure.some(Boolean))
     .sort((a, b) => rankOf(scene, b.figure) - rankOf(scene, a.figure));
   return {
-    titles: [span("figure", titleOfFigure(scene, "These calls")), span("name", title)],
+    titles: [span("figure", titleOfFigure(scene, "Calls")), span("name", title)],
     count: found.length,
     row: (i) => ({
       ...functionRow(scene, found[i].id, [figureCell(scene, { figure: found[i].figure, isEstimated: scene.isEstimated })]),

@@ -3,7 +3,7 @@ import { element, span } from "./dom.js";
 import { changeOf, classOfTrend, figureInWords, partsInWords, percentOf, rankOf, signOfTrend, trendOf } from "./words.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
-/** @typedef {{figure: import("./data.js").Figure, verdict?: boolean, isEstimated?: boolean}} Reading */
+/** @typedef {{figure: import("./data.js").Figure, verdict?: boolean, isEstimated?: boolean, lacksBase?: boolean}} Reading */
 
 /**
  * A function's self or total.
@@ -27,17 +27,18 @@ export const readingInWords = (scene, { figure, verdict, isEstimated }) => `${is
  * @param {Reading} reading
  * @param {import("./data.js").Figure} [whole] Of which it shows its share.
  */
-export function figureCell(scene, { figure, verdict, isEstimated }, whole = scene.sums.all) {
+export function figureCell(scene, { figure, verdict, isEstimated, lacksBase }, whole = scene.sums.all) {
   const cell = element("span", { class: "figure", "data-figure": figure.join(" ") });
   if (!figure[0] && !figure[1]) return cell;
-  const [amount, share, sides] = partsInWords(scene, figure, whole), trend = trendOf(scene, figure, verdict);
-  cell.append(span("", `${sides ? `${signOfTrend(trend)} ` : ""}${isEstimated ? "~" : ""}${amount}`), span("", share));
+  const [amount, share, sides] = partsInWords(scene, figure, whole, lacksBase), trend = trendOf(scene, figure, verdict);
+  const mark = isEstimated ? "~" : "";
+  cell.append(span("", amount && mark + amount), span("", `${sides ? `${signOfTrend(trend)} ` : ""}${amount ? "" : mark}${share}`));
   if (sides) {
     cell.append(span("", sides));
     cell.classList.add(classOfTrend(trend));
     cell.title = sides;
   }
-  cell.style.setProperty("--share", `${sides ? Math.abs(trend * changeOf(scene, figure)) : percentOf(figure[0], whole[0])}%`);
+  cell.style.setProperty("--filled", `${sides ? Math.abs(trend * changeOf(scene, figure)) : percentOf(figure[0], whole[0])}%`);
   return cell;
 }
 

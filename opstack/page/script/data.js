@@ -58,7 +58,7 @@
  * @property {{caller: number, callee: number, figure: Figure}[]} [arcs] Only where there are no stacks.
  * @property {string[]} [reasons] For each activity; only with waits.
  * @property {Point[]} [idleSites] Functions and activities.
- * @property {{fn: number, source: Row[], asm: Row[]}[]} listings
+ * @property {{fn: number, isOneBuild: boolean, source: Row[], asm: Row[]}[]} listings
  * @property {{size: Point, regions: {area: number[], title: string}[], boxes: Box[], arcs: DrawnArc[]}} drawing
  * @property {{from: number, cell: number, cells: number}} grid In nanoseconds.
  * @property {{label: string, tids: number[], comm: string | null}[]} [tracks]

@@ -9,6 +9,7 @@ import { changeOf, classOfTrend, inPercent, signOfTrend, trendOf } from "./words
 /** @typedef {{branch: import("./branches.js").Branch, x: number, width: number}} Frame */
 
 const [FRAME_HEIGHT, LEAST_WIDTH, LEAST_FOR_TEXT, LEAST_FOR_CHANGE, PADDING] = [19, 0.7, 24, 120, 4];
+const [TRUNK_PART, TRUNK_ENDS, THIN_HEIGHT] = [0.85, 4, 4];
 
 /**
  * The frames of each row, from left to right.
@@ -32,6 +33,20 @@ function layOutFrames({ branches }, zoomed, width) {
     }
   }
   return rows;
+}
+
+/**
+ * Where each row starts, and then where the last ends. A long trunk would push all that is of interest out of
+ * sight, so its middle rows are thin.
+ * @param {Frame[][]} rows
+ * @param {number} room
+ */
+function topsOf(rows, room) {
+  const trunk = rows.findLastIndex((row) => row.some(({ width }) => width >= rows[0][0].width * TRUNK_PART)) + 1;
+  const excess = trunk - 2 * TRUNK_ENDS, thin = trunk * FRAME_HEIGHT > room * 0.6 ? Math.min(THIN_HEIGHT, room / 4 / excess) : FRAME_HEIGHT;
+  const tops = [0];
+  rows.forEach((_, depth) => tops.push(tops[depth] + (depth < TRUNK_ENDS || depth >= trunk - TRUNK_ENDS ? FRAME_HEIGHT : thin)));
+  return tops;
 }
 
 /**
@@ -71,11 +86,13 @@ function lookOf(scene, { branch: { fn, total }, width }, largest) {
 class Flame {
   /** @type {Frame[][]} */
   rows = [];
+  tops = [0];
   /** @type {Frame | undefined} */
   cursor;
   /** @type {Scene | undefined} */
   scene;
   zoomDepth = 0;
+  showsTrunk = false;
   area = byId("flame");
 
   /** @param {import("./selection.js").Go} go */
@@ -98,18 +115,19 @@ class Flame {
     const hasZoomed = zoomed.depth !== this.zoomDepth;
     Object.assign(this, { scene, rows: layOutFrames(scene, zoomed, width), zoomDepth: zoomed.depth });
     this.cursor = this.rows[cursor.depth]?.find((frame) => frame.branch === cursor) ?? this.rows[zoomed.depth][0];
-    byId("flame-height").style.height = `${this.rows.length * FRAME_HEIGHT}px`;
-    if (hasZoomed) this.area.scrollTop = (zoomed.depth - 2) * FRAME_HEIGHT;
+    this.tops = topsOf(this.rows, this.showsTrunk ? Infinity : this.area.clientHeight);
+    byId("flame-height").style.height = `${this.tops.at(-1)}px`;
+    if (hasZoomed) this.area.scrollTop = 0;
     this.draw();
   }
 
   draw() {
-    const { scene, rows, area: { scrollTop, clientHeight } } = this;
+    const { scene, rows, tops, area: { scrollTop, clientHeight } } = this;
     if (!scene) return;
-    const pen = startDrawing(byId("frames"), rows[0][0].width, Math.min(clientHeight, rows.length * FRAME_HEIGHT)), colour = palette();
+    const pen = startDrawing(byId("frames"), rows[0][0].width, Math.min(clientHeight, tops[rows.length])), colour = palette();
     Object.assign(pen, { font: "12px system-ui, sans-serif", textBaseline: "middle", lineWidth: 2 });
     const largest = scene.facts.comparison ? rows.flat().reduce((most, { branch }) => Math.max(most, Math.abs(changeOf(scene, branch.total))), 0) : 0;
-    for (let depth = Math.floor(scrollTop / FRAME_HEIGHT); depth < rows.length && depth * FRAME_HEIGHT < scrollTop + clientHeight; depth++) {
+    for (let depth = this.depthAt(0); depth < rows.length && tops[depth] < scrollTop + clientHeight; depth++) {
       for (const frame of rows[depth]) this.drawFrame(scene, pen, colour, frame, largest);
     }
   }
@@ -123,24 +141,29 @@ class Flame {
    */
   drawFrame(scene, pen, colour, frame, largest) {
     const { branch: { fn: id, depth }, x, width } = frame, { matches } = scene, { kind, strength, sign } = lookOf(scene, frame, largest);
-    const y = depth * FRAME_HEIGHT - this.area.scrollTop, inner = width > 2 ? width - 1 : width;
+    const y = this.tops[depth] - this.area.scrollTop, height = this.tops[depth + 1] - this.tops[depth], inner = width > 2 ? width - 1 : width;
     const isFaded = depth < this.zoomDepth || (matches && !matches[id]);
     Object.assign(pen, { globalAlpha: strength * (isFaded ? 0.35 : 1), fillStyle: colour(`frame-${kind}`) });
-    pen.fillRect(x, y, inner, FRAME_HEIGHT - 1);
+    pen.fillRect(x, y, inner, Math.max(height - 1, height / 2));
     Object.assign(pen, { globalAlpha: isFaded ? 0.7 : 1, fillStyle: colour("frame-ink"), strokeStyle: colour("ink") });
-    if (width >= LEAST_FOR_TEXT) {
+    if (width >= LEAST_FOR_TEXT && height > THIN_HEIGHT + 1) {
       const name = fitName(pen, scene.facts.functions[id]?.brief ?? "all", width - 2 * PADDING - pen.measureText(sign).width);
       pen.fillText(sign + name, x + PADDING, y + FRAME_HEIGHT / 2);
     }
-    if (matches?.[id]) pen.fillRect(x, y + FRAME_HEIGHT - 3, inner, 2);
+    if (matches?.[id]) pen.fillRect(x, y + height - 3, inner, 2);
     const hasCursor = frame === this.cursor && this.area.matches(":focus-visible");
     pen.setLineDash(hasCursor ? [4, 3] : []);
-    if (hasCursor || (id >= 0 && id === scene.chosen && width > 3)) pen.strokeRect(x + 1, y + 1, inner - 2, FRAME_HEIGHT - 3);
+    if (hasCursor || (id >= 0 && id === scene.chosen && width > 3)) pen.strokeRect(x + 1, y + 1, inner - 2, height - 3);
+  }
+
+  /** @param {number} y From the top of what is in sight. */
+  depthAt(y) {
+    return Math.max(0, this.tops.findLastIndex((top) => top <= y + this.area.scrollTop));
   }
 
   /** @param {MouseEvent} event */
   frameAt({ offsetX, offsetY }) {
-    return this.rows[Math.floor((offsetY + this.area.scrollTop) / FRAME_HEIGHT)]?.find(({ x, width }) => offsetX >= x && offsetX < x + width);
+    return this.rows[this.depthAt(offsetY)]?.find(({ x, width }) => offsetX >= x && offsetX < x + width);
   }
 
   /** @param {Frame | undefined} frame */
@@ -159,6 +182,7 @@ class Flame {
    */
   choose(frame, replaces) {
     this.cursor = frame ?? this.cursor;
+    if (frame) this.showsTrunk ||= this.tops[frame.branch.depth + 1] - this.tops[frame.branch.depth] < THIN_HEIGHT + 1;
     this.go({ fn: (frame && this.scene?.facts.functions[frame.branch.fn]?.key) ?? "" }, replaces);
   }
 
@@ -181,7 +205,7 @@ class Flame {
     const target = targets[key];
     if (key === "Enter") this.zoom(this.cursor);
     if (target) {
-      const top = target.branch.depth * FRAME_HEIGHT;
+      const top = this.tops[target.branch.depth];
       this.area.scrollTop = Math.min(top, Math.max(this.area.scrollTop, top + FRAME_HEIGHT - this.area.clientHeight));
       this.choose(target, true);
     }

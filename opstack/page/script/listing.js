@@ -42,12 +42,16 @@ function rowsWithFigures(scene, id, kind) {
  * @param {Scene} scene
  * @param {number} id
  * @param {ReturnType<typeof rowsWithFigures>} rows
+ * @param {boolean} lacksBase
  */
-function hottestRow(scene, id, rows) {
-  const kind = Math.abs(scene.selfOf(id)[0]) * 10 >= scene.totalOf(id)[0] ? "self" : "total";
-  const ranks = rows.map((row) => (row[kind].some(Boolean) ? rankOf(scene, row[kind]) : -Infinity));
+function hottestRow(scene, id, rows, lacksBase) {
+  const kind = scene.selfOf(id)[0] * 10 >= scene.totalOf(id)[0] ? "self" : "total";
+  const ranks = rows.map((row) => (row[kind].some(Boolean) ? (lacksBase ? row[kind][0] : rankOf(scene, row[kind])) : -Infinity));
   return ranks.reduce((best, rank, i) => (rank > (ranks[best] ?? -Infinity) ? i : best), -1);
 }
+
+/** @type {(scene: Scene, id: number, kind: Kind) => boolean} */
+const isUncompared = ({ facts }, id, kind) => !facts.comparison || (kind === "asm" && !facts.listings.find(({ fn }) => fn === id)?.isOneBuild);
 
 /** @param {Scene} scene */
 function whyNoListing({ facts }) {
@@ -66,7 +70,7 @@ export function createListings(go) {
    */
   function showLines(scene, kind, id) {
     const key = [scene.sumsKey, kind, id], rows = scene.remember("rows", key, () => rowsWithFigures(scene, id, kind));
-    const hottest = hottestRow(scene, id, rows), fn = scene.facts.functions[id];
+    const lacksBase = isUncompared(scene, id, kind), hottest = hottestRow(scene, id, rows, lacksBase), fn = scene.facts.functions[id];
     const wholes = { self: (scene.facts.arcs && fn.self) || scene.selfOf(id), total: (scene.facts.arcs && fn.total) || scene.totalOf(id) };
     lines.show({
       titles: [...["Self", "Total"].map((title) => span("figure", title)), span("name", `${fn.brief} in ${fn.image}`)],
@@ -74,8 +78,8 @@ export function createListings(go) {
       row(i) {
         const { text, style, callee, self, total } = rows[i], isHot = callee === undefined && total[0] > wholes.total[0] * HOT_PART;
         const classes = [style, isHot && "hot", callee !== undefined && "callee", i === hottest && "hottest"].filter(Boolean).join(" ");
-        return { cells: [figureCell(scene, { figure: self, isEstimated: scene.facts.isEstimated }, wholes.self),
-          figureCell(scene, { figure: total, isEstimated: fn.isEstimated }, wholes.total), span(classes, text)] };
+        return { cells: [figureCell(scene, { figure: self, isEstimated: scene.facts.isEstimated, lacksBase }, wholes.self),
+          figureCell(scene, { figure: total, isEstimated: fn.isEstimated, lacksBase }, wholes.total), span(classes, text)] };
       },
       choose: (i) => rows[i].callee === undefined || go({ fn: scene.facts.functions[rows[i].callee].key }),
       ifEmpty: whyNoListing(scene),
@@ -95,10 +99,12 @@ export function createListings(go) {
       if (id >= 0) showLines(scene, kind, id);
     },
     words: (scene) => [`--format=${kind === "asm" && scene.facts.comparison ? "source" : kind}`, ...entryWords(scene, listedSubject(scene))],
-    caption({ facts, filtered }) {
+    caption(scene) {
+      const { facts, filtered } = scene;
       if (facts.arcs && !filtered.isWhole) return "The profile has no stacks, so the lines are those without the filters";
       if (!facts.comparison) return "Percentages are of the function";
-      return `Changes in the new side's ${kind === "asm" ? "instructions, which have a base only if both sides ran one build" : "lines"}`;
+      if (isUncompared(scene, listedSubject(scene), kind)) return "The new side alone, since the base ran another build";
+      return "Changes, in percent of the whole base";
     },
   });
 }

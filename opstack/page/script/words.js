@@ -42,7 +42,7 @@ const signed = (number, words) => (number ? `${number < 0 ? "−" : "+"}${words}
  * @param {Figure} figure
  */
 export function amountInWords({ facts }, figure) {
-  if (!facts.showsSamples) return inUnit(facts.unit, figure[0] / 10 ** facts.decimals);
+  if (!facts.showsSamples || facts.comparison) return inUnit(facts.unit, figure[0] / 10 ** facts.decimals);
   return grouped(facts.countsSamples ? figure[1] : Math.round(figure[0] / (facts.periods[0] || 1)));
 }
 
@@ -90,10 +90,11 @@ export const classOfTrend = (trend) => ["shrank", "noise", "grew"][trend + 1];
  * @param {Scene} scene
  * @param {Figure} figure
  * @param {Figure} whole
+ * @param {boolean} [lacksBase] So that it cannot be compared.
  */
-export function partsInWords(scene, figure, whole) {
+export function partsInWords(scene, figure, whole, lacksBase) {
   const { comparison, unit } = scene.facts;
-  if (!comparison) return [amountInWords(scene, figure), inPercent(Math.min(percentOf(figure[0], whole[0]), 100))];
+  if (!comparison || lacksBase) return [amountInWords(scene, figure), inPercent(Math.min(percentOf(figure[0], whole[0]), 100))];
   const [main, base] = amountsOf(scene, figure), change = changeOf(scene, figure);
   /** @param {number} amount */
   const words = (amount) => (comparison.isOfShares ? inPercent(100 * amount) : inUnit(unit, amount));
