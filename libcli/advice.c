@@ -99,7 +99,7 @@ static double unnamed_share(const struct cg_figures *figures, const struct group
 	UT_AUTO const char **paths = ut_alloc(figures->image_count, sizeof(*paths));
 	ut_each (node, &figures->nodes) {
 		const struct cg_name *name = node->name->function ? node->name->function : node->name;
-		if (cg_name_symbol(name))
+		if (cg_name_symbol(name) || !cg_name_is_code(name))
 			continue;
 		paths[name->image->number] = name->image->path;
 		shares[name->image->number] += cg_size(figures, counts_callers ? node->total : node->self);
