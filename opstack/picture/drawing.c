@@ -1,19 +1,14 @@
 #include "opstack/picture/drawing.h"
 
-#include <graphviz/gvc.h>
 #include <math.h>
 
-#include "libcli/amount.h"
-#include "opstack/compare/words.h"
+#include "libutil/text.h"
 #include "opstack/picture/colour.h"
+#include "opstack/picture/rows.h"
 
-enum {
-	NAME_LETTERS = 48,
-	DOT_STRING_LIMIT = 16000, /* dot's scanner takes no longer token */
-	LARGE_GRAPH = 150,
-};
+enum { DOT_STRING_LIMIT = 16000 }; /* dot's scanner takes no longer token */
 
-static const char chain_colour[] = "#c00000";
+static const char path_colour[] = "#c00000";
 
 static void set(void *object, const char *name, const char *value)
 {
@@ -31,7 +26,7 @@ static void UT_PRINTF(3, 4) set_formatted(void *object, const char *name, const 
 
 /* Graphviz expands backslashes and entities in what it shows; in a tooltip, backslashes twice. In
  * TEXT a newline ends a centred line, and a carriage return one that is flush left. */
-void drawing_set_text(const struct drawing *drawing, void *object, const char *name, const char *text)
+static void set_text(const struct drawing *drawing, void *object, const char *name, const char *text)
 {
 	bool is_tooltip = ut_ends_with(name, "tooltip");
 	struct ut_output escaped = {0};
@@ -52,166 +47,137 @@ void drawing_set_text(const struct drawing *drawing, void *object, const char *n
 	free(escaped.buffer.at);
 }
 
-static Agraph_t *add_cluster(struct drawing *drawing, Agraph_t *parent, const char *title, unsigned layer,
-			     double paleness)
+void drawing_set(const struct drawing *drawing, const char *name, const char *text)
 {
-	UT_AUTO char *name = ut_format(
-		"cluster_%016llx",
-		(unsigned long long)ut_hash(title, strlen(title),
-					    ut_hash(agnameof(parent), strlen(agnameof(parent)), 0)));
-	Agraph_t *cluster = agsubg(parent, name, 0);
-	if (cluster)
-		return cluster;
-	cluster = agsubg(parent, name, 1);
-	char *label = ut_strdup(title);
-	ut_shorten(label, NAME_LETTERS);
-	ut_push(&drawing->regions, {cluster, label, layer});
-	drawing_set_text(drawing, cluster, "label", label);
-	drawing_set_text(drawing, cluster, "tooltip", label);
-	set(cluster, "style", "filled,rounded");
-	set(cluster, "fillcolor", colour_of_layer(layer, paleness).text);
-	set(cluster, "color", colour_of_layer(layer, 0).text);
-	set(cluster, "fontsize", "16");
-	set(cluster, "labelloc", "t");
-	return cluster;
+	set_text(drawing, drawing->graph, name, text);
+}
+
+static void set_inches(void *object, const char *name, double pixels)
+{
+	set_formatted(object, name, "%.3f", pixels / POINTS_PER_INCH);
 }
 
 /* Under Xen: the hypervisor, each kernel with its modules, and each domain's programs. */
 static Agraph_t *region_of(struct drawing *drawing, const struct cg_image *image)
 {
-	if (!drawing->report->summary->has_domains)
+	if (!drawing->subgraph->candidates->report->summary->has_domains || !image->name ||
+	    !strcmp(image->name, CG_SCHEDULER_IMAGE))
 		return drawing->graph;
 	unsigned layer = image->layer == SYM_MODULES ? SYM_KERNEL : image->layer;
 	UT_AUTO char *title = layer == SYM_XEN ? ut_strdup("Xen hypervisor")
 					       : ut_format("domain %u %s", image->domain,
 							   layer == SYM_KERNEL ? "kernel" : "programs");
-	Agraph_t *region = add_cluster(drawing, drawing->graph, title, layer, image->domain % 2 ? 0.6 : 0.75);
-	set(region, "penwidth", "3");
-	set(region, "fontsize", "24");
-	return region;
+	ut_each (region, &drawing->regions)
+		if (!strcmp(region->title, title))
+			return region->cluster;
+	UT_AUTO char *name = ut_format("cluster_%zu", drawing->regions.count);
+	Agraph_t *cluster = agsubg(drawing->graph, name, 1);
+	ut_push(&drawing->regions, {cluster, ut_strdup(title), layer});
+	set(cluster, "label", title);
+	set(cluster, "tooltip", title);
+	set(cluster, "style", "filled,rounded");
+	set(cluster, "fillcolor", colour_of_layer(layer, image->domain % 2 ? 0.84 : 0.9).text);
+	set(cluster, "color", colour_of_layer(layer, 0).text);
+	set(cluster, "penwidth", "2");
+	set(cluster, "fontsize", "18");
+	return cluster;
 }
 
-static Agraph_t *cluster_of(struct drawing *drawing, const struct cg_image *image)
+static void set_box_texts(const struct drawing *drawing, Agnode_t *drawn, const struct box *box)
 {
-	struct report *report = drawing->report;
-	if (!image->name || !strcmp(image->name, CG_SCHEDULER_IMAGE))
-		return drawing->graph;
-	Agraph_t **cluster = &drawing->clusters[image->number];
-	if (!*cluster) {
-		*cluster = region_of(drawing, image);
-		bool is_region =
-			*cluster != drawing->graph && (image->layer == SYM_XEN || image->layer == SYM_KERNEL);
-		if (!is_region && report->query->group_by != CG_BY_IMAGE) {
-			*cluster = add_cluster(drawing, *cluster, report_image_label(report, image),
-					       colour_layer(image), 0.9);
-			set(*cluster, "penwidth", "1");
-		}
-	}
-	return *cluster;
+	const struct candidates *candidates = drawing->subgraph->candidates;
+	UT_AUTO char *label = NULL, *tooltip = NULL;
+	ut_each (line, &box->lines)
+		ut_append(&label, "%s\n", *line);
+	ut_append(&label, "%s", subgraph_owner(drawing->subgraph, box)->caption.figures);
+	ut_each (member, &box->members)
+		ut_append(&tooltip, "%s%s", tooltip ? "\n" : "",
+			  report_label(candidates->report, candidates->list.at[*member].node));
+	set_text(drawing, drawn, "label", label);
+	set_text(drawing, drawn, "tooltip", tooltip);
 }
 
-/* An allocated "12.3% (456)", or in a comparison of shares "+2.0: 10.3% to 12.3% (380 to 456)". */
-static char *describe_figure(const struct cg_figures *figures, const struct cg_count *counts,
-			     const struct cg_count *shares, bool is_estimated)
+static void add_box(struct drawing *drawing, const struct box *box)
 {
-	const char *mark = is_estimated ? "~" : "";
-	const struct cg_measure *measures = figures->measures.at;
-	struct ut_digits main = cli_figure(&measures[CG_MAIN], counts[CG_MAIN]);
-	if (!figures->is_comparison)
-		return ut_format("%s%.1f%% (%s)", mark, cg_share(figures, shares, CG_MAIN), main.text);
-	if (figures->is_difference)
-		return ut_format("%s%+.1f%% (%s)", mark, cg_change(figures, shares),
-				 cli_net_amount(measures, counts, false).text);
-	if (!figures->compares_shares)
-		return ut_format("%s%+.1f%% (%s to %s)", mark, cg_change(figures, shares),
-				 compared_amount(figures, shares, CG_BASE, false).text,
-				 compared_amount(figures, shares, CG_MAIN, false).text);
-	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(figures, shares),
-			 cg_share(figures, shares, CG_BASE), cg_share(figures, shares, CG_MAIN),
-			 cli_figure(&measures[CG_BASE], counts[CG_BASE]).text, main.text);
-}
-
-static double heat_of(const struct cg_figures *figures, const struct cg_count *counts,
-		      struct cg_spread spread)
-{
-	return figures->is_comparison ? cg_significant_change(figures, counts, spread)
-				      : cg_share(figures, counts, CG_MAIN);
-}
-
-char *drawing_name(struct report *report, uint32_t node)
-{
-	return report_brief_label(report, node, NAME_LETTERS);
-}
-
-static void add_node(struct drawing *drawing, uint32_t id)
-{
-	struct report *report = drawing->report;
-	const struct cg_figures *figures = report->figures;
-	const struct cg_node *node = report_node(report, id);
-	UT_AUTO char *name = ut_format("n%u", id);
-	Agnode_t *drawn = drawing->nodes[id] = agnode(cluster_of(drawing, node->name->image), name, 1);
-	UT_AUTO char *label = drawing_name(report, id),
-		     *location = report->query->wants_locations ? report_location(report, id) : NULL;
-	UT_AUTO char *total = describe_figure(figures, report_total(report, id), report_total(report, id),
-					      node->is_estimated);
-	UT_AUTO char *self = describe_figure(figures, node->self, node->self, figures->is_estimated);
-	if (location)
-		ut_append(&label, "\n%s", location);
-	ut_append(&label, "\ntotal %s", total);
-	if (cg_size(figures, node->self) > 0)
-		ut_append(&label, "\nself %s", self);
-	drawing_set_text(drawing, drawn, "label", label);
-	drawing_set_text(drawing, drawn, "tooltip", report_label(report, id));
-	double heat = heat_of(figures, node->self, node->self_spread) / drawing->largest_self,
-	       strength = sqrt(fabs(heat));
+	const struct report *report = drawing->subgraph->candidates->report;
+	const struct candidate *owner = subgraph_owner(drawing->subgraph, box);
+	const struct cg_name *name = report_node(report, owner->node)->name;
+	UT_AUTO char *id = ut_format("n%u", owner->node);
+	Agnode_t *drawn = ut_push(&drawing->boxes, agnode(region_of(drawing, name->image), id, 1));
+	set_box_texts(drawing, drawn, box);
+	set_formatted(drawn, "fontsize", "%.0f", owner->caption.font_size);
+	set_inches(drawn, "height", box->height);
+	unsigned layer = colour_layer(name->image);
 	set(drawn, "fillcolor",
-	    (figures->is_comparison ? colour_of_change(0xffffff, copysign(strength, heat) * 0.7)
-				    : colour_between(0xffffff, 0xff7a45, strength))
+	    (report->figures->is_comparison ? colour_of_change(0xffffff, 0.7 * owner->caption.heat)
+					    : colour_of_layer(layer, 0.93 * (1 - owner->caption.heat)))
 		    .text);
-	set_formatted(drawn, "fontsize", "%.0f", 11 + 9 * strength);
-	if (drawing->subgraph.is_on_chain[id]) {
-		set(drawn, "color", chain_colour);
-		set(drawn, "penwidth", "3");
+	if (box->is_on_path) {
+		set(drawn, "color", path_colour);
+		set(drawn, "penwidth", "2");
 	}
-	if (cg_name_is_waker(node->name)) {
+	if (cg_name_is_waker(name)) {
 		set(drawn, "shape", "ellipse");
 		set(drawn, "fillcolor", colour_of_waking(0.8).text);
 	}
 }
 
-static void add_arc(struct drawing *drawing, const struct subgraph_arc *link)
+static void set_link_texts(const struct drawing *drawing, Agedge_t *drawn, const struct arc *arc,
+			   const struct cg_count *capped)
 {
-	const struct cg_figures *figures = drawing->report->figures;
-	struct cg_count capped[CG_MOST_MEASURES];
-	cg_cap_arc(figures, &(struct cg_arc){link->ends.caller, link->ends.callee, link->count}, capped);
-	Agedge_t *drawn = agedge(drawing->graph, drawing->nodes[link->ends.caller],
-				 drawing->nodes[link->ends.callee], NULL, 1);
-	ut_push(&drawing->arcs, drawn);
-	bool is_estimated = figures->is_estimated || (link->is_indirect && figures->has_estimated_chains);
-	UT_AUTO char *figure = describe_figure(figures, link->count, capped, is_estimated);
+	const struct cg_figures *figures = drawing->subgraph->candidates->report->figures;
+	bool is_estimated = figures->is_estimated || (arc->is_indirect && figures->has_estimated_chains);
+	UT_AUTO char *figure = caption_figure(figures, arc->count, capped, is_estimated);
+	int length = (int)strcspn(figure, " :");
 	set(drawn, "tooltip", figure);
-	set(drawn, "labeltooltip", figure);
-	set_formatted(drawn, "label", " %.*s", (int)strcspn(figure, " :"), figure);
+	set(drawn, drawing_leaves_labels(drawing) ? "headtooltip" : "labeltooltip", figure);
+	if (drawing_leaves_labels(drawing))
+		set_formatted(drawn, "headlabel", "%.*s", length, figure);
+	else
+		set_formatted(drawn, "label", "  %.*s", length, figure);
+}
+
+static void set_link_style(const struct candidates *candidates, Agedge_t *drawn, const struct link *link,
+			   const struct cg_count *capped)
+{
+	const struct cg_figures *figures = candidates->report->figures;
+	const struct cg_node *callee = candidate_node(candidates, link->arc.ends.callee);
 	double size = UT_MIN(cg_size(figures, capped), 100), strength = sqrt(size / 100);
 	struct colour colour =
 		figures->is_comparison
-			? colour_of_change(
-				  0x999999,
-				  heat_of(figures, capped,
-					  report_node(drawing->report, link->ends.callee)->total_spread) /
-					  drawing->largest_self)
-			: colour_between(0x888888, 0x101010, strength);
-	set(drawn, "color", link->is_on_chain ? chain_colour : colour.text);
-	set_formatted(drawn, "penwidth", "%.1f", (link->is_on_chain ? 3 : 1) + 5 * strength);
-	set_formatted(drawn, "weight", "%d", 1 + (int)(size / 5) + (link->is_on_chain ? 20 : 0));
-	if (link->is_indirect)
-		set(drawn, "style", "dotted");
-	if (cg_name_is_waker(report_node(drawing->report, link->ends.caller)->name) ||
-	    cg_name_is_waker(report_node(drawing->report, link->ends.callee)->name)) {
+			? colour_of_change(0x888888, caption_heat(figures, capped, callee->total_spread) /
+							     candidates->hottest)
+			: colour_between(0x707070, 0x101010, strength);
+	set(drawn, "color", link->is_on_path ? path_colour : colour.text);
+	set_formatted(drawn, "penwidth", "%.1f", 1 + 3 * strength);
+	set_formatted(drawn, "weight", "%d", 1 + (int)(size / 10));
+	if (link->arc.is_indirect || link->is_waking)
 		set(drawn, "style", "dashed");
-		set(drawn, "arrowhead", "empty");
+	if (link->is_waking) {
+		set(drawn, "arrowsize", "1.2");
+		set(drawn, link->is_upward ? "arrowtail" : "arrowhead", "empty");
 		set(drawn, "color", colour_of_waking(0).text);
 	}
+}
+
+static void add_link(struct drawing *drawing, const struct link *link)
+{
+	const struct candidates *candidates = drawing->subgraph->candidates;
+	const struct arc *arc = &link->arc;
+	struct cg_count capped[CG_MOST_MEASURES];
+	cg_cap_arc(candidates->report->figures,
+		   &(struct cg_arc){candidates->list.at[arc->ends.caller].node,
+				    candidates->list.at[arc->ends.callee].node, arc->count},
+		   capped);
+	Agedge_t *drawn =
+		ut_push(&drawing->links, agedge(drawing->graph, drawing->boxes.at[link_upper_end(link)],
+						drawing->boxes.at[link_lower_end(link)], NULL, 1));
+	set_link_texts(drawing, drawn, arc, capped);
+	set_link_style(candidates, drawn, link, capped);
+	if (link->is_upward)
+		set(drawn, "dir", "back");
+	if (link->least_rows > 1)
+		set_formatted(drawn, "minlen", "%u", link->least_rows);
 }
 
 static void set_defaults(const struct drawing *drawing)
@@ -220,37 +186,25 @@ static void set_defaults(const struct drawing *drawing)
 		int kind;
 		const char *name, *value;
 	} defaults[] = {
-		{AGRAPH, "fontname", "Helvetica"}, {AGRAPH, "fontsize", "14"},
+		{AGRAPH, "fontname", "Helvetica"}, {AGRAPH, "fontsize", "13"},
 		{AGRAPH, "labelloc", "t"},	   {AGRAPH, "labeljust", "l"},
-		{AGRAPH, "ranksep", "0.3"},	   {AGRAPH, "nodesep", "0.2"},
 		{AGRAPH, "newrank", "true"},	   {AGNODE, "fontname", "Helvetica"},
 		{AGNODE, "shape", "box"},	   {AGNODE, "style", "filled"},
-		{AGNODE, "color", "#606060"},	   {AGNODE, "penwidth", "1"},
-		{AGEDGE, "fontname", "Helvetica"}, {AGEDGE, "fontsize", "10"},
+		{AGNODE, "margin", "0.08,0.03"},   {AGNODE, "color", "#606060"},
+		{AGNODE, "penwidth", "1"},	   {AGEDGE, "fontname", "Helvetica"},
+		{AGEDGE, "fontsize", "12"},	   {AGEDGE, "arrowsize", "0.7"},
+		{AGEDGE, "labeldistance", "0"},
 	};
 	for (size_t i = 0; i < UT_COUNT(defaults); i++)
 		agattr(drawing->graph, defaults[i].kind, (char *)defaults[i].name, (char *)defaults[i].value);
-	if (drawing->subgraph.node_count > LARGE_GRAPH) { /* a plainer layout, since its time is cubic */
+	set_inches(drawing->graph, "ranksep", drawing_leaves_labels(drawing) ? ROWS_GAP : ROWS_GAP - 14);
+	set_inches(drawing->graph, "nodesep", ROWS_BOX_GAP);
+	if (subgraph_is_large(drawing->subgraph)) { /* a plainer layout, since its time is cubic */
 		set(drawing->graph, "nslimit", "1");
 		set(drawing->graph, "nslimit1", "2");
 		set(drawing->graph, "mclimit", "0.2");
 		set(drawing->graph, "splines", "line");
 	}
-}
-
-static void build(struct drawing *drawing)
-{
-	const struct cg_figures *figures = drawing->report->figures;
-	set_defaults(drawing);
-	drawing->largest_self = 0.01;
-	ut_each (node, &figures->nodes)
-		drawing->largest_self =
-			UT_MAX(drawing->largest_self, fabs(heat_of(figures, node->self, node->self_spread)));
-	for (uint32_t id = 0; id < figures->nodes.count; id++)
-		if (drawing->subgraph.is_kept[id])
-			add_node(drawing, id);
-	ut_each (link, &drawing->subgraph.arcs)
-		add_arc(drawing, link);
 }
 
 /* cgraph orders objects by id, and its id for a name is the name's address, which differs from run to
@@ -261,20 +215,26 @@ static __typeof__(AgIdDisc.map(0, 0, 0, 0, 0)) number_in_order(void *state, int 
 	return !name && AgIdDisc.map(state, type, NULL, id, creates);
 }
 
-void drawing_create(struct drawing *drawing, struct report *report, bool is_dot)
+struct drawing drawing_create(const struct subgraph *subgraph, bool is_dot)
 {
 	static Agiddisc_t ids;
 	ids = AgIdDisc;
 	ids.map = number_in_order;
 	agseterr(AGMAX);
-	*drawing = (struct drawing){
-		.report = report,
-		.graph = agopen("profile", Agdirected, &(Agdisc_t){.id = &ids, .io = &AgIoDisc}),
-		.nodes = ut_alloc(report->figures->nodes.count, sizeof(Agnode_t *)),
-		.clusters = ut_alloc(report->figures->image_count, sizeof(Agraph_t *)),
-		.is_dot = is_dot};
-	subgraph_create(&drawing->subgraph, report);
-	build(drawing);
+	struct drawing drawing = {subgraph,
+				  agopen("profile", Agdirected, &(Agdisc_t){.id = &ids, .io = &AgIoDisc}),
+				  .is_dot = is_dot};
+	set_defaults(&drawing);
+	ut_each (box, &subgraph->boxes)
+		add_box(&drawing, box);
+	ut_each (link, &subgraph->links)
+		add_link(&drawing, link);
+	for (size_t i = 0; i < subgraph->boxes.count; i++)
+		if (subgraph->boxes.at[i].above != CG_NONE)
+			set(agedge(drawing.graph, drawing.boxes.at[subgraph->boxes.at[i].above],
+				   drawing.boxes.at[i], NULL, 1),
+			    "style", "invis");
+	return drawing;
 }
 
 void drawing_free(struct drawing *drawing)
@@ -284,17 +244,27 @@ void drawing_free(struct drawing *drawing)
 		gvFreeContext(drawing->context);
 	}
 	agclose(drawing->graph);
-	subgraph_free(&drawing->subgraph);
 	ut_each (region, &drawing->regions)
 		free(region->title);
 	free(drawing->regions.at);
-	free(drawing->arcs.at);
-	free(drawing->nodes);
-	free(drawing->clusters);
+	free(drawing->links.at);
+	free(drawing->boxes.at);
+}
+
+/* Graphviz sets lines so close that underscores touch the next one. */
+static void space_lines(textlabel_t *label)
+{
+	label->dimen.y = 0;
+	for (size_t i = 0; i < (size_t)label->u.txt.nspans; i++)
+		label->dimen.y += label->u.txt.span[i].size.y = SUBGRAPH_LINE_HEIGHT * label->fontsize;
 }
 
 bool drawing_lay_out(struct drawing *drawing)
 {
 	drawing->context = gvContext();
-	return !gvLayout(drawing->context, drawing->graph, "dot");
+	if (gvLayout(drawing->context, drawing->graph, "dot"))
+		return false;
+	ut_each (box, &drawing->boxes)
+		space_lines(ND_label(*box));
+	return true;
 }

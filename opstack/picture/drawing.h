@@ -2,33 +2,63 @@
 #ifndef OPSTACK_PICTURE_DRAWING_H
 #define OPSTACK_PICTURE_DRAWING_H
 
+#include <graphviz/gvc.h>
+
 #include "opstack/picture/subgraph.h"
 
 struct drawing_region {
-	struct Agraph_s *cluster;
+	Agraph_t *cluster;
 	char *title;
 	unsigned layer;
 };
 
 struct drawing {
-	struct report *report;
-	struct subgraph subgraph;
-	struct Agraph_s *graph;
-	struct Agnode_s **nodes;
-	UT_VECTOR(struct Agedge_s *) arcs;	  /* for each of the subgraph's */
-	UT_VECTOR(struct drawing_region) regions; /* the outer ones first */
-	struct Agraph_s **clusters;		  /* by image */
-	struct GVC_s *context;			  /* once it is laid out */
-	double largest_self;			  /* or the largest change */
-	bool is_dot;
+	const struct subgraph *subgraph;
+	Agraph_t *graph;
+	UT_VECTOR(Agnode_t *) boxes; /* one for each of the subgraph's */
+	UT_VECTOR(Agedge_t *) links; /* likewise */
+	UT_VECTOR(struct drawing_region) regions;
+	GVC_t *context; /* once it is laid out */
+	bool is_dot;	/* it is for a file, which Graphviz lays out later and alone */
 };
 
-void drawing_create(struct drawing *drawing, struct report *report, bool is_dot);
+struct drawing drawing_create(const struct subgraph *subgraph, bool is_dot);
 void drawing_free(struct drawing *drawing);
+
+/* Sets an attribute of the graph. A carriage return ends a line that is flush left. */
+void drawing_set(const struct drawing *drawing, const char *name, const char *text);
+
 bool drawing_lay_out(struct drawing *drawing);
 
-/* Allocated: what a box calls a node. */
-char *drawing_name(struct report *report, uint32_t node);
-void drawing_set_text(const struct drawing *drawing, void *object, const char *name, const char *text);
+static inline pointf drawing_size(const struct drawing *drawing)
+{
+	boxf whole = GD_bb(drawing->graph);
+	return (pointf){whole.UR.x - whole.LL.x, whole.UR.y - whole.LL.y};
+}
+
+static inline boxf drawing_around(pointf middle, double width, double height)
+{
+	return (boxf){{middle.x - width / 2, middle.y - height / 2},
+		      {middle.x + width / 2, middle.y + height / 2}};
+}
+
+static inline boxf drawing_box_of(Agnode_t *box)
+{
+	return drawing_around(ND_coord(box), ND_width(box) * POINTS_PER_INCH,
+			      ND_height(box) * POINTS_PER_INCH);
+}
+
+/* NULL if Graphviz found no route. */
+static inline const bezier *drawing_curve_of(Agedge_t *link)
+{
+	return ED_spl(link) && ED_spl(link)->size ? ED_spl(link)->list : NULL;
+}
+
+/* Graphviz's own labels double its rows and still lie across arcs, so they serve only where labels_place()
+ * cannot. Otherwise an arc has a head label, which is left to be moved. */
+static inline bool drawing_leaves_labels(const struct drawing *drawing)
+{
+	return !drawing->is_dot && !subgraph_is_large(drawing->subgraph);
+}
 
 #endif

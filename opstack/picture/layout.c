@@ -1,8 +1,7 @@
 #include "opstack/picture/layout.h"
 
-#include <graphviz/gvc.h>
-
-#include "opstack/picture/drawing.h"
+#include "opstack/picture/choice.h"
+#include "opstack/picture/labels.h"
 
 /* Graphviz counts from the bottom. */
 static struct layout_point point_of(const struct drawing *drawing, pointf point)
@@ -17,52 +16,57 @@ static struct layout_area area_of(const struct drawing *drawing, boxf box)
 				    {box.UR.x - box.LL.x, box.UR.y - box.LL.y}};
 }
 
-static struct layout_box box_of(const struct drawing *drawing, uint32_t node)
+static struct layout_box box_of(const struct drawing *drawing, size_t number)
 {
-	Agnode_t *drawn = drawing->nodes[node];
-	pointf middle = ND_coord(drawn);
-	boxf around = {{middle.x - ND_lw(drawn), middle.y - ND_ht(drawn) / 2},
-		       {middle.x + ND_rw(drawn), middle.y + ND_ht(drawn) / 2}};
-	struct layout_box box = {area_of(drawing, around), ND_label(drawn)->fontsize};
-	ut_push(&box.nodes, node);
-	ut_push(&box.lines, drawing_name(drawing->report, node));
+	const struct box *shown = &drawing->subgraph->boxes.at[number];
+	Agnode_t *drawn = drawing->boxes.at[number];
+	struct layout_box box = {area_of(drawing, drawing_box_of(drawn)), ND_label(drawn)->fontsize};
+	ut_each (member, &shown->members)
+		ut_push(&box.nodes, drawing->subgraph->candidates->list.at[*member].node);
+	ut_each (line, &shown->lines)
+		ut_push(&box.lines, ut_strdup(*line));
 	return box;
 }
 
 static void add_arc(struct layout *layout, const struct drawing *drawing, size_t number)
 {
-	const struct subgraph_arc *link = &drawing->subgraph.arcs.at[number];
-	Agedge_t *drawn = drawing->arcs.at[number];
-	if (!ED_spl(drawn) || !ED_spl(drawn)->size) /* Graphviz found no route */
+	const struct link *link = &drawing->subgraph->links.at[number];
+	const struct candidate *candidates = drawing->subgraph->candidates->list.at;
+	Agedge_t *drawn = drawing->links.at[number];
+	const bezier *curve = drawing_curve_of(drawn);
+	if (!curve)
 		return;
-	const bezier *curve = ED_spl(drawn)->list;
-	struct layout_arc arc = {
-		link->ends.caller, link->ends.callee, link->is_indirect, ED_label(drawn) != NULL,
-		.tip = point_of(drawing, curve->eflag ? curve->ep : curve->list[curve->size - 1])};
-	if (arc.has_label)
-		arc.label = point_of(drawing, ED_label(drawn)->pos);
-	for (size_t i = 0; i < (size_t)curve->size; i++)
-		ut_push(&arc.curve, point_of(drawing, curve->list[i]));
+	const textlabel_t *label = ED_label(drawn) ? ED_label(drawn) : ED_head_label(drawn);
+	struct layout_arc arc = {candidates[link->arc.ends.caller].node,
+				 candidates[link->arc.ends.callee].node,
+				 link->arc.is_indirect,
+				 label->set,
+				 point_of(drawing, label->pos),
+				 point_of(drawing, link->is_upward ? curve->sp : curve->ep)};
+	for (size_t i = 0, count = (size_t)curve->size; i < count; i++)
+		ut_push(&arc.curve, point_of(drawing, curve->list[link->is_upward ? count - 1 - i : i]));
 	ut_push(&layout->arcs, arc);
 }
 
 struct layout layout_create(struct report *report)
 {
 	struct layout layout = {0};
-	struct drawing drawing;
-	drawing_create(&drawing, report, false);
+	struct choice choice;
+	choice_create(&choice, report);
+	struct drawing drawing = drawing_create(&choice.subgraph, false);
 	if (drawing_lay_out(&drawing)) {
+		labels_place(&drawing);
 		layout.size = area_of(&drawing, GD_bb(drawing.graph)).size;
 		ut_each (region, &drawing.regions)
 			ut_push(&layout.regions, {area_of(&drawing, GD_bb(region->cluster)),
 						  ut_strdup(region->title), region->layer});
-		for (uint32_t node = 0; node < report->figures->nodes.count; node++)
-			if (drawing.nodes[node])
-				ut_push(&layout.boxes, box_of(&drawing, node));
-		for (size_t i = 0; i < drawing.arcs.count; i++)
+		for (size_t i = 0; i < drawing.boxes.count; i++)
+			ut_push(&layout.boxes, box_of(&drawing, i));
+		for (size_t i = 0; i < drawing.links.count; i++)
 			add_arc(&layout, &drawing, i);
 	}
 	drawing_free(&drawing);
+	choice_free(&choice);
 	return layout;
 }
 

@@ -13,23 +13,24 @@ struct layout_area {
 	struct layout_point corner, size;
 };
 
-/* It has room for a line with each node's name, and then for a total and a self. */
+/* It has room for a line with each node's name, and then for the last one's total and self. The others'
+ * totals are within 5% of that one's, and their selfs are below the threshold. */
 struct layout_box {
 	struct layout_area area;
 	double font_size;
 	ut_u32s nodes;	/* several for a run that only passes the call on, the caller first */
-	ut_words lines; /* printable and allocated: those names, as the box abridges them */
+	ut_words lines; /* printable and allocated: those names, abridged, and the image where it changes */
 };
 
 struct layout_arc {
 	uint32_t caller, callee; /* nodes */
 	bool is_indirect;	 /* it stands for calls through nodes that no box has */
-	bool has_label;
+	bool has_label;		 /* with room for "12.3%" in a font of 12 pixels, around its middle */
 	struct layout_point label, tip;
 	UT_VECTOR(struct layout_point) curve; /* a start, and three points for each cubic piece */
 };
 
-/* Around the boxes of an image, or of a part of a Xen system. */
+/* Around the boxes of a part of a Xen system. */
 struct layout_region {
 	struct layout_area area;
 	char *title; /* printable */
@@ -38,7 +39,7 @@ struct layout_region {
 
 struct layout {
 	struct layout_point size;
-	UT_VECTOR(struct layout_region) regions; /* the outer ones first */
+	UT_VECTOR(struct layout_region) regions;
 	UT_VECTOR(struct layout_box) boxes;
 	UT_VECTOR(struct layout_arc) arcs;
 };

@@ -1,30 +1,62 @@
-/* The part of the graph that a picture shows. */
+/* The part of the graph that a picture shows, as boxes and the links between them. */
 #ifndef OPSTACK_PICTURE_SUBGRAPH_H
 #define OPSTACK_PICTURE_SUBGRAPH_H
 
-#include "opstack/report.h"
+#include "opstack/picture/arcs.h"
 
-struct arc_ends {
-	uint32_t caller, callee;
+#define SUBGRAPH_GAP_MARK "\u2026 " /* before a name in a box: functions are left out above it */
+
+#define SUBGRAPH_LINE_HEIGHT 1.2 /* by the font's size */
+
+/* A function, whose figures it shows, below any that only pass the call on to it. */
+struct box {
+	ut_u32s members;	 /* candidates, the caller first */
+	UT_VECTOR(char *) lines; /* one for each */
+	double width, height;	 /* in pixels; the width is an estimate */
+	uint32_t above;		 /* a box to stay below although no link says so, or CG_NONE */
+	bool is_on_path;
 };
 
-struct subgraph_arc {
-	uint64_t rank;
-	struct arc_ends ends;
-	struct cg_count count[CG_COMPARED];
-	bool is_indirect; /* the functions between its ends are left out */
-	bool is_on_chain;
+struct link {
+	struct arc arc;
+	uint32_t from, to; /* boxes */
+	unsigned least_rows;
+	bool is_waking; /* it is no call */
+	bool is_upward, is_on_path;
 };
+
+static inline uint32_t link_upper_end(const struct link *link)
+{
+	return link->is_upward ? link->to : link->from;
+}
+
+static inline uint32_t link_lower_end(const struct link *link)
+{
+	return link->is_upward ? link->from : link->to;
+}
 
 struct subgraph {
-	bool *is_kept, *is_on_chain; /* for each node */
-	size_t node_count;
-	UT_VECTOR(struct subgraph_arc) arcs; /* heaviest first */
-	size_t direct_arc_count;
-	struct cg_count chain[CG_COMPARED]; /* the count of the heaviest whole chain */
+	const struct candidates *candidates;
+	UT_VECTOR(struct box) boxes;
+	UT_VECTOR(struct link) links; /* heaviest first */
+	size_t function_count, direct_arc_count;
+	bool has_gaps;	      /* within boxes */
+	struct cg_count path; /* what runs along all of the marked path */
 };
 
-void subgraph_create(struct subgraph *subgraph, struct report *report);
+struct subgraph subgraph_create(const struct candidates *candidates, const bool *is_kept,
+				const arc_list *arcs);
 void subgraph_free(struct subgraph *subgraph);
+
+static inline const struct candidate *subgraph_owner(const struct subgraph *subgraph, const struct box *box)
+{
+	return &subgraph->candidates->list.at[ut_last(&box->members)];
+}
+
+/* Then there is no time for more than a plain layout. */
+static inline bool subgraph_is_large(const struct subgraph *subgraph)
+{
+	return subgraph->boxes.count > 150 || subgraph->links.count > 300;
+}
 
 #endif

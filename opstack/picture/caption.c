@@ -1,0 +1,95 @@
+#include "opstack/picture/caption.h"
+
+#include <math.h>
+
+#include "libcli/amount.h"
+#include "opstack/compare/words.h"
+
+enum { SMALLEST_FONT = 13, LARGEST_FONT = 17, NAME_LETTERS = 36 };
+
+char *caption_figure(const struct cg_figures *figures, const struct cg_count *counts,
+		     const struct cg_count *shares, bool is_estimated)
+{
+	const char *mark = is_estimated ? "~" : "";
+	const struct cg_measure *measures = figures->measures.at;
+	struct ut_digits main = cli_figure(&measures[CG_MAIN], counts[CG_MAIN]);
+	if (!figures->is_comparison)
+		return ut_format("%s%.1f%% (%s)", mark, cg_share(figures, shares, CG_MAIN), main.text);
+	if (figures->is_difference)
+		return ut_format("%s%+.1f%% (%s)", mark, cg_change(figures, shares),
+				 cli_net_amount(measures, counts, false).text);
+	if (!figures->compares_shares)
+		return ut_format("%s%+.1f%% (%s to %s)", mark, cg_change(figures, shares),
+				 compared_amount(figures, shares, CG_BASE, false).text,
+				 compared_amount(figures, shares, CG_MAIN, false).text);
+	return ut_format("%s%+.1f: %.1f%% to %.1f%% (%s to %s)", mark, cg_change(figures, shares),
+			 cg_share(figures, shares, CG_BASE), cg_share(figures, shares, CG_MAIN),
+			 cli_figure(&measures[CG_BASE], counts[CG_BASE]).text, main.text);
+}
+
+double caption_heat(const struct cg_figures *figures, const struct cg_count *counts, struct cg_spread spread)
+{
+	return figures->is_comparison ? cg_significant_change(figures, counts, spread)
+				      : cg_share(figures, counts, CG_MAIN);
+}
+
+double caption_hottest(const struct cg_figures *figures)
+{
+	double hottest = 0.01;
+	ut_each (node, &figures->nodes)
+		hottest = UT_MAX(hottest, fabs(caption_heat(figures, node->self, node->self_spread)));
+	return hottest;
+}
+
+/* Where room is short, a function says more than its namespace. */
+const char *caption_without_scopes(const char *name, size_t limit)
+{
+	size_t length = ut_count_characters(name);
+	for (const char *scope; length > limit && (scope = strstr(name, "::")) && scope[2];)
+		for (; name < scope + 2; name++)
+			length -= (*name & 0xc0) != 0x80;
+	return name;
+}
+
+static char *describe_node(const struct report *report, uint32_t id)
+{
+	const struct cg_figures *figures = report->figures;
+	const struct cg_node *node = report_node(report, id);
+	UT_AUTO char *location = report->query->wants_locations ? report_location(report, id) : NULL,
+		     *total = caption_figure(figures, report_total(report, id), report_total(report, id),
+					     node->is_estimated),
+		     *self = caption_figure(figures, node->self, node->self, figures->is_estimated);
+	char *text = NULL;
+	if (location)
+		ut_append(&text, "%s\n", location);
+	ut_append(&text, "total %s", total);
+	if (cg_size(figures, node->self) > 0)
+		ut_append(&text, "\nself %s", self);
+	return text;
+}
+
+static char *name_node(struct report *report, uint32_t id)
+{
+	const struct cg_node *node = report_node(report, id);
+	/* An owner or a function after a name tells it from its namesakes. */
+	size_t limit = node->owner || node->name->function ? 2 * NAME_LETTERS : NAME_LETTERS;
+	UT_AUTO char *whole = report_brief_label(report, id, SIZE_MAX);
+	char *name = ut_strdup(node->name->function ? whole : caption_without_scopes(whole, limit));
+	ut_shorten(name, limit);
+	return name;
+}
+
+struct caption caption_create(struct report *report, uint32_t id, double hottest)
+{
+	const struct cg_node *node = report_node(report, id);
+	double part = caption_heat(report->figures, node->self, node->self_spread) / hottest;
+	return (struct caption){name_node(report, id), describe_node(report, id),
+				copysign(sqrt(fabs(part)), part),
+				round(SMALLEST_FONT + (LARGEST_FONT - SMALLEST_FONT) * fabs(part))};
+}
+
+void caption_free(struct caption *caption)
+{
+	free(caption->name);
+	free(caption->figures);
+}

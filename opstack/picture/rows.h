@@ -1,0 +1,13 @@
+/* Puts a subgraph's boxes into rows. Graphviz alone would turn heavy arcs upwards to break cycles, and put
+ * any number of boxes side by side. */
+#ifndef OPSTACK_PICTURE_ROWS_H
+#define OPSTACK_PICTURE_ROWS_H
+
+#include "opstack/picture/subgraph.h"
+
+enum { ROWS_GAP = 34, ROWS_BOX_GAP = 14 }; /* pixels between rows, and within one */
+
+/* Sets the boxes' `above`, and the links' `least_rows` and `is_upward`. Returns the height. */
+double rows_arrange(struct subgraph *subgraph, double width);
+
+#endif
