@@ -2,25 +2,35 @@
 #include <math.h>
 
 #include "libcli/amount.h"
+#include "opstack/compare/notes.h"
 #include "opstack/compare/words.h"
 #include "opstack/header.h"
+#include "opstack/picture/caption.h"
 #include "opstack/picture/colour.h"
 
 static const char script[] =
 #include "opstack/picture/flame.js.inc"
 	;
 
-/* flame.js has the first two, and the width of a letter, too. */
+/* Widths are percentages. Only a viewer that has no window, such as an <img>, takes the nominal one. */
 enum {
-	LEFT = 10,
-	WIDTH = 1180,
+	NOMINAL_WIDTH = 1200,
+
+	BAR = 66,
 	ROW = 17,
 	LINE = 16,
-	NOTE_LETTERS = 160,
+	NOTE_LETTERS = 120,
 	DEPTH_LIMIT = 1000,
 	NAME_LIMIT = 170
 };
-static const double letter_width = 7.3;
+static const double letter_width = 7.3; /* as in flame.js */
+
+static const char style[] =
+	"<style>:root {width: 100%} #frames > svg, #reset {cursor: pointer} #frames > svg:hover {opacity: "
+	"0.7}\n"
+	"#frames text {fill: #000; pointer-events: none} .around {opacity: 0.5} .match {fill: #f23ee6; "
+	"font-weight: bold}\n"
+	"input {box-sizing: border-box; width: 100%; font: 12px monospace; visibility: hidden}</style>\n";
 
 struct box {
 	uint32_t node, depth; /* depth 0 is the whole profile */
@@ -35,7 +45,6 @@ struct flame {
 	size_t rows, left_out;
 	double largest_change;
 	char **briefs;
-	size_t top;
 };
 
 static double change_of(const struct flame *flame, const struct box *box)
@@ -89,7 +98,8 @@ static struct colour colour_of(const struct flame *flame, const struct box *box,
 	if (cg_name_is_waker(report_node(flame->report, box->node)->name))
 		return colour_of_waking(0.45);
 	if (figures->is_comparison)
-		return colour_of_change(0xeeeeee, change_of(flame, box) / UT_MAX(flame->largest_change, 1));
+		return colour_of_change(0xe8e8e8,
+					0.8 * change_of(flame, box) / UT_MAX(flame->largest_change, 1));
 	/* Neighbours differ a little, and a function has the same shade wherever it is. */
 	return colour_of_layer(colour_layer(report_node(flame->report, box->node)->name->image),
 			       0.5 * (double)(ut_hash(name, strlen(name), 0) % 100) / 100);
@@ -129,6 +139,19 @@ static void put_title(const struct flame *flame, const struct box *box)
 	ut_puts(report->out, "</title>");
 }
 
+/* An inner <svg> clips the name short of the frame's end, so it needs no script to fit. */
+static void put_name(struct ut_output *out, const char *name, size_t room)
+{
+	if (room < 3) {
+		ut_puts(out, "<text x=\"3\" y=\"12\"/>");
+		return;
+	}
+	ut_puts(out, "<svg x=\"-4\"><text x=\"7\" y=\"12\">");
+	put_xml(out, caption_without_scopes(name, room));
+	ut_puts(out, "</text></svg>");
+}
+
+/* The two rectangles leave a gap of a pixel, or of half a frame that is thinner than two. */
 static void put_box(struct flame *flame, const struct box *box)
 {
 	struct report *report = flame->report;
@@ -137,40 +160,31 @@ static void put_box(struct flame *flame, const struct box *box)
 		flame->briefs[box->node] = report_brief_label(report, box->node, NAME_LIMIT);
 	const char *name = box->depth ? flame->briefs[box->node] : "all";
 	double whole = (double)UT_MAX(cg_extent(report->figures, report->figures->all), 1),
-	       start = (double)box->start / whole;
-	double part = (double)cg_extent(report->figures, box->total) / whole,
-	       room = (part * WIDTH - 6) / letter_width;
-	size_t y =
-		flame->top + ROW * (report->options->is_inverted ? box->depth : flame->rows - 1 - box->depth);
-	ut_printf(out, "<g data-x=\"%.10f\" data-w=\"%.10f\" data-d=\"%u\" data-n=\"", start, part,
-		  box->depth);
+	       start = (double)box->start / whole,
+	       part = (double)cg_extent(report->figures, box->total) / whole;
+	ut_printf(out,
+		  "<svg x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\" fill=\"%s\" "
+		  "data-x=\"%.10f\" data-w=\"%.10f\" data-d=\"%u\" data-n=\"",
+		  100 * start, ROW * box->depth, 100 * part, ROW, colour_of(flame, box, name).text, start,
+		  part, box->depth);
 	put_xml(out, name);
 	ut_puts(out, "\">");
 	put_title(flame, box);
-	ut_printf(out,
-		  "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/><text x=\"%.2f\" "
-		  "y=\"%zu\">",
-		  LEFT + start * WIDTH, y, part * WIDTH, ROW - 1, colour_of(flame, box, name).text,
-		  LEFT + start * WIDTH + 3, y + 12);
-	if (room >= 3) {
-		/* Where room is short, a function says more than its namespace. */
-		for (const char *scope;
-		     (double)ut_count_characters(name) > room && (scope = strstr(name, "::")) && scope[2];)
-			name = scope + 2;
-		UT_AUTO char *shown = ut_strdup(name);
-		ut_shorten(shown, (size_t)room);
-		put_xml(out, shown);
-	}
-	ut_puts(out, "</text></g>\n");
+	ut_printf(out, "<rect x=\"-1\" width=\"100%%\" height=\"%d\"/><rect width=\"50%%\" height=\"%d\"/>",
+		  ROW - 1, ROW - 1);
+	put_name(out, name, (size_t)(part * NOMINAL_WIDTH / letter_width));
+	ut_puts(out, "</svg>\n");
 }
 
-static void put_legend(const struct flame *flame, size_t y)
+/* Returns where it ends. */
+static unsigned put_legend(const struct flame *flame)
 {
 	const struct cg_figures *figures = flame->report->figures;
 	bool is_used[COLOUR_LAYERS] = {0};
 	ut_each (node, &figures->nodes)
 		is_used[colour_layer(node->name->image)] |= node->name->form != CG_OWNER;
-	for (unsigned i = 0, x = LEFT; i < (figures->is_comparison ? 2 : COLOUR_LAYERS); i++) {
+	unsigned x = 10;
+	for (unsigned i = 0; i < (figures->is_comparison ? 2 : COLOUR_LAYERS); i++) {
 		if (!figures->is_comparison && !is_used[i])
 			continue;
 		struct colour colour =
@@ -178,19 +192,23 @@ static void put_legend(const struct flame *flame, size_t y)
 		const char *layer = i == COLOUR_GENERATED ? "generated" : sym_layer_names[i];
 		const char *meaning = figures->is_comparison ? (i ? "shrank" : "grew") : layer;
 		ut_printf(flame->report->out,
-			  "<rect x=\"%u\" y=\"%zu\" width=\"12\" height=\"12\" fill=\"%s\"/><text x=\"%u\" "
-			  "y=\"%zu\">%s</text>\n",
-			  x, y + 4, colour.text, x + 16, y + 14, meaning);
-		x += 90;
+			  "<rect x=\"%u\" y=\"28\" width=\"12\" height=\"12\" fill=\"%s\"/><text x=\"%u\" "
+			  "y=\"38\">%s</text>\n",
+			  x, colour.text, x + 16, meaning);
+		x += 30 + (unsigned)(letter_width * (double)strlen(meaning));
 	}
+	return x;
 }
 
+#define ESTIMATED CLI_NO_STACKS ", so the chains are estimates"
+
+/* The title, and then the notes. */
 static cli_lines describe(const struct flame *flame)
 {
 	const struct report *report = flame->report;
 	cli_lines lines = header_lines(report, NULL);
 	if (report->figures->has_estimated_chains)
-		ut_push(&lines, ut_strdup(CLI_NO_STACKS ", so the chains are estimates"));
+		ut_push(&lines, ut_strdup(ESTIMATED));
 	if (report->figures->is_difference)
 		ut_push(&lines, ut_strdup("Widths are what was added plus what was taken away"));
 	else if (report->figures->is_comparison)
@@ -205,43 +223,100 @@ static cli_lines describe(const struct flame *flame)
 	return lines;
 }
 
-static void put_opening(struct flame *flame)
+/* What nobody should have to look for among the notes. */
+static void put_headline(struct report *report)
+{
+	UT_AUTO char *headline = report_compares(report)
+					 ? comparison_headline(report)
+					 : ut_strdup(report->figures->has_estimated_chains ? ESTIMATED : ""),
+		     *printable = ut_printable(headline);
+	ut_puts(report->out, "<text id=\"details\" x=\"10\" y=\"58\">");
+	put_xml(report->out, printable);
+	ut_puts(report->out, "</text>\n");
+}
+
+static void put_link_to_notes(struct ut_output *out, const cli_lines *lines, unsigned x)
+{
+	ut_printf(out, "<a href=\"#notes\"><text x=\"%u\" y=\"38\" fill=\"#06c\"><title>", x);
+	for (size_t i = 1; i < lines->count; i++) {
+		put_xml(out, lines->at[i]);
+		ut_putc(out, '\n');
+	}
+	ut_printf(out, "</title>%zu note%s below</text></a>\n", lines->count - 1,
+		  ut_plural(lines->count - 1));
+}
+
+static void put_bar(const struct flame *flame, const cli_lines *lines)
 {
 	struct ut_output *out = flame->report->out;
-	cli_lines lines = describe(flame);
-	size_t controls = (lines.count + 1) * LINE - 6;
-	flame->top = controls + 30;
-	size_t height = flame->top + flame->rows * ROW + 26;
 	ut_printf(out,
-		  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" viewBox=\"0 0 %d "
-		  "%zu\" font-family=\"monospace\" font-size=\"12\">\n"
-		  "<style>#frames g, #reset {cursor: pointer} #frames text {pointer-events: none} #frames "
-		  "g:hover rect {stroke: #000}\n"
-		  ".around {opacity: 0.5} .match rect {fill: #f23ee6} input {width: 290px; font: 12px "
-		  "monospace}</style>\n"
-		  "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-		  WIDTH + 2 * LEFT, height, WIDTH + 2 * LEFT, height);
-	for (size_t i = 0; i < lines.count; i++) {
-		ut_printf(out, "<text x=\"%d\" y=\"%zu\"%s><title>", LEFT, (i + 1) * LINE,
-			  i ? " fill=\"#555\"" : " font-weight=\"bold\"");
-		put_xml(out, lines.at[i]);
-		ut_puts(out, "</title>");
-		ut_shorten(lines.at[i], NOTE_LETTERS);
-		put_xml(out, lines.at[i]);
+		  "<g id=\"bar\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n<text x=\"10\" "
+		  "y=\"17\" font-weight=\"bold\">",
+		  BAR);
+	put_xml(out, lines->at[0]);
+	ut_puts(out, "</text>\n");
+	unsigned x = put_legend(flame);
+	if (lines->count > 1)
+		put_link_to_notes(out, lines, x);
+	put_headline(flame->report);
+	ut_puts(out,
+		"<svg x=\"99.5%\" overflow=\"visible\">"
+		"<text id=\"reset\" x=\"-440\" y=\"38\" fill=\"#06c\" visibility=\"hidden\">Reset zoom</text>"
+		"<text id=\"matched\" x=\"-355\" y=\"38\"></text>\n"
+		"<foreignObject x=\"-230\" y=\"23\" width=\"230\" height=\"24\"><input "
+		"xmlns=\"http://www.w3.org/1999/xhtml\" "
+		"id=\"search\" placeholder=\"Search (regular expression)\"/></foreignObject></svg></g>\n");
+}
+
+/* Breaks the notes at blanks, into lines for a narrow window. */
+static cli_lines wrap_notes(const cli_lines *lines)
+{
+	cli_lines wrapped = {0};
+	for (size_t i = 1; i < lines->count; i++)
+		for (const char *rest = lines->at[i]; *rest;) {
+			size_t length = strlen(rest);
+			const char *blank =
+				length > NOTE_LETTERS ? memrchr(rest + 1, ' ', NOTE_LETTERS) : NULL;
+			length = blank ? (size_t)(blank - rest) : length;
+			ut_push(&wrapped, ut_format("%s%.*s", rest == lines->at[i] ? "" : "\u00a0\u00a0",
+						    (int)length, rest));
+			rest += length + (blank != NULL);
+		}
+	return wrapped;
+}
+
+static void put_notes(struct ut_output *out, const cli_lines *notes, size_t top)
+{
+	ut_puts(out, "<g id=\"notes\" fill=\"#555\">\n");
+	for (size_t i = 0; i < notes->count; i++) {
+		ut_printf(out, "<text x=\"10\" y=\"%zu\">", top + (i + 1) * LINE);
+		put_xml(out, notes->at[i]);
 		ut_puts(out, "</text>\n");
 	}
-	cli_lines_free(&lines);
-	put_legend(flame, controls);
+	ut_puts(out, "</g>\n");
+}
+
+/* The bar comes last, since it lies over the frames when they scroll. */
+static void put_flame(struct flame *flame)
+{
+	struct ut_output *out = flame->report->out;
+	cli_lines lines = describe(flame), notes = wrap_notes(&lines);
+	size_t bottom = BAR + flame->rows * ROW + LINE / 2;
 	ut_printf(out,
-		  "<text id=\"reset\" x=\"600\" y=\"%zu\" fill=\"#06c\" style=\"visibility: hidden\">Reset "
-		  "zoom</text>\n"
-		  "<text id=\"matched\" x=\"740\" y=\"%zu\"></text>\n"
-		  "<foreignObject x=\"890\" y=\"%zu\" width=\"305\" height=\"26\"><input "
-		  "xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" "
-		  "placeholder=\"Search (regular expression)\"/></foreignObject>\n"
-		  "<text id=\"details\" x=\"%d\" y=\"%zu\"></text>\n",
-		  controls + 14, controls + 14, controls, LEFT, height - 8);
+		  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
+		  "font-family=\"monospace\" font-size=\"12\">\n%s"
+		  "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+		  "<svg id=\"frames\" x=\"0.5%%\" y=\"%d\" width=\"99%%\">\n",
+		  NOMINAL_WIDTH, bottom + notes.count * LINE + LINE / 2, style, BAR);
+	ut_each (box, &flame->boxes)
+		put_box(flame, box);
+	ut_puts(out, "</svg>\n");
+	put_notes(out, &notes, bottom);
+	put_bar(flame, &lines);
+	ut_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script);
+	cli_lines_free(&lines);
+	cli_lines_free(&notes);
 }
 
 bool write_flame(struct report *report, struct ut_error *error)
@@ -256,11 +331,7 @@ bool write_flame(struct report *report, struct ut_error *error)
 							 .drops_unknown_roots = true});
 	cg_tree_walk(tree, add_box, &flame);
 	cg_tree_destroy(tree);
-	put_opening(&flame);
-	ut_puts(report->out, "<g id=\"frames\">\n");
-	ut_each (box, &flame.boxes)
-		put_box(&flame, box);
-	ut_printf(report->out, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n", script);
+	put_flame(&flame);
 	for (size_t i = 0; i < figures->nodes.count; i++)
 		free(flame.briefs[i]);
 	free(flame.briefs);
