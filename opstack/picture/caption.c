@@ -68,22 +68,35 @@ static char *describe_node(const struct report *report, uint32_t id)
 	return text;
 }
 
-static char *name_node(struct report *report, uint32_t id)
+/* Cuts it off the end of the node's LABEL, and returns it allocated. */
+static char *take_owner(const struct report *report, const struct cg_node *node, char *label)
 {
-	const struct cg_node *node = report_node(report, id);
-	/* An owner or a function after a name tells it from its namesakes. */
-	size_t limit = node->owner || node->name->function ? 2 * NAME_LETTERS : NAME_LETTERS;
-	UT_AUTO char *whole = report_brief_label(report, id, SIZE_MAX);
-	char *name = ut_strdup(node->name->function ? whole : caption_without_scopes(whole, limit));
-	ut_shorten(name, limit);
-	return name;
+	UT_AUTO char *name = report_brief_text(report, node->name);
+	char *start = node->owner && node->name->form != CG_OWNER && strlen(name) < strlen(label)
+			      ? strstr(label + strlen(name), " {")
+			      : NULL;
+	char *owner = ut_strdup(start ? start : "");
+	ut_shorten(owner, NAME_LETTERS);
+	if (start)
+		*start = 0;
+	return owner;
+}
+
+/* A line or an instruction is followed by its function, and needs both. */
+static char *abridge(const struct cg_name *name, const char *label)
+{
+	char *text = ut_strdup(name->function ? label : caption_without_scopes(label, NAME_LETTERS));
+	ut_shorten(text, name->function ? 2 * NAME_LETTERS : NAME_LETTERS);
+	return text;
 }
 
 struct caption caption_create(struct report *report, uint32_t id, double hottest)
 {
 	const struct cg_node *node = report_node(report, id);
 	double part = caption_heat(report->figures, node->self, node->self_spread) / hottest;
-	return (struct caption){name_node(report, id), describe_node(report, id),
+	UT_AUTO char *label = report_brief_label(report, id, SIZE_MAX);
+	char *owner = take_owner(report, node, label);
+	return (struct caption){abridge(node->name, label), owner, describe_node(report, id),
 				copysign(sqrt(fabs(part)), part),
 				round(SMALLEST_FONT + (LARGEST_FONT - SMALLEST_FONT) * fabs(part))};
 }
@@ -91,5 +104,6 @@ struct caption caption_create(struct report *report, uint32_t id, double hottest
 void caption_free(struct caption *caption)
 {
 	free(caption->name);
+	free(caption->owner);
 	free(caption->figures);
 }

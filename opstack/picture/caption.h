@@ -6,13 +6,14 @@
 
 struct caption {
 	char *name;
+	char *owner;   /* such as " {tid 12}", or empty */
 	char *figures; /* the lines below the name */
 	double heat;   /* of its self, from 0 to 1; below 0 for one that shrank */
 	double font_size;
 };
 
 /* HOTTEST is the caption_heat() that gets the strongest colour and the largest font. */
-struct caption caption_create(struct report *report, uint32_t node, double hottest);
+struct caption caption_create(struct report *report, uint32_t id, double hottest);
 void caption_free(struct caption *caption);
 
 /* A share, or in a comparison a change beyond the noise. */

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "opstack/picture/drawing.h"
 #include "opstack/picture/path.h"
 #include "opstack/picture/rows.h"
-#include "opstack/picture/scene.h"
 
 /* These bound the time of a fitted graph: Graphviz sees few boxes, links and rows, and only a few times. */
 enum {
@@ -18,6 +18,8 @@ enum {
 
 enum {
 	ROW_WIDTH = 1500, /* Graphviz needs the rest to keep arcs straight */
+	NARROWEST_ROW = 800,
+	SPARED_BOXES = 18, /* so many stay for as long as rows can get narrower */
 	MOST_NAMES_A_BOX = 6,
 	UNCLUTTERED_LINKS = 30,
 	NODES_BY_THRESHOLD = 80,
@@ -68,6 +70,21 @@ static bool fits(struct extent extent, struct extent before, struct room room)
 	       extent.names <= MOST_NAMES_A_BOX;
 }
 
+/* The estimates come from a sample, and the bounds must hold even if that was far off. */
+static struct subgraph build_bounded(const struct material *material, bool *is_kept, size_t minor_arcs)
+{
+	for (size_t last = material->candidates->list.count;; minor_arcs = 0) {
+		struct subgraph subgraph =
+			build(material, &material->routes, (struct arc_choice){is_kept, minor_arcs});
+		if (subgraph.boxes.count <= MOST_BOXES && subgraph.links.count <= MOST_LINKS)
+			return subgraph;
+		subgraph_free(&subgraph);
+		while (!is_kept[--last])
+			continue;
+		is_kept[last] = false;
+	}
+}
+
 /* Takes each candidate in turn that still fits, and then minor arcs likewise. */
 static struct subgraph fill(const struct material *material, struct room room)
 {
@@ -85,56 +102,54 @@ static struct subgraph fill(const struct material *material, struct room room)
 		if (!fits(estimate(material, (struct arc_choice){is_kept, choice.minor_arcs + 1}, room),
 			  taken, room))
 			break;
-	struct subgraph subgraph = build(material, &material->routes, choice);
+	struct subgraph subgraph = build_bounded(material, is_kept, choice.minor_arcs);
 	rows_arrange(&subgraph, room.row_width);
 	return subgraph;
 }
 
-struct trial {
-	struct subgraph subgraph;
-	pointf size; /* in screens; 0 if Graphviz fails */
-	double flaw; /* 0 for one that is good enough */
-};
-
-static struct trial try_room(const struct material *material, struct room room)
+/* In screens, each way; 0 if Graphviz fails. */
+static pointf measure(const struct subgraph *subgraph)
 {
-	const double tolerated_size = 1.03, flaw_of_struck_box = 0.1;
-	struct trial trial = {fill(material, room)};
-	struct drawing drawing = drawing_create(&trial.subgraph, false);
-	if (drawing_lay_out(&drawing)) {
-		pointf size = drawing_size(&drawing);
-		struct scene scene = scene_create(&drawing);
-		trial.size = (pointf){size.x / CHOICE_WIDTH, size.y / CHOICE_HEIGHT};
-		trial.flaw = fdim(fmax(trial.size.x, trial.size.y), tolerated_size) +
-			     flaw_of_struck_box * scene_has_struck_box(&scene);
-		scene_free(&scene);
-	}
+	struct drawing drawing = drawing_create(subgraph, false);
+	pointf size = drawing_lay_out(&drawing) ? drawing_size(&drawing) : (pointf){0};
 	drawing_free(&drawing);
-	return trial;
+	return (pointf){size.x / CHOICE_WIDTH, size.y / CHOICE_HEIGHT};
 }
 
-/* Narrower rows cost nothing, so at first few boxes go. One always does, for another layout. */
-static struct room shrink(struct room room, const struct trial *trial, bool is_first)
+/* Narrower rows cost nothing, so at first few boxes go. */
+static struct room shrink(struct room room, size_t boxes, pointf size, bool is_first)
 {
-	double part = trial->size.x > 1 ? fmin(1 / trial->size.x, 0.9) : 1,
-	       boxes = (double)trial->subgraph.boxes.count;
-	return (struct room){room.row_width * fmax(part, 0.75), room.height / fmax(trial->size.y, 1),
-			     (size_t)fmax(fmin(boxes * (is_first ? sqrt(part) : part), boxes - 1), 1)};
+	if (size.x > 1) {
+		double part = fmin(1 / size.x, 0.9);
+		room.boxes = (size_t)fmax(ceil((double)boxes * (is_first ? sqrt(part) : part)),
+					  room.row_width > NARROWEST_ROW ? SPARED_BOXES : 1);
+		room.row_width = fmax(room.row_width * fmax(part, 0.75), NARROWEST_ROW);
+	}
+	room.height /= fmax(size.y, 1);
+	return room;
 }
 
+/* Only Graphviz knows the true size, so it checks what the estimates let in. */
 static struct subgraph fit_screen(struct material *material)
 {
+	const double tolerated = 1.05;
 	material->sample =
 		routes_sample(&material->routes, material->candidates->report->figures, SAMPLED_STEPS);
 	struct room room = {ROW_WIDTH, CHOICE_HEIGHT, MOST_BOXES};
-	struct trial best = {.flaw = INFINITY};
-	for (int i = 0; i < LAYOUTS && best.flaw > 0; i++) {
-		struct trial trial = try_room(material, room);
-		room = shrink(room, &trial, !i);
-		subgraph_free(trial.flaw < best.flaw ? &best.subgraph : &trial.subgraph);
-		best = trial.flaw < best.flaw ? trial : best;
+	struct subgraph best = {0};
+	double least = INFINITY;
+	for (int i = 0; i < LAYOUTS && least > tolerated; i++) {
+		struct subgraph subgraph = fill(material, room);
+		pointf size = measure(&subgraph);
+		room = shrink(room, subgraph.boxes.count, size, !i);
+		bool is_better = fmax(size.x, size.y) < least;
+		subgraph_free(is_better ? &best : &subgraph);
+		if (is_better) {
+			best = subgraph;
+			least = fmax(size.x, size.y);
+		}
 	}
-	return best.subgraph;
+	return best;
 }
 
 static struct subgraph take_all(const struct material *material)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "libutil/sort.h"
 #include "libutil/text.h"
 #include "opstack/picture/colour.h"
 #include "opstack/picture/rows.h"
@@ -97,13 +98,13 @@ static void set_box_texts(const struct drawing *drawing, Agnode_t *drawn, const 
 	set_text(drawing, drawn, "tooltip", tooltip);
 }
 
-static void add_box(struct drawing *drawing, const struct box *box)
+static Agnode_t *add_box(struct drawing *drawing, const struct box *box)
 {
 	const struct report *report = drawing->subgraph->candidates->report;
 	const struct candidate *owner = subgraph_owner(drawing->subgraph, box);
 	const struct cg_name *name = report_node(report, owner->node)->name;
 	UT_AUTO char *id = ut_format("n%u", owner->node);
-	Agnode_t *drawn = ut_push(&drawing->boxes, agnode(region_of(drawing, name->image), id, 1));
+	Agnode_t *drawn = agnode(region_of(drawing, name->image), id, 1);
 	set_box_texts(drawing, drawn, box);
 	set_formatted(drawn, "fontsize", "%.0f", owner->caption.font_size);
 	set_inches(drawn, "height", box->height);
@@ -120,6 +121,21 @@ static void add_box(struct drawing *drawing, const struct box *box)
 		set(drawn, "shape", "ellipse");
 		set(drawn, "fillcolor", colour_of_waking(0.8).text);
 	}
+	return drawn;
+}
+
+/* Graphviz starts from the order in which it gets them. In any other, the rows of a fan would form stairs. */
+static void add_boxes(struct drawing *drawing)
+{
+	const struct subgraph *subgraph = drawing->subgraph;
+	UT_VECTOR(struct box_turn) turns = {0};
+	for (uint32_t box = 0; box < subgraph->boxes.count; box++)
+		ut_push(&turns, {(uint64_t)(subgraph->boxes.at[box].across * 1e6), box});
+	ut_sort_keyed(&turns);
+	ut_cover(&drawing->boxes, turns.count);
+	ut_each (turn, &turns)
+		drawing->boxes.at[turn->box] = add_box(drawing, &subgraph->boxes.at[turn->box]);
+	free(turns.at);
 }
 
 static void set_link_texts(const struct drawing *drawing, Agedge_t *drawn, const struct arc *arc,
@@ -188,12 +204,11 @@ static void set_defaults(const struct drawing *drawing)
 	} defaults[] = {
 		{AGRAPH, "fontname", "Helvetica"}, {AGRAPH, "fontsize", "13"},
 		{AGRAPH, "labelloc", "t"},	   {AGRAPH, "labeljust", "l"},
-		{AGRAPH, "newrank", "true"},	   {AGNODE, "fontname", "Helvetica"},
-		{AGNODE, "shape", "box"},	   {AGNODE, "style", "filled"},
-		{AGNODE, "margin", "0.08,0.03"},   {AGNODE, "color", "#606060"},
-		{AGNODE, "penwidth", "1"},	   {AGEDGE, "fontname", "Helvetica"},
-		{AGEDGE, "fontsize", "12"},	   {AGEDGE, "arrowsize", "0.7"},
-		{AGEDGE, "labeldistance", "0"},
+		{AGNODE, "fontname", "Helvetica"}, {AGNODE, "shape", "box"},
+		{AGNODE, "style", "filled"},	   {AGNODE, "margin", "0.08,0.03"},
+		{AGNODE, "color", "#606060"},	   {AGNODE, "penwidth", "1"},
+		{AGEDGE, "fontname", "Helvetica"}, {AGEDGE, "fontsize", "12"},
+		{AGEDGE, "arrowsize", "0.7"},	   {AGEDGE, "labeldistance", "0"},
 	};
 	for (size_t i = 0; i < UT_COUNT(defaults); i++)
 		agattr(drawing->graph, defaults[i].kind, (char *)defaults[i].name, (char *)defaults[i].value);
@@ -225,8 +240,7 @@ struct drawing drawing_create(const struct subgraph *subgraph, bool is_dot)
 				  agopen("profile", Agdirected, &(Agdisc_t){.id = &ids, .io = &AgIoDisc}),
 				  .is_dot = is_dot};
 	set_defaults(&drawing);
-	ut_each (box, &subgraph->boxes)
-		add_box(&drawing, box);
+	add_boxes(&drawing);
 	ut_each (link, &subgraph->links)
 		add_link(&drawing, link);
 	for (size_t i = 0; i < subgraph->boxes.count; i++)

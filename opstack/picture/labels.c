@@ -24,8 +24,8 @@ static bool place_beside(struct scene *scene, const struct scene_dot *dot, doubl
 		label->pos = (pointf){dot->at.x + sides[i].x * (half.x + gap),
 				      dot->at.y + sides[i].y * (half.y + gap)};
 		if (scene_is_clear(scene, area_of(label, label->pos), dot->link, CLEARANCE - 1, clearance)) {
-			ut_push(&scene->areas,
-				drawing_around(label->pos, label->dimen.x + 4 * CLEARANCE, label->dimen.y));
+			ut_push(&scene->areas, drawing_around(label->pos, label->dimen.x + 4 * CLEARANCE,
+							      label->dimen.y + 2 * CLEARANCE));
 			return true;
 		}
 	}
@@ -44,11 +44,35 @@ static bool place_along(struct scene *scene, size_t link, double clearance)
 	return false;
 }
 
+static void reserve_title(struct scene *scene, const textlabel_t *title)
+{
+	if (title)
+		ut_push(&scene->areas, drawing_around(title->pos, title->dimen.x, title->dimen.y));
+}
+
+/* Arcs enter a region at the top, so its title moves to the right until none strikes it. */
+static void place_title(struct scene *scene, Agraph_t *region)
+{
+	textlabel_t *title = GD_label(region);
+	double room = GD_bb(region).UR.x - title->pos.x - title->dimen.x / 2;
+	for (int i = 0; i < PLACES; i++) {
+		pointf middle = {title->pos.x + room * i / PLACES, title->pos.y};
+		if (scene_is_clear(scene, area_of(title, middle), NULL, 0, CLEARANCE)) {
+			title->pos = middle;
+			break;
+		}
+	}
+	reserve_title(scene, title);
+}
+
 void labels_place(const struct drawing *drawing)
 {
 	if (!drawing_leaves_labels(drawing))
 		return;
 	struct scene scene = scene_create(drawing);
+	reserve_title(&scene, GD_label(drawing->graph));
+	ut_each (region, &drawing->regions)
+		place_title(&scene, region->cluster);
 	for (size_t i = 0; i < drawing->links.count; i++)
 		ED_head_label(drawing->links.at[i])->set =
 			place_along(&scene, i, AMPLE_CLEARANCE) || place_along(&scene, i, CLEARANCE);

@@ -1,4 +1,4 @@
-/* Puts the label of each arc beside it, clear of everything else. */
+/* Puts the labels of arcs and regions clear of everything else. */
 #ifndef OPSTACK_PICTURE_LABELS_H
 #define OPSTACK_PICTURE_LABELS_H
 

@@ -16,7 +16,7 @@ struct layout_area {
 /* It has room for a line with each node's name, and then for the last one's total and self. The others'
  * totals are within 5% of that one's, and their selfs are below the threshold. */
 struct layout_box {
-	struct layout_area area;
+	struct layout_area area; /* a waker's arcs end at the ellipse within it */
 	double font_size;
 	ut_u32s nodes;	/* several for a run that only passes the call on, the caller first */
 	ut_words lines; /* printable and allocated: those names, abridged, and the image where it changes */

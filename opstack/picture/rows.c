@@ -83,10 +83,7 @@ double rows_arrange(struct subgraph *subgraph, double width)
 {
 	size_t count = subgraph->boxes.count;
 	UT_AUTO bool *reaches = break_cycles(subgraph);
-	UT_VECTOR(struct turn {
-		uint64_t rank;
-		uint32_t box;
-	}) turns = {0};
+	UT_VECTOR(struct box_turn) turns = {0};
 	/* Callers go first. Leaves go last, since they can move down without taking others along. */
 	for (uint32_t box = 0; box < count; box++) {
 		size_t above = 0, below = 0;
@@ -101,6 +98,9 @@ double rows_arrange(struct subgraph *subgraph, double width)
 	struct rows rows = {subgraph, .places = places, .width = width};
 	ut_each (turn, &turns)
 		place_box(&rows, turn->box);
+	for (size_t box = 0; box < count; box++)
+		subgraph->boxes.at[box].across =
+			(places[box].left + places[box].right) / 2 / rows.list.at[places[box].row].width;
 	double height = -ROWS_GAP;
 	ut_each (row, &rows.list)
 		height += row->height + ROWS_GAP;

@@ -7,7 +7,13 @@
 
 enum { ROWS_GAP = 34, ROWS_BOX_GAP = 14 }; /* pixels between rows, and within one */
 
-/* Sets the boxes' `above`, and the links' `least_rows` and `is_upward`. Returns the height. */
+/* For sorting boxes. */
+struct box_turn {
+	uint64_t rank;
+	uint32_t box;
+};
+
+/* Sets the boxes' `across` and `above`, and the links' `least_rows` and `is_upward`. Returns the height. */
 double rows_arrange(struct subgraph *subgraph, double width);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { DOT_SPACING = 3, ARROW_WIDTH = 4, BOX_MARGIN = 2, GRAZE = 4 }; /* in pixels */
+enum { DOT_SPACING = 3, ARROW_WIDTH = 4, BOX_MARGIN = 2 }; /* in pixels */
 
 static pointf between(pointf a, pointf b, double part)
 {
@@ -49,19 +49,10 @@ static boxf grown(boxf area, double by)
 	return (boxf){{area.LL.x - by, area.LL.y - by}, {area.UR.x + by, area.UR.y + by}};
 }
 
-static void add_title(struct scene *scene, Agraph_t *graph)
-{
-	const textlabel_t *title = GD_label(graph);
-	if (title)
-		ut_push(&scene->areas, drawing_around(title->pos, title->dimen.x, title->dimen.y));
-}
-
 struct scene scene_create(const struct drawing *drawing)
 {
 	struct scene scene = {drawing, .first_dots = ut_alloc(drawing->links.count + 1, sizeof(size_t))};
-	add_title(&scene, drawing->graph);
-	ut_each (region, &drawing->regions)
-		add_title(&scene, region->cluster);
+
 	ut_each (box, &drawing->boxes)
 		ut_push(&scene.areas, grown(drawing_box_of(*box), BOX_MARGIN));
 	for (size_t i = 0; i < drawing->links.count; i++)
@@ -90,16 +81,4 @@ bool scene_is_clear(const struct scene *scene, boxf area, Agedge_t *link, double
 					dot->radius + (dot->link == link ? own : others))))
 			return false;
 	return true;
-}
-
-bool scene_has_struck_box(const struct scene *scene)
-{
-	ut_each (box, &scene->drawing->boxes) {
-		boxf inside = grown(drawing_box_of(*box), -GRAZE);
-		ut_each (dot, &scene->dots)
-			if (overlap(inside, (boxf){dot->at, dot->at}) && agtail(dot->link) != *box &&
-			    aghead(dot->link) != *box)
-				return true;
-	}
-	return false;
 }

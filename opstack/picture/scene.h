@@ -15,7 +15,7 @@ struct scene {
 	const struct drawing *drawing;
 	UT_VECTOR(struct scene_dot) dots;
 	size_t *first_dots;    /* for each link, and one more */
-	UT_VECTOR(boxf) areas; /* of boxes and titles, and what the caller adds */
+	UT_VECTOR(boxf) areas; /* of the boxes, and what the caller adds */
 };
 
 struct scene scene_create(const struct drawing *drawing);
@@ -24,7 +24,5 @@ void scene_free(struct scene *scene);
 /* Is AREA in the picture, off all areas, and at least OWN pixels from LINK and OTHERS from the other links?
  */
 bool scene_is_clear(const struct scene *scene, boxf area, Agedge_t *link, double own, double others);
-/* Graphviz sometimes leads an arc that crosses others right through a box. */
-bool scene_has_struck_box(const struct scene *scene);
 
 #endif

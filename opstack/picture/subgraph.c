@@ -16,7 +16,8 @@ struct function {
 	const struct arc *in, *out; /* the heaviest */
 	size_t callers, callees;
 	uint32_t box;
-	bool is_folded; /* into its callee's box */
+	bool is_folded;	  /* into its callee's box */
+	bool leads_owner; /* it stands in for the root of its thread or process */
 };
 
 static bool is_about(const struct cg_figures *figures, const struct cg_count *a, const struct cg_count *b)
@@ -57,15 +58,17 @@ static bool needs_naming(const struct report *report, const struct cg_name *name
 	const struct cg_image *image = name->image;
 	bool has_region =
 		report->summary->has_domains && (image->layer == SYM_XEN || image->layer == SYM_KERNEL);
-	return image->name && !has_region && (!caller || caller->image != image) && name->form != CG_SPLIT &&
-	       name->form != CG_UNNAMED && report->query->group_by != CG_BY_IMAGE &&
-	       strcmp(image->name, CG_SCHEDULER_IMAGE);
+	return image->name && !image->is_unknown && !has_region && (!caller || caller->image != image) &&
+	       name->form != CG_SPLIT && name->form != CG_UNNAMED && report->query->group_by != CG_BY_IMAGE &&
+	       strcmp(image->name, CG_SCHEDULER_IMAGE) != 0;
 }
 
-/* Allocated. It names the image where that changes. */
-static char *describe_member(const struct candidates *candidates, uint32_t member, const struct arc *in,
-			     bool follows_gap)
+/* Allocated. It names the image where that changes, and the owner, which callees share, once or at each root.
+ */
+static char *describe_member(const struct candidates *candidates, uint32_t member,
+			     const struct function *function, bool follows_gap)
 {
+	const struct arc *in = function->in;
 	const struct cg_name *name = candidate_node(candidates, member)->name;
 	char *line = ut_format("%s%s", follows_gap ? SUBGRAPH_GAP_MARK : "",
 			       candidates->list.at[member].caption.name);
@@ -76,6 +79,8 @@ static char *describe_member(const struct candidates *candidates, uint32_t membe
 		if (*image)
 			ut_append(&line, " (%s)", image);
 	}
+	if (!in || function->leads_owner)
+		ut_append(&line, "%s", candidates->list.at[member].caption.owner);
 	return line;
 }
 
@@ -115,7 +120,7 @@ static uint32_t add_box(struct subgraph *subgraph, struct function *functions, u
 		subgraph->has_gaps |= follows_gap;
 		functions[member].box = (uint32_t)subgraph->boxes.count;
 		ut_push(&box.members, member);
-		ut_push(&box.lines, describe_member(candidates, member, functions[member].in, follows_gap));
+		ut_push(&box.lines, describe_member(candidates, member, &functions[member], follows_gap));
 		if (member == last)
 			break;
 	}
@@ -137,6 +142,20 @@ static void add_boxes(struct subgraph *subgraph, struct function *functions, con
 		}
 }
 
+/* Where calls go round, an owner has no root. */
+static void find_leaders(const struct candidates *candidates, struct function *functions, const bool *is_kept)
+{
+	for (uint32_t i = 0; i < candidates->list.count; i++) {
+		const struct cg_node *node = candidate_node(candidates, i);
+		functions[i].leads_owner = is_kept[i] && node->owner;
+		for (uint32_t j = 0; functions[i].leads_owner && j < candidates->list.count; j++) {
+			const struct cg_node *other = candidate_node(candidates, j);
+			functions[i].leads_owner = !(is_kept[j] && other->owner == node->owner &&
+						     (other < node || !functions[j].in));
+		}
+	}
+}
+
 struct subgraph subgraph_create(const struct candidates *candidates, const bool *is_kept,
 				const arc_list *arcs)
 {
@@ -155,6 +174,7 @@ struct subgraph subgraph_create(const struct candidates *candidates, const bool 
 	}
 	ut_each (arc, arcs)
 		functions[arc->ends.caller].is_folded = passes_on(candidates, functions, arc);
+	find_leaders(candidates, functions, is_kept);
 	add_boxes(&subgraph, functions, is_kept);
 	ut_each (arc, arcs)
 		if (!functions[arc->ends.caller].is_folded)

@@ -13,6 +13,7 @@ struct box {
 	ut_u32s members;	 /* candidates, the caller first */
 	UT_VECTOR(char *) lines; /* one for each */
 	double width, height;	 /* in pixels; the width is an estimate */
+	double across;		 /* where it might be in its row, from 0 to 1 */
 	uint32_t above;		 /* a box to stay below although no link says so, or CG_NONE */
 	bool is_on_path;
 };
