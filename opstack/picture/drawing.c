@@ -253,10 +253,8 @@ struct drawing drawing_create(const struct subgraph *subgraph, bool is_dot)
 
 void drawing_free(struct drawing *drawing)
 {
-	if (drawing->context) {
+	if (drawing->context)
 		gvFreeLayout(drawing->context, drawing->graph);
-		gvFreeContext(drawing->context);
-	}
 	agclose(drawing->graph);
 	ut_each (region, &drawing->regions)
 		free(region->title);
@@ -275,7 +273,9 @@ static void space_lines(textlabel_t *label)
 
 bool drawing_lay_out(struct drawing *drawing)
 {
-	drawing->context = gvContext();
+	/* Graphviz's font plugin keeps pointers into the first context, so there must be no second. */
+	static GVC_t *context;
+	drawing->context = context = context ? context : gvContext();
 	if (gvLayout(drawing->context, drawing->graph, "dot"))
 		return false;
 	ut_each (box, &drawing->boxes)
