@@ -249,6 +249,7 @@ class Flame(Case):
         self.assertRegex(parts["notes"][-1].text or "", "Left out: 1 branch")
         self.assertGreater(int(parts["notes"][0].attrib["y"]), int(parts["frames"].attrib["y"]) + 4 * 17)
         self.assertRegex(parts["details"].text or "", "^Change")
+        self.assertIn('data-n="all, inverted', self.flame(self.STACKS, "--inverted"))
 
     @needs("chromium")
     def test_it_fits_the_window_and_parts_its_frames_without_script(self) -> None:

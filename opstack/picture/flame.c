@@ -158,7 +158,9 @@ static void put_box(struct flame *flame, const struct box *box)
 	struct ut_output *out = report->out;
 	if (box->depth && !flame->briefs[box->node])
 		flame->briefs[box->node] = report_brief_label(report, box->node, NAME_LIMIT);
-	const char *name = box->depth ? flame->briefs[box->node] : "all";
+	const char *top = report->options->is_inverted ? "all, inverted: leaves first, then their callers"
+						       : "all",
+		   *name = box->depth ? flame->briefs[box->node] : top;
 	double whole = (double)UT_MAX(cg_extent(report->figures, report->figures->all), 1),
 	       start = (double)box->start / whole,
 	       part = (double)cg_extent(report->figures, box->total) / whole;
