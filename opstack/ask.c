@@ -132,8 +132,10 @@ static bool replace_plain_names(struct cli_request *request, const struct cg_gra
 		if (revised.count == before)
 			ut_push(&revised, *word);
 	}
-	free(words->at);
-	*words = revised;
+	/* The graph points to the words as they are. */
+	free(has_replaced ? words->at : revised.at);
+	if (has_replaced)
+		*words = revised;
 	return has_replaced;
 }
 
