@@ -1,6 +1,7 @@
 """Short names, and names as they are shown in the filters."""
 from __future__ import annotations
 
+import random
 import re
 
 from lib.elf import Elf
@@ -102,6 +103,14 @@ class Names(Case):
         self.profile(["parse", "parse_body", "[unknown]", "now"])
         self.assertEqual([self.report("in", f"--focus={pattern}").samples for pattern in ("parse", "[unknown]", "[w]$")], [3, 3, 4])
         self.assertIn("not a regular expression", self.refusal("in", "--focus=x[]", status=2))
+
+    def test_any_bytes(self) -> None:
+        chance = random.Random(1)
+        pieces = [*"<>()[]:./ &a", "::", "operator", " const", " [clone ", "decltype (", "JS:", "py::", ", std::less<", "[go.shape.", "数", ".."]
+        self.profile(["x" * (n % 2) + "".join(chance.choices(pieces, k=chance.randrange(1, 12))) + "y" * (n % 3 == 0) for n in range(3000)])
+        for view in "flat", "flame":
+            self.opstack("in", f"--format={view}", "-t0", "--hide=a\\(|::<")
+        self.refusal("in", "-i", "no such name in there")
 
     def test_any_grouping(self) -> None:
         source = "inline __attribute__((always_inline)) int twice(int x) { return 2 * x; }\n" \

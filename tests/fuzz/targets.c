@@ -51,9 +51,10 @@ static void analyse(const char *path)
 		free(cg_tree_heaviest(tree, 3, 0).at);
 		cg_tree_destroy(tree);
 		ut_each (node, &cg_graph_figures(graph)->nodes) {
-			UT_AUTO char *name = cg_name_text(node->name, query);
-			UT_AUTO char *brief = sym_brief_name(name);
-			free(ut_printable(brief));
+			for (enum cg_spelling spelling = 0; spelling < CG_SPELLINGS; spelling++) {
+				UT_AUTO char *text = cg_name_spelled(node->name, query, spelling);
+				free(ut_printable(text));
+			}
 		}
 	}
 	free(error.message);
