@@ -183,11 +183,12 @@ static void load_unicode(void)
 	unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-/* The columns of the character at *TEXT, which it steps over. Names are UTF-8 whatever the user's locale is. */
+/* The columns of the character at *TEXT, which it steps over. Names are UTF-8 whatever the user's locale is.
+ */
 static size_t take_character(const char **text)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	size_t length = (uint8_t)**text < 0x80 ? 0 : ut_printable_length(*text);
+	size_t length = (uint8_t) * *text < 0x80 ? 0 : ut_printable_length(*text);
 	const char *start = *text;
 	*text += UT_MAX(length, 1);
 	if (!length)
@@ -239,7 +240,8 @@ char *ut_expand_tabs(const char *text)
 		const char *start = text;
 		size_t width = take_character(&text);
 		width = *start == '\t' ? TAB - column % TAB : width;
-		ut_extend(&out, *start == '\t' ? "    " : start, *start == '\t' ? width : (size_t)(text - start));
+		ut_extend(&out, *start == '\t' ? "    " : start,
+			  *start == '\t' ? width : (size_t)(text - start));
 		column += width;
 	}
 	ut_push(&out, 0);

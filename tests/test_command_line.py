@@ -43,8 +43,9 @@ class CommandLine(Case):
 
     def test_an_ending_chooses_the_format(self) -> None:
         self.write("in", "main;work 1\n")
-        for view, names in {"flame": "a.flame.svg flame.svg cpu-flamegraph.SVG", "svg": "a.svg inflame.svg", "html": "a.html a.HTM", "markdown": "a.md",
-                            "pprof": "a.pb.gz a.pb a.pprof", "callgrind": "callgrind.out.7", "calls": "a.txt a a.1 svg"}.items():
+        for view, names in {"flame": "a.flame.svg flame.svg cpu-flamegraph.SVG", "svg": "a.svg inflame.svg", "html": "a.html a.HTM",
+                            "markdown": "a.md", "pprof": "a.pb.gz a.pb a.pprof", "callgrind": "callgrind.out.7",
+                            "calls": "a.txt a a.1 svg"}.items():
             for name in names.split():
                 self.opstack("in", "-o", name)
                 self.assertEqual((self.dir / name).read_bytes(), self.call(OPSTACK, "in", f"--format={view}").stdout, name)

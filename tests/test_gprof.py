@@ -32,8 +32,8 @@ class Gprof(Case):
     def test_gprof_is_never_sent_to_nothing(self) -> None:
         self.both_inputs({"main;lib_work": 60, "main;lib_rest": 40})
         self.assertIn("app has no samples of its own, and libx.so has the most", self.refusal("perf.data", "app", tool=OPGPROF))
-        for words in [], ["--all-images"]:
-            self.assertIn("reaches -t 70", self.refusal("perf.data", "-t70", *words, tool=OPGPROF))
+        for word in "libx.so", "--all-images":
+            self.assertIn("reaches -t 70", self.refusal("perf.data", "-t70", word, tool=OPGPROF))
         self.both_inputs({"main;last": 1})
         self.assertIn("gprof cannot name; use --all-images", self.refusal("perf.data", tool=OPGPROF))
         self.assertFalse((self.dir / "gmon.out").exists())

@@ -29,7 +29,7 @@ class Warnings(Case):
             self.start()
             self.recording.sample(self.work, self.main, count=1000 - count)
             self.recording.sample(LIBRARY + 64, self.main, count=count)
-            for words in [], ["-l"], ["--format=tree"], ["-o", "out.svg"], ["-o", "out.json"]:
+            for words in map(str.split, ("", "-l", "--format=tree", "-o out.svg", "-o out.json")):
                 self.assertEqual(len(self.said(*words)), lines, words)
             self.assertEqual(self.call(OPSTACK, "-n").stderr.count(b"libx.so"), lines)
             self.assertEqual(self.opstack("--format=info").count(f"libx.so: {count} samples"), 1)
