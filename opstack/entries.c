@@ -15,6 +15,16 @@ static uint64_t rank_of(const struct report *report, uint32_t node, enum entry_b
 				    basis == BY_TOTAL ? entry->total_spread : entry->self_spread);
 }
 
+static bool is_entry(const struct report *report, uint32_t node, enum entry_basis basis)
+{
+	/* Only opreport's layout has a place for the junk in which broken stacks end. */
+	bool needs_samples = basis != BY_SELF_OR_ZERO || report->options->view->traits & VIEW_HAS_HEADER;
+	return (!needs_samples ||
+		cg_has_samples(report->figures,
+			       counts_of(report, node, basis == BY_SELF ? BY_SELF : BY_TOTAL))) &&
+	       report_lists(report, node);
+}
+
 bool entries_go_by_total(const struct report *report)
 {
 	ut_each (key, &report->options->sort_keys)
@@ -31,8 +41,7 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 	struct entries entries = {0};
 	for (uint32_t node = 0; node < report->figures->nodes.count; node++) {
 		const struct cg_count *counts = counts_of(report, node, basis);
-		if ((!cg_has_samples(report->figures, counts) && basis != BY_SELF_OR_ZERO) ||
-		    !report_lists(report, node))
+		if (!is_entry(report, node, basis))
 			continue;
 		if (cg_size(report->figures, counts) >= threshold) {
 			ut_push(&entries.shown, {rank_of(report, node, basis), node});

@@ -186,6 +186,8 @@ class Ranking(Case):
         self.assertEqual(self.names(), ["eval", "quit"])
         self.assertEqual(self.names("-t0"), ["eval", "quit", "main", "py::handle", "py::log"])
         self.assertEqual(self.names("-i", "main"), ["main"])
+        self.write("in", "[unknown];main 1\n")
+        self.assertEqual(self.names("-t0"), ["main"])
 
     def test_show(self) -> None:
         self.assertIn("\nOnly Python's functions: opstack in --show=py::\n", self.opstack("in"))
