@@ -189,7 +189,7 @@ class Views(PageCase):
     def test_the_graphs_figures_follow(self) -> None:
         self.make(*busy_threads(self, CLOCK), view="graph", time="0.1-0.3")
         report = self.report("perf.data", "time:0.1-0.3")
-        names = dict(self.browser.each("#graph [data-fn]", "[e.dataset.fn, e.firstChild.textContent]"))
+        names = dict(self.browser.each("#graph [data-fn]", "[e.dataset.fn, e.firstChild.textContent.split(' ')[0]]"))
         arcs = {tuple(map(names.get, ends.split())): int(figure.split()[0]) // MS
                 for ends, figure in self.browser.each("#graph .arc", "[e.dataset.ends, e.dataset.figure]")}
         self.assertEqual({ends: samples for ends, samples in arcs.items() if samples}, report.arcs)
@@ -228,7 +228,7 @@ class Views(PageCase):
         self.assertRegex(self.rows("#hottest-list")[0]["all"], r"^\+600▲ \+40.0%300 → 900lex  grew, under parse")
         self.assertEqual([re.findall("[▲▼≈]", row["all"])[0] + row["text"] for row in self.rows("#tree")], ["▲main", "▲parse", "▲lex", "▼gone", "≈steady"])
         self.browser.press("5")
-        self.assertIn("self ▲+40.0%", self.text("#graph .grew"))
+        self.assertIn("self ▲+40.0%", self.text("#graph .box"))
 
     def test_xen_domains_and_estimates(self) -> None:
         self.call(SOURCE / "examples/stand-in/make-inputs")

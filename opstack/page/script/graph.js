@@ -33,14 +33,10 @@ function heatOf(scene, { figure, verdict }) {
 }
 
 /**
- * @param {Scene} scene
+ * The function whose figures a box has. The others only pass the call on.
  * @param {import("./data.js").Box} box
- * @returns {Reading}
  */
-function selfOfBox(scene, { lines }) {
-  const selfs = lines.map(({ fn }) => readingOf(scene, fn, "self"));
-  return { ...selfs[0], figure: sumOf(selfs.map(({ figure }) => figure)), verdict: selfs.some(({ verdict }) => verdict) };
-}
+const ownerOf = ({ lines }) => lines[lines.length - 1].fn;
 
 /**
  * @param {Scene} scene
@@ -49,13 +45,13 @@ function selfOfBox(scene, { lines }) {
  * @param {import("./selection.js").Go} go
  */
 function drawBox(scene, box, hottest, go) {
-  const { area, fontSize, lines } = box, { functions } = scene.facts;
-  const total = readingOf(scene, lines[0].fn, "total"), self = selfOfBox(scene, box), hasSelf = self.figure.some(Boolean);
+  const { area, fontSize, lines } = box, { functions } = scene.facts, [x, y, width, height] = area;
+  const total = readingOf(scene, ownerOf(box), "total"), self = readingOf(scene, ownerOf(box), "self"), hasSelf = self.figure.some(Boolean);
   const figures = [`total ${briefly(scene, total)}`, ...(hasSelf ? [`self ${briefly(scene, self)}`] : [])];
-  const count = lines.length + figures.length, step = Math.min(fontSize * 1.2, area[3] / count);
+  const count = lines.length + figures.length, step = Math.min(fontSize * 1.2, height / count);
   /** @param {number} i */
-  const place = (i) => ({ x: area[0] + area[2] / 2, y: area[1] + area[3] / 2 + (i - (count - 1) / 2) * step });
-  const classes = ["box", classOfTrend(trendOf(scene, self.figure, self.verdict))];
+  const place = (i) => ({ x: x + width / 2, y: y + height / 2 + (i - (count - 1) / 2) * step });
+  const classes = ["box"];
   if (lines.some(({ fn }) => fn === scene.chosen)) classes.push("chosen");
   if (!lines.some(({ fn }) => scene.totalOf(fn).some(Boolean))) classes.push("absent");
   const names = lines.map(({ fn, text }, i) => {
@@ -63,10 +59,14 @@ function drawBox(scene, box, hottest, go) {
     const about = ["total", "self"].map((kind) => `${kind} ${readingInWords(scene, readingOf(scene, fn, kind))}`);
     return shape("text", { ...place(i), class: marks, "data-fn": fn }, text, shape("title", {}, [functions[fn].name, ...about].join("\n")));
   });
-  const drawn = shape("g", { class: classes.join(" "), "font-size": fontSize, tabindex: 0, role: "button", "data-figure": total.figure.join(" ") },
-    rectangle(area), ...names, ...figures.map((text, i) => shape("text", place(lines.length + i), text)));
+  const isWaker = functions[ownerOf(box)].layer === "waker";
+  const outline = isWaker ? shape("ellipse", { cx: x + width / 2, cy: y + height / 2, rx: width / 2, ry: height / 2 }) : rectangle(area);
+  const drawn = shape("g", { class: classes.join(" "), "font-size": fontSize, tabindex: 0, role: "button" },
+    outline, ...names, ...figures.map((text, i) => shape("text", place(lines.length + i), text)));
+  const kind = scene.facts.comparison ? classOfTrend(trendOf(scene, self.figure, self.verdict)) : functions[ownerOf(box)].layer;
+  drawn.style.setProperty("--tint", `var(--frame-${kind}, var(--frame-none))`);
   drawn.style.setProperty("--heat", `${100 * Math.sqrt(heatOf(scene, self) / hottest)}%`);
-  drawn.addEventListener("click", ({ target }) => go({ fn: functions[Number(/** @type {SVGElement} */ (target).dataset.fn ?? lines[0].fn)].key }));
+  drawn.addEventListener("click", ({ target }) => go({ fn: functions[Number(/** @type {SVGElement} */ (target).dataset.fn ?? ownerOf(box))].key }));
   drawn.addEventListener("keydown", ({ key }) => {
     const next = (lines.findIndex(({ fn }) => fn === scene.chosen) + 1) % lines.length;
     if (key === "Enter") go({ fn: functions[lines[next].fn].key });
@@ -102,9 +102,9 @@ export function createGraph(go) {
     show(scene) {
       const { drawing } = scene.facts, [width, height] = drawing.size;
       const arcs = scene.remember("drawn arcs", scene.sumsKey, () => scene.sums.ofDrawnArcs(drawing));
-      const hottest = drawing.boxes.reduce((most, box) => Math.max(most, heatOf(scene, selfOfBox(scene, box))), 0.01);
+      const hottest = drawing.boxes.reduce((most, box) => Math.max(most, heatOf(scene, readingOf(scene, ownerOf(box), "self"))), 0.01);
       const scale = Math.min(Math.max(Math.min((area.offsetWidth - 16) / width, (area.offsetHeight - 4) / height), LEAST_SCALE), MOST_SCALE);
-      refill(area, [shape("svg", { viewBox: `0 0 ${width} ${height}`, width: width * scale, height: height * scale },
+      refill(area, [shape("svg", { viewBox: `-2 -2 ${width + 4} ${height + 4}`, width: width * scale, height: height * scale },
         ...drawing.regions.map(({ area: box, title }) =>
           shape("g", { class: "region" }, rectangle(box), shape("text", { x: box[0] + 8, y: box[1] + 12 }, title))),
         ...drawing.arcs.map((arc, i) => drawArc(scene, arc, figureAt(arcs, i))),
@@ -112,8 +112,8 @@ export function createGraph(go) {
     },
     words: () => ["-o", "hot.svg"],
     caption(scene) {
-      const { boxes } = scene.facts.drawing, drawn = boxes.reduce((sum, box) => sum + selfOfBox(scene, box).figure[0], 0);
-      const rest = scene.isWhole ? "dotted arcs skip the others" : "the command below lays out a graph for this selection";
+      const [drawn] = sumOf(scene.facts.drawing.boxes.flatMap(({ lines }) => lines.map(({ fn }) => scene.selfOf(fn))));
+      const rest = scene.isWhole ? "dashed arcs skip the others" : "the command below lays out a graph for this selection";
       return `These functions have ${inPercent(percentOf(drawn, scene.sums.all[0]))} of the self; ${rest}`;
     },
   };
