@@ -66,7 +66,7 @@ class Names(Case):
 
     def test_every_view_for_people_has_them(self) -> None:
         self.write("in", "a 5 1.5: cycles:\n\t10 long ns::work<long>(int) (/app)\n\t20 main (/app)\n")
-        for view in "calls", "flat", "tree", "paths", "timeline", "markdown":
+        for view in "calls", "flat", "tree", "paths", "timeline", "markdown", "source", "asm":
             self.assertEqual(set(re.findall(r"ns::work(?!</)\S*", self.opstack("in", f"--format={view}").replace("</", " "))), {"ns::work"}, view)
         for view in "json", "folded", "opreport", "callgrind":
             self.assertIn("long ns::work<long>(int)", self.opstack("in", f"--format={view}"))

@@ -97,7 +97,7 @@ static void put_heading(struct listing *listing, uint32_t node)
 			     report->figures->is_estimated);
 	table_varying_figure(&printer->table, function->total, function->total_spread,
 			     function->is_estimated);
-	UT_AUTO char *text = ut_format(" %s in %s", report_label(report, node),
+	UT_AUTO char *text = ut_format(" %s in %s", report_shown_label(report, node),
 				       report_image_label(report, function->name->image));
 	end_row(printer, &(struct listing_row){.style = STRONG}, text);
 	table_end_line(&printer->table);
