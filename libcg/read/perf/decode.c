@@ -13,12 +13,14 @@ void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *reco
 				       .prefetches = recording->machine.loader->shows_all_images,
 				       .unknown_frame = CG_NONE};
 	decoder->sampler = decoder->samplers;
+	decoder->stack = &decoder->built;
 	pf_frame_cache_resize(&decoder->cache, 4);
 }
 
 void pf_decoder_free(struct pf_decoder *decoder)
 {
 	sym_unwinder_destroy(decoder->unwinder);
+	pf_chain_cache_free(&decoder->chains);
 	free(decoder->cache.lines);
 	free(decoder->buffer);
 	free(decoder->waiting.at);
@@ -71,10 +73,11 @@ static inline void enter_thread(struct pf_decoder *decoder, const struct pf_samp
 
 static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t elapsed)
 {
+	const struct pf_stack *stack = decoder->stack;
 	if (cg_shard_admit(decoder->shard, context, 1))
 		cg_shard_add(decoder->shard,
-			     (struct cg_sample){context, {1, weight ? weight : 1}, decoder->faults, elapsed},
-			     decoder->frames.at, decoder->frames.count);
+			     (struct cg_sample){context, {1, weight ? weight : 1}, stack->faults, elapsed},
+			     stack->frames, stack->depth);
 }
 
 static void postpone(struct pf_decoder *decoder, struct pf_record record, struct pf_moment moment,
@@ -109,7 +112,7 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes || step_needs_stack ||
 			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample.cpu));
 	enum pf_mode mode = attr->role == PF_SUMS_WAITS ? PF_USER : record->misc & PF_MISC_MODE;
-	bool must_wait = is_wanted && !pf_build_stack(decoder, &sample, mode);
+	bool must_wait = is_wanted && !pf_find_stack(decoder, &sample, mode);
 	if (is_step && !must_wait)
 		pf_add_sample_step(decoder, &sample, step_needs_stack);
 	if (!is_group && !must_wait)
@@ -147,7 +150,8 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 				pf_add_record_step(decoder, &record);
 			continue;
 		}
-		pf_prefetch_frames(decoder, &in);
+		if (decoder->chains.pause)
+			pf_prefetch_frames(decoder, &in);
 		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
 			      &increments);
 	}

@@ -2,6 +2,7 @@
 #ifndef CG_READ_PERF_DECODER_H
 #define CG_READ_PERF_DECODER_H
 
+#include "libcg/read/perf/chain_cache.h"
 #include "libcg/read/perf/frame_cache.h"
 #include "libcg/read/perf/machine.h"
 #include "libcg/read/perf/waits/step.h"
@@ -69,10 +70,16 @@ struct pf_decoder {
 
 	/* Of the sample in hand. */
 	const struct pf_sampler *sampler;
+	struct pf_stack *stack; /* `built`, or one in `chains` */
+
+	/* Of the stack that is being built. */
 	uint64_t time;
 	ut_u32s frames;
 	struct cg_faults faults;
+	bool is_lasting; /* the same chain will give the same frames */
+	struct pf_stack built;
 
+	struct pf_chain_cache chains;
 	struct pf_frame_cache cache;
 	struct sym_unwinder *unwinder;
 	UT_VECTOR(struct pf_cached_rule) rules; /* for each frame of the shard */

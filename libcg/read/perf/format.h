@@ -78,6 +78,7 @@ enum pf_field {
 	PF_REGS_USER = 1 << 12,
 	PF_STACK_USER = 1 << 13,
 	PF_IDENTIFIER = 1 << 16,
+	PF_BESIDE_CHAIN = PF_BRANCH_STACK | PF_REGS_USER | PF_STACK_USER, /* other sources of frames */
 };
 
 enum pf_read_format {

@@ -56,9 +56,11 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 	uint32_t frame;
 	if (mode == PF_HYPERVISOR)
 		return cg_shard_frame(decoder->shard, machine->xen, address, CG_EXACT);
-	if (mode >= PF_GUEST_KERNEL)
+	if (mode >= PF_GUEST_KERNEL) {
+		decoder->is_lasting = false;
 		return cg_shard_frame(decoder->shard, pf_machine_guest(machine, decoder->sampler->pid, mode),
 				      mode == PF_GUEST_KERNEL ? address : 0, CG_EXACT);
+	}
 	if (mode == PF_KERNEL) {
 		frame = kernel_frame(decoder, address, is_return);
 	} else {
@@ -81,6 +83,7 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 			mapping = &generated;
 		}
 		frame = mapping ? mapped_frame(decoder, mapping, plain, CG_EXACT) : unknown_frame(decoder);
+		decoder->is_lasting &= is_lasting;
 		if (!code || !is_lasting)
 			return frame;
 	}
@@ -304,7 +307,7 @@ static void judge_length(struct pf_decoder *decoder, const struct chain_walk *wa
 		decoder->faults.chain_length = (uint16_t)walk->length;
 }
 
-bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
+static bool build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
 {
 	const struct pf_recording *recording = decoder->recording;
 	if (mode == PF_NO_MODE || mode > PF_GUEST_USER)
@@ -326,6 +329,7 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	}
 	add_chain(decoder, &walk, sample->chain);
 	if (walk.has_cookie) {
+		decoder->is_lasting = false;
 		const struct pf_deferred_chain *deferred =
 			ut_map_get(&recording->deferred, {walk.cookie, sample->tid});
 		if (!deferred && !recording->is_complete)
@@ -349,5 +353,31 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 		judge_user_chain(decoder, &walk, sample->attr);
 	}
 	judge_length(decoder, &walk, sample->attr);
+	return true;
+}
+
+bool pf_find_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
+{
+	const struct pf_view *view = &decoder->sampler->view;
+	const struct pf_chain_key key = {sample->chain.at,
+					 (uint32_t)ut_left(&sample->chain),
+					 (uint32_t)(sample->attr - decoder->recording->header.attrs.at),
+					 sample->ip,
+					 mode,
+					 view->code,
+					 view->data,
+					 view->modules,
+					 view->generator};
+	bool is_only_chain = key.size && !(sample->attr->fields & PF_BESIDE_CHAIN);
+	decoder->stack = is_only_chain ? pf_chain_cache_get(&decoder->chains, &key) : NULL;
+	if (decoder->stack)
+		return true;
+	decoder->stack = &decoder->built;
+	decoder->is_lasting = is_only_chain;
+	if (!build_stack(decoder, sample, mode))
+		return false;
+	decoder->built = (struct pf_stack){decoder->frames.at, decoder->frames.count, decoder->faults, CG_NONE};
+	if (decoder->is_lasting)
+		pf_chain_cache_put(&decoder->chains, &key, &decoder->built);
 	return true;
 }

@@ -5,8 +5,8 @@
 #include "libcg/read/perf/decoder.h"
 #include "libcg/read/perf/fields.h"
 
-/* Sets the decoder's `frames` and `faults`. False if the sample must wait. */
-bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode);
+/* Sets the decoder's `stack`. False if the sample must wait. */
+bool pf_find_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode);
 
 /* Warms the frame cache for the first record of REST, on the guess that it is a sample like the last. */
 void pf_prefetch_frames(const struct pf_decoder *decoder, const struct ut_cursor *rest);

@@ -56,6 +56,16 @@ static inline struct pf_step *new_step(struct pf_decoder *decoder, uint64_t time
 	return step;
 }
 
+static inline uint32_t span_stack_of(struct cg_shard *shard, struct pf_stack *stack)
+{
+	if (stack->span_stack == CG_NONE) {
+		cg_stacks_add(&shard->span_stacks, cg_tag_of_faults(stack->faults), stack->frames, stack->depth,
+			      (struct cg_count){0});
+		stack->span_stack = cg_stacks_settle(&shard->span_stacks);
+	}
+	return stack->span_stack;
+}
+
 void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample, bool has_stack)
 {
 	static const uint8_t kinds[] = {[PF_SAMPLES_CPU] = PF_IS_SAMPLED,
@@ -80,12 +90,8 @@ void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *samp
 						 ? flags_of_state(raw_number(sample, PF_TASK_STATE))
 						 : flags_of_context(raw_number(sample, PF_INTERRUPT_FLAGS))));
 	}
-	if (has_stack) {
-		struct cg_stacks *stacks = &decoder->shard->span_stacks;
-		cg_stacks_add(stacks, cg_tag_of_faults(decoder->faults), decoder->frames.at,
-			      decoder->frames.count, (struct cg_count){0});
-		step->stack = cg_stacks_settle(stacks);
-	}
+	if (has_stack)
+		step->stack = span_stack_of(decoder->shard, decoder->stack);
 }
 
 void pf_add_record_step(struct pf_decoder *decoder, const struct pf_record *record)

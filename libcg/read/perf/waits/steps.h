@@ -9,7 +9,7 @@
  * them to their places. */
 bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *sample);
 
-/* Does the sample's step need the decoder's `frames`? */
+/* Does the sample's step need the decoder's `stack`? */
 static inline bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample *sample)
 {
 	switch (sample->attr->role) {
