@@ -1,7 +1,5 @@
 #include "libcg/read/perf/chain_cache.h"
 
-#include "libutil/cursor.h"
-
 enum { CACHE_SIZE = 1 << 20, PAUSE_FOR_EACH_CHAIN = 32 };
 
 /* The chain's entries follow it, and then the frames. */
@@ -10,13 +8,18 @@ struct known_chain {
 	struct pf_stack stack;
 };
 
-/* Not ut_hash(), each of whose steps waits for the one before. */
+/* Fletcher's sums, since each step of ut_hash() waits for a multiplication. They take two entries at a time,
+ * and may leave out the first, which is a marker. */
 static inline uint32_t hash_of(const struct pf_chain_key *key)
 {
-	uint64_t hash = key->ip + key->attr;
-	for (size_t i = 0; i < key->size; i += 8)
-		hash = (hash << 7 | hash >> 57) + ut_load64(key->entries + i, false);
-	return (uint32_t)ut_mix(hash, (uint64_t)key->code << 32 | key->data);
+	typedef uint64_t pair __attribute__((vector_size(16)));
+	pair sums = {key->ip, key->attr}, sums_of_sums = {key->code, key->data}, entries;
+	for (size_t i = key->size % sizeof(pair); i < key->size; i += sizeof(pair)) {
+		memcpy(&entries, key->entries + i, sizeof(pair));
+		sums += entries;
+		sums_of_sums += sums;
+	}
+	return (uint32_t)(ut_mix(sums[0], sums_of_sums[1]) + ut_mix(sums_of_sums[0], sums[1]));
 }
 
 static inline bool is_same(const struct pf_chain_key *a, const struct pf_chain_key *b)
@@ -69,7 +72,8 @@ void pf_chain_cache_put(struct pf_chain_cache *cache, const struct pf_chain_key 
 	uint8_t *entries = (uint8_t *)(known + 1);
 	*known = (struct known_chain){*key, *stack};
 	known->key.entries = memcpy(entries, key->entries, key->size);
-	known->stack.frames = memcpy(entries + key->size, stack->frames, stack->depth * sizeof(*stack->frames));
+	known->stack.frames =
+		memcpy(entries + key->size, stack->frames, stack->depth * sizeof(*stack->frames));
 	uint32_t hash = hash_of(key);
 	ut_index_claim(&cache->index, ut_index_find(&cache->index, hash, offset, offset == cache->used), hash,
 		       cache->used);

@@ -11,6 +11,7 @@ void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *reco
 	*decoder = (struct pf_decoder){.recording = recording,
 				       .shard = shard,
 				       .prefetches = recording->machine.loader->shows_all_images,
+				       .has_time_ranges = recording->machine.loader->has_time_ranges,
 				       .unknown_frame = CG_NONE};
 	decoder->sampler = decoder->samplers;
 	decoder->stack = &decoder->built;
@@ -25,7 +26,8 @@ void pf_decoder_free(struct pf_decoder *decoder)
 	free(decoder->buffer);
 	free(decoder->waiting.at);
 	free(decoder->frames.at);
-	free(decoder->batches.at);
+	free(decoder->steps.at);
+	free(decoder->runs.at);
 	free(decoder->rules.at);
 }
 
@@ -45,30 +47,56 @@ static uint32_t context_of(struct pf_decoder *decoder, const struct pf_attr *att
 	return cg_loader_find_context(loader, decoder->shard, &context);
 }
 
-static inline void enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample,
-				struct pf_moment moment)
+static uint32_t missed_scopes(const struct pf_decoder *decoder, const struct pf_sample *sample)
 {
 	const struct pf_recording *recording = decoder->recording;
-	uint32_t missed = cg_loader_missed_scopes(recording->machine.loader,
-						  cg_elapsed(recording->first_time, sample->time));
-	struct pf_sampler *sampler =
-		&decoder->samplers[ut_mix((uint64_t)sample->tid << 32 | sample->cpu, sample->attr->event) %
-				   PF_REMEMBERED_SAMPLERS];
-	decoder->sampler = sampler;
-	if (sampler->attr == sample->attr && sampler->generation == recording->machine.generation &&
-	    sampler->missed_scopes == missed && sampler->tid == sample->tid && sampler->pid == sample->pid &&
-	    sampler->cpu == sample->cpu && !pf_is_before(moment, sampler->view.since) &&
-	    pf_is_before(moment, sampler->view.until))
-		return;
+	return cg_loader_missed_scopes(recording->machine.loader,
+				       cg_elapsed(recording->first_time, sample->time));
+}
+
+static void __attribute__((noinline)) renew_sampler(struct pf_decoder *decoder, struct pf_sampler *sampler,
+						    const struct pf_sample *sample, struct pf_moment moment)
+{
+	const struct pf_recording *recording = decoder->recording;
+	const struct pf_attr *attr = sample->attr;
 	*sampler = (struct pf_sampler){
-		sample->attr,
+		attr,
 		sample->pid,
 		sample->tid,
 		sample->cpu,
-		missed,
 		recording->machine.generation,
-		.view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment)};
-	sampler->context = context_of(decoder, sample->attr);
+		.view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment),
+		.missed_scopes = missed_scopes(decoder, sample)};
+	sampler->context = context_of(decoder, attr);
+	sampler->is_only_counted = !decoder->shard->contexts.at[sampler->context].scopes &&
+				   !pf_gives_steps(&recording->wait_plan, attr) && !(attr->fields & PF_READ);
+}
+
+/* Fibonacci hashing spreads neighbouring ids more evenly than chance would. */
+static inline struct pf_sampler *place_of_sampler(struct pf_decoder *decoder, const struct pf_sample *sample)
+{
+	enum { USUAL_EVENTS = 8, CPU_STRIDE = 0x10001 };
+	uint32_t number = sample->cpu * CPU_STRIDE + sample->tid * USUAL_EVENTS + sample->attr->event;
+	return &decoder->samplers[number * 0x9e3779b9 >> (32 - PF_SAMPLER_BITS)];
+}
+
+static PF_ALWAYS_INLINE bool still_holds(const struct pf_decoder *decoder, const struct pf_sampler *sampler,
+					 const struct pf_sample *sample, struct pf_moment moment)
+{
+	return sampler->attr == sample->attr && sampler->tid == sample->tid && sampler->pid == sample->pid &&
+	       sampler->cpu == sample->cpu && sampler->generation == decoder->recording->machine.generation &&
+	       !pf_is_before(moment, sampler->view.since) && pf_is_before(moment, sampler->view.until) &&
+	       (!decoder->has_time_ranges || sampler->missed_scopes == missed_scopes(decoder, sample));
+}
+
+static PF_ALWAYS_INLINE const struct pf_sampler *
+enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample, struct pf_moment moment)
+{
+	struct pf_sampler *sampler = place_of_sampler(decoder, sample);
+	decoder->sampler = sampler;
+	if (PF_SELDOM(!still_holds(decoder, sampler, sample, moment)))
+		renew_sampler(decoder, sampler, sample, moment);
+	return sampler;
 }
 
 static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t elapsed)
@@ -89,9 +117,37 @@ static void postpone(struct pf_decoder *decoder, struct pf_record record, struct
 	ut_push(&decoder->waiting, waiting);
 }
 
-/* Takes the increments of the sample's counters from the front of INCREMENTS. */
-static inline void decode_sample(struct pf_decoder *decoder, const struct pf_record *record,
-				 uint64_t position, ut_u64s *increments)
+/* Takes the increments of the sample's counters from the front of INCREMENTS. False if it must wait. */
+static bool use_sample(struct pf_decoder *decoder, struct pf_sample *sample, enum pf_mode mode,
+		       ut_u64s *increments)
+{
+	const struct pf_recording *recording = decoder->recording;
+	const struct pf_attr *attr = sample->attr;
+	uint64_t elapsed = cg_elapsed(recording->first_time, sample->time);
+	bool is_group = attr->fields & PF_READ && ut_left(&sample->counters);
+	bool is_step = pf_gives_steps(&recording->wait_plan, attr);
+	bool step_needs_stack = is_step && pf_step_needs_stack(&recording->wait_plan, sample);
+	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes || step_needs_stack ||
+			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample->cpu));
+	bool must_wait =
+		is_wanted && !pf_find_stack(decoder, sample, attr->role == PF_SUMS_WAITS ? PF_USER : mode);
+	if (is_step && !must_wait)
+		pf_add_sample_step(decoder, sample, step_needs_stack);
+	if (!is_group && !must_wait)
+		add_stack(decoder, decoder->sampler->context, sample->period, elapsed);
+	for (uint64_t id, value;
+	     is_group && increments->count && pf_next_counter(attr, &sample->counters, &id, &value);
+	     increments->at++, increments->count--) {
+		const struct pf_attr *member =
+			attr->read_format & PF_READ_GROUP ? pf_attr_of_id(&recording->header, id) : attr;
+		if (member && *increments->at && !must_wait)
+			add_stack(decoder, context_of(decoder, member), *increments->at, elapsed);
+	}
+	return !must_wait;
+}
+
+static PF_ALWAYS_INLINE void decode_sample(struct pf_decoder *decoder, const struct pf_record *record,
+					   uint64_t position, ut_u64s *increments)
 {
 	const struct pf_recording *recording = decoder->recording;
 	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, &record->body);
@@ -103,34 +159,34 @@ static inline void decode_sample(struct pf_decoder *decoder, const struct pf_rec
 		return;
 	}
 	struct pf_moment moment = {recording->is_timed ? sample.time : 0, position};
-	enter_thread(decoder, &sample, moment);
+	const struct pf_sampler *sampler = enter_thread(decoder, &sample, moment);
+	if (sampler->is_only_counted) {
+		cg_shard_admit(decoder->shard, sampler->context, 1);
+		return;
+	}
+	const ut_u64s own = *increments;
+	if (!use_sample(decoder, &sample, record->misc & PF_MISC_MODE, increments))
+		postpone(decoder, *record, moment, own.at, own.count - increments->count);
+}
 
-	uint64_t elapsed = cg_elapsed(recording->first_time, sample.time);
-	bool is_group = ut_left(&sample.counters);
-	bool is_step = attr->role && pf_has_steps(&recording->wait_plan);
-	bool step_needs_stack = is_step && pf_step_needs_stack(&recording->wait_plan, &sample);
-	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes || step_needs_stack ||
-			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample.cpu));
-	enum pf_mode mode = attr->role == PF_SUMS_WAITS ? PF_USER : record->misc & PF_MISC_MODE;
-	bool must_wait = is_wanted && !pf_find_stack(decoder, &sample, mode);
-	if (is_step && !must_wait)
-		pf_add_sample_step(decoder, &sample, step_needs_stack);
-	if (!is_group && !must_wait)
-		add_stack(decoder, decoder->sampler->context, sample.period, elapsed);
-	size_t used = 0;
-	for (uint64_t id, value;
-	     used < increments->count && pf_next_counter(attr, &sample.counters, &id, &value); used++) {
-		const struct pf_attr *member =
-			attr->read_format & PF_READ_GROUP ? pf_attr_of_id(&recording->header, id) : attr;
-		if (member && increments->at[used] && !must_wait)
-			add_stack(decoder, context_of(decoder, member), increments->at[used], elapsed);
+/* Returns how many of the chunk's BYTES are whole records. */
+static PF_ALWAYS_INLINE size_t decode_records(struct pf_decoder *decoder, const struct pf_chunk *chunk,
+					      const uint8_t *bytes, size_t size, bool swap)
+{
+	ut_u64s increments = chunk->increments;
+	struct ut_cursor in = {bytes, bytes + size, swap};
+	for (struct pf_record record; pf_next_record(&in, &record);) {
+		if (PF_SELDOM(record.type != PF_SAMPLE)) {
+			if (decoder->recording->wait_plan.source && pf_is_of_thread_life(record.type))
+				pf_add_record_step(decoder, record);
+			continue;
+		}
+		if (decoder->stack == &decoder->built) /* so the next is likely to be built too */
+			pf_prefetch_frames(decoder, in.at, in.end);
+		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
+			      &increments);
 	}
-	if (must_wait)
-		postpone(decoder, *record, moment, increments->at, used);
-	if (used) {
-		increments->at += used;
-		increments->count -= used;
-	}
+	return (size_t)(in.at - bytes);
 }
 
 void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
@@ -142,21 +198,11 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 			decoder->buffer ? decoder->buffer : ut_resize(NULL, PF_CHUNK_SIZE, 1);
 		size = ut_read(chunk->fd, decoder->buffer, size, (int64_t)chunk->offset);
 	}
-	ut_u64s increments = chunk->increments;
-	struct ut_cursor in = ut_cursor(bytes, size, decoder->recording->header.swap);
-	for (struct pf_record record; pf_next_record(&in, &record);) {
-		if (record.type != PF_SAMPLE) {
-			if (decoder->recording->wait_plan.source && pf_is_of_thread_life(record.type))
-				pf_add_record_step(decoder, &record);
-			continue;
-		}
-		if (decoder->chains.pause)
-			pf_prefetch_frames(decoder, &in);
-		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
-			      &increments);
-	}
-	pf_end_batch(decoder, chunk->position);
-	decoder->unread_bytes += chunk->size - (size_t)(in.at - bytes);
+	/* As a constant, the byte order is not tested for each field. */
+	size_t decoded = decoder->recording->header.swap ? decode_records(decoder, chunk, bytes, size, true)
+							 : decode_records(decoder, chunk, bytes, size, false);
+	pf_end_runs(decoder, chunk->position);
+	decoder->unread_bytes += chunk->size - decoded;
 }
 
 void pf_decode_waiting(struct pf_decoder *decoder)
@@ -166,7 +212,7 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;
 		decode_sample(decoder, &sample->record, sample->position, &increments);
-		pf_end_batch(decoder, sample->position);
+		pf_end_runs(decoder, sample->position);
 		free((void *)sample->record.body.at);
 		free(sample->increments.at);
 	}

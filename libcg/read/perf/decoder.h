@@ -46,27 +46,30 @@ struct pf_waiting {
 /* What held for an earlier sample of one event by one thread on one cpu. */
 struct pf_sampler {
 	const struct pf_attr *attr;
-	uint32_t pid, tid, cpu, missed_scopes;
+	uint32_t pid, tid, cpu;
 	uint32_t generation; /* of the machine */
 	uint32_t context;
+	bool is_only_counted; /* no query wants its stacks, and it gives no steps */
 	struct pf_view view;
+	uint32_t missed_scopes;
 };
 
-enum { PF_REMEMBERED_SAMPLERS = 512 };
+enum { PF_SAMPLER_BITS = 10 };
 
 struct pf_decoder {
 	const struct pf_recording *recording;
 	struct cg_shard *shard;
 	bool prefetches; /* since every image that it meets will be reported */
+	bool has_time_ranges;
 	uint32_t unknown_frame;
 	uint8_t *buffer;
 	UT_VECTOR(struct pf_waiting) waiting;
-	struct pf_steps steps;
-	pf_step_batches batches; /* until the reader takes them */
+	UT_VECTOR(struct pf_step) steps;
+	pf_runs runs; /* until the reader takes them */
 	uint64_t damaged_samples, unread_bytes;
 
 	uint32_t longest_chain;
-	struct pf_sampler samplers[PF_REMEMBERED_SAMPLERS];
+	struct pf_sampler samplers[1 << PF_SAMPLER_BITS];
 
 	/* Of the sample in hand. */
 	const struct pf_sampler *sampler;

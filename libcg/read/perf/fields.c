@@ -23,6 +23,12 @@ static inline struct ut_cursor take_counters(const struct pf_attr *attr, struct 
 	return attr->read_format & PF_READ_ID ? counters : nothing(in);
 }
 
+const uint8_t *pf_take_counters(struct pf_sample *sample, struct ut_cursor in)
+{
+	sample->counters = take_counters(sample->attr, &in);
+	return in.overrun ? NULL : in.at;
+}
+
 bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uint64_t *id, uint64_t *value)
 {
 	if (counters->at == counters->end)
@@ -62,28 +68,12 @@ static inline void take_dump(const struct pf_attr *attr, struct ut_cursor *in, s
 	}
 }
 
-bool pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, struct pf_sample *sample)
+const uint8_t *pf_take_beside_chain(struct pf_sample *sample, struct ut_cursor in)
 {
-	const struct pf_layout *head = &attr->head;
-	if (ut_left(body) < head->size)
-		return false;
-	/* No store to SAMPLE can change a copy, so it is not read again. */
-	const struct ut_cursor fixed = {body->at, body->end, body->swap};
-	struct ut_cursor in = {fixed.at + head->size, fixed.end, fixed.swap};
-	sample->attr = attr;
-	sample->ip = ut_u64_or(&fixed, head->ip, 0);
-	sample->pid = ut_u32_or(&fixed, head->pid, CG_NONE);
-	sample->tid = ut_u32_or(&fixed, head->tid, CG_NONE);
-	sample->time = ut_u64_or(&fixed, head->time, 0);
-	sample->cpu = ut_u32_or(&fixed, head->cpu, CG_NONE);
-	sample->period =
-		attr->fields & PF_PERIOD ? ut_u64_or(&fixed, head->period, 0) : pf_usual_period(attr);
-	sample->counters = attr->fields & PF_READ ? take_counters(attr, &in) : nothing(&in);
-	sample->chain = attr->fields & PF_CALLCHAIN ? take_words(&in, ut_u64(&in), 8) : nothing(&in);
-	sample->raw = attr->fields & PF_RAW ? ut_slice(&in, ut_u32(&in)) : nothing(&in);
-	sample->branches = attr->fields & PF_BRANCH_STACK ? take_branches(attr, &in) : nothing(&in);
-	take_dump(attr, &in, sample);
-	return !in.overrun;
+	sample->branches =
+		sample->attr->fields & PF_BRANCH_STACK ? take_branches(sample->attr, &in) : nothing(&in);
+	take_dump(sample->attr, &in, sample);
+	return in.overrun ? NULL : in.at;
 }
 
 const struct pf_id *pf_search_id(const struct pf_header *header, uint64_t id)

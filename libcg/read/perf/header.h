@@ -7,6 +7,11 @@
 #include "libcg/read/perf/layout.h"
 #include "libutil/cursor.h"
 
+/* For the tests that every record goes through, so that its way has few jumps. */
+#define PF_USUALLY(condition) __builtin_expect(!!(condition), 1)
+#define PF_SELDOM(condition) __builtin_expect(!!(condition), 0)
+#define PF_ALWAYS_INLINE inline __attribute__((always_inline))
+
 struct pf_record {
 	uint32_t type;
 	uint16_t misc;
@@ -16,10 +21,10 @@ struct pf_record {
 /* The record at IN, which it steps over. False if no whole record is there. */
 static inline bool pf_next_record(struct ut_cursor *in, struct pf_record *record)
 {
-	if (ut_left(in) < PF_RECORD_HEADER_SIZE)
+	if (PF_SELDOM(ut_left(in) < PF_RECORD_HEADER_SIZE))
 		return false;
 	size_t size = ut_load16(in->at + 6, in->swap);
-	if (size < PF_RECORD_HEADER_SIZE || size > ut_left(in))
+	if (PF_SELDOM(size < PF_RECORD_HEADER_SIZE || size > ut_left(in)))
 		return false;
 	*record = (struct pf_record){ut_load32(in->at, in->swap),
 				     ut_load16(in->at + 4, in->swap),

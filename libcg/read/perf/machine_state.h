@@ -11,7 +11,7 @@ struct pf_moment {
 
 static inline bool pf_is_before(struct pf_moment a, struct pf_moment b)
 {
-	return a.time != b.time ? a.time < b.time : a.position < b.position;
+	return PF_USUALLY(a.time != b.time) ? a.time < b.time : a.position < b.position;
 }
 
 /* A process, a thread or the kernel, from a moment on. */

@@ -109,10 +109,10 @@ static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, u
 							: new_frame(decoder, mode, address, is_return, space);
 }
 
-void pf_prefetch_frames(const struct pf_decoder *decoder, const struct ut_cursor *rest)
+void pf_prefetch_frames(const struct pf_decoder *decoder, const uint8_t *at, const uint8_t *end)
 {
 	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024, BITS_THAT_STAY_NEAR = 9 };
-	struct ut_cursor next = {rest->at, rest->end, rest->swap};
+	struct ut_cursor next = {at, end, decoder->recording->header.swap};
 	struct pf_record record;
 	if (decoder->cache.bits <= BITS_THAT_STAY_NEAR || !pf_next_record(&next, &record) ||
 	    ut_left(&record.body) > LONGEST)
@@ -269,7 +269,7 @@ static void add_link_register(struct pf_decoder *decoder, const struct chain_wal
 	enum { LINK_REGISTER = 30 };
 	uint64_t mask = sample->attr->user_registers;
 	if (decoder->recording->native != SYM_AARCH64 || !(mask >> LINK_REGISTER & 1) ||
-	    !ut_left(&sample->registers))
+	    !(sample->attr->fields & PF_REGS_USER) || !ut_left(&sample->registers))
 		return;
 	uint64_t link = ut_u64_at(sample->registers, pf_field_bytes(mask & ((1U << LINK_REGISTER) - 1)));
 	pf_add_link_register(decoder, walk->first_user, frame_of(decoder, PF_USER, link, true));
@@ -317,7 +317,8 @@ static bool build_stack(struct pf_decoder *decoder, const struct pf_sample *samp
 	struct sym_thread thread;
 	bool has_dump =
 		sample->attr->fields & PF_STACK_USER && pf_load_registers(recording->native, sample, &thread);
-	walk.user_limit = has_dump || ut_left(&sample->branches) ? 1 : SIZE_MAX;
+	bool has_branches = sample->attr->fields & PF_BRANCH_STACK && ut_left(&sample->branches);
+	walk.user_limit = has_dump || has_branches ? 1 : SIZE_MAX;
 	decoder->time = sample->time;
 	decoder->faults = (struct cg_faults){0};
 	decoder->frames.count = 0;
@@ -348,7 +349,8 @@ static bool build_stack(struct pf_decoder *decoder, const struct pf_sample *samp
 	} else if (sample->attr->fields & PF_STACK_USER && sample->register_abi) {
 		decoder->faults.kinds |= CG_LACKS_RULES;
 	} else if (has_user_frame) {
-		add_branches(decoder, sample->branches);
+		if (has_branches)
+			add_branches(decoder, sample->branches);
 		add_link_register(decoder, &walk, sample);
 		judge_user_chain(decoder, &walk, sample->attr);
 	}
@@ -376,7 +378,8 @@ bool pf_find_stack(struct pf_decoder *decoder, const struct pf_sample *sample, e
 	decoder->is_lasting = is_only_chain;
 	if (!build_stack(decoder, sample, mode))
 		return false;
-	decoder->built = (struct pf_stack){decoder->frames.at, decoder->frames.count, decoder->faults, CG_NONE};
+	decoder->built =
+		(struct pf_stack){decoder->frames.at, decoder->frames.count, decoder->faults, CG_NONE};
 	if (decoder->is_lasting)
 		pf_chain_cache_put(&decoder->chains, &key, &decoder->built);
 	return true;

@@ -7,11 +7,11 @@
 
 /* A zeroed one is empty. */
 struct pf_step_queue {
-	UT_VECTOR(struct pf_run) heap;
+	UT_VECTOR(struct pf_queued_run) heap;
 };
 
-/* Takes the steps over. */
-void pf_queue_add(struct pf_step_queue *queue, struct pf_steps steps);
+/* Takes the run over. */
+void pf_queue_add(struct pf_step_queue *queue, struct pf_run *run);
 /* Takes out the next step, unless it is later than UNTIL. */
 bool pf_queue_next(struct pf_step_queue *queue, uint64_t until, struct pf_step *step, uint32_t *shard);
 

@@ -44,13 +44,15 @@ struct pf_step {
 	uint8_t kind, flags;
 };
 
-/* The steps of one chunk. */
-struct pf_steps {
-	UT_VECTOR(struct pf_step) all;
-	uint64_t position;
+/* Steps of one chunk that follow each other, and whose times do not fall. It is one allocation. */
+struct pf_run {
+	uint64_t position; /* of the chunk */
+	uint32_t number;   /* within that */
 	uint32_t shard;
+	uint32_t used, count;
+	struct pf_step steps[];
 };
-typedef UT_VECTOR(struct pf_steps) pf_step_batches;
+typedef UT_VECTOR(struct pf_run *) pf_runs;
 
 /* What says when threads leave a cpu and come back. */
 enum pf_switch_source {

@@ -23,7 +23,7 @@ static inline uint64_t raw_number(const struct pf_sample *sample, enum pf_raw_me
 	if (field.offset + (uint64_t)field.size > ut_left(&sample->raw))
 		return 0;
 	const uint8_t *at = sample->raw.at + field.offset;
-	switch (field.size) {
+	switch (__builtin_expect(field.size, 4)) {
 	case 1: return *at;
 	case 2: return ut_load16(at, sample->raw.swap);
 	case 4: return ut_load32(at, sample->raw.swap);
@@ -49,8 +49,8 @@ static unsigned flags_of_context(uint64_t flags)
 /* To be filled in where it stays: a copy would stall on the narrow stores. */
 static inline struct pf_step *new_step(struct pf_decoder *decoder, uint64_t time, uint32_t cpu)
 {
-	ut_reserve(&decoder->steps.all, decoder->steps.all.count + 1);
-	struct pf_step *step = &decoder->steps.all.at[decoder->steps.all.count++];
+	ut_reserve(&decoder->steps, decoder->steps.count + 1);
+	struct pf_step *step = &decoder->steps.at[decoder->steps.count++];
 	*step = (struct pf_step){time, .stack = CG_NONE,
 				 .cpu = cpu < PF_MOST_CPUS ? (uint16_t)cpu : PF_NO_CPU};
 	return step;
@@ -59,8 +59,8 @@ static inline struct pf_step *new_step(struct pf_decoder *decoder, uint64_t time
 static inline uint32_t span_stack_of(struct cg_shard *shard, struct pf_stack *stack)
 {
 	if (stack->span_stack == CG_NONE) {
-		cg_stacks_add(&shard->span_stacks, cg_tag_of_faults(stack->faults), stack->frames, stack->depth,
-			      (struct cg_count){0});
+		cg_stacks_add(&shard->span_stacks, cg_tag_of_faults(stack->faults), stack->frames,
+			      stack->depth, (struct cg_count){0});
 		stack->span_stack = cg_stacks_settle(&shard->span_stacks);
 	}
 	return stack->span_stack;
@@ -73,10 +73,7 @@ void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *samp
 					[PF_TRACES_SWITCHES] = PF_IS_SWITCHED,
 					[PF_TRACES_WAKE_UPS] = PF_WAKES,
 					[PF_SUMS_WAITS] = PF_HAS_WAITED};
-	const struct pf_wait_plan *plan = &decoder->recording->wait_plan;
 	enum pf_role role = sample->attr->role;
-	if (role == PF_TRACES_WAKE_UPS && !plan->wants_wakers)
-		return;
 	struct pf_step *step = new_step(decoder, sample->time, sample->cpu);
 	step->kind = kinds[role];
 	step->pid = sample->pid;
@@ -94,35 +91,45 @@ void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *samp
 		step->stack = span_stack_of(decoder->shard, decoder->stack);
 }
 
-void pf_add_record_step(struct pf_decoder *decoder, const struct pf_record *record)
+void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record)
 {
-	struct pf_trailer trailer = pf_parse_trailer(&decoder->recording->header, &record->body);
+	struct pf_trailer trailer = pf_parse_trailer(&decoder->recording->header, &record.body);
 	if (!pf_is_real_time(trailer.time))
 		return;
 	struct pf_step *step = new_step(decoder, trailer.time, trailer.cpu);
-	if (pf_is_switch(record->type)) {
-		step->kind = record->misc & PF_MISC_SWITCH_OUT ? PF_GOES_OUT : PF_COMES_IN;
-		step->flags = record->misc & PF_MISC_PREEMPTED ? PF_IS_RUNNABLE : 0;
+	if (pf_is_switch(record.type)) {
+		step->kind = record.misc & PF_MISC_SWITCH_OUT ? PF_GOES_OUT : PF_COMES_IN;
+		step->flags = record.misc & PF_MISC_PREEMPTED ? PF_IS_RUNNABLE : 0;
 		step->pid = trailer.pid;
 		step->tid = trailer.tid;
-	} else if (record->type == PF_COMM) {
-		step->kind = record->misc & PF_MISC_EXEC ? PF_EXECS : PF_IS_RENAMED;
-		step->pid = ut_u32_at(record->body, 0);
-		step->tid = ut_u32_at(record->body, 4);
+	} else if (record.type == PF_COMM) {
+		step->kind = record.misc & PF_MISC_EXEC ? PF_EXECS : PF_IS_RENAMED;
+		step->pid = ut_u32_at(record.body, 0);
+		step->tid = ut_u32_at(record.body, 4);
 	} else {
-		step->kind = record->type == PF_FORK ? PF_IS_FORKED : PF_EXITS;
-		step->pid = ut_u32_at(record->body, 0);
-		step->tid = ut_u32_at(record->body, 8);
+		step->kind = record.type == PF_FORK ? PF_IS_FORKED : PF_EXITS;
+		step->pid = ut_u32_at(record.body, 0);
+		step->tid = ut_u32_at(record.body, 8);
 	}
 }
 
-void pf_end_batch(struct pf_decoder *decoder, uint64_t position)
+static void add_run(struct pf_decoder *decoder, uint64_t position, uint32_t first, uint32_t count)
 {
-	if (!decoder->steps.all.count)
-		return;
-	decoder->steps.position = position;
-	decoder->steps.shard =
-		(uint32_t)(decoder->shard - decoder->recording->machine.loader->profile->shards);
-	ut_push(&decoder->batches, decoder->steps);
-	decoder->steps = (struct pf_steps){0};
+	const struct cg_shard *shards = decoder->recording->machine.loader->profile->shards;
+	struct pf_run *run = ut_resize(NULL, sizeof(*run) + count * sizeof(*run->steps), 1);
+	*run = (struct pf_run){position, first, (uint32_t)(decoder->shard - shards), .count = count};
+	memcpy(run->steps, decoder->steps.at + first, count * sizeof(*run->steps));
+	ut_push(&decoder->runs, run);
+}
+
+void pf_end_runs(struct pf_decoder *decoder, uint64_t position)
+{
+	const struct pf_step *steps = decoder->steps.at;
+	for (uint32_t first = 0, end = 1; end <= decoder->steps.count; end++) {
+		if (end == decoder->steps.count || steps[end].time < steps[end - 1].time) {
+			add_run(decoder, position, first, end - first);
+			first = end;
+		}
+	}
+	decoder->steps.count = 0;
 }

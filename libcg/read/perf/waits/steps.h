@@ -9,21 +9,26 @@
  * them to their places. */
 bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *sample);
 
+static inline bool pf_gives_steps(const struct pf_wait_plan *plan, const struct pf_attr *attr)
+{
+	return attr->role && pf_has_steps(plan) && (attr->role != PF_TRACES_WAKE_UPS || plan->wants_wakers);
+}
+
 /* Does the sample's step need the decoder's `stack`? */
 static inline bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample *sample)
 {
 	switch (sample->attr->role) {
 	case PF_NO_ROLE: return false;
 	case PF_SAMPLES_CPU: return plan->wants_cpu_stacks && sample->tid;
-	case PF_TRACES_WAKE_UPS: return plan->wants_wakers;
+	case PF_TRACES_WAKE_UPS: return true;
 	case PF_SUMS_WAITS: return plan->wants_wait_stacks && sample->ip;
 	default: return plan->wants_wait_stacks && sample->tid && pf_has_stacks(sample->attr);
 	}
 }
 
 void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample, bool has_stack);
-void pf_add_record_step(struct pf_decoder *decoder, const struct pf_record *record);
-/* Puts the steps since the last call among the decoder's `batches`. */
-void pf_end_batch(struct pf_decoder *decoder, uint64_t position);
+void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record);
+/* Puts the steps since the last call among the decoder's `runs`. */
+void pf_end_runs(struct pf_decoder *decoder, uint64_t position);
 
 #endif

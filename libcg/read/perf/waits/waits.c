@@ -55,9 +55,9 @@ void pf_waits_advance(struct pf_waits *waits, uint64_t earliest)
 
 void pf_waits_take(struct pf_waits *waits, struct pf_decoder *decoder)
 {
-	ut_each (batch, &decoder->batches)
-		pf_queue_add(&waits->queue, *batch);
-	decoder->batches.count = 0;
+	ut_each (run, &decoder->runs)
+		pf_queue_add(&waits->queue, *run);
+	decoder->runs.count = 0;
 	ut_each (sample, &decoder->waiting)
 		waits->until = UT_MIN(waits->until, sample->time - (sample->time > 0));
 }
