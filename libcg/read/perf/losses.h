@@ -22,9 +22,11 @@ struct pf_losses {
 /* Says that the buffer of CPU was whole up to TIME. The more often, the narrower the gaps. */
 static inline void pf_losses_pass(struct pf_losses *losses, uint32_t cpu, uint64_t time)
 {
-	if (cpu >= PF_MOST_CPUS || !time)
-		return;
-	ut_cover(&losses->last_times, cpu + 1);
+	if (PF_SELDOM(!time || cpu >= losses->last_times.count)) {
+		if (cpu >= PF_MOST_CPUS || !time)
+			return;
+		ut_cover(&losses->last_times, cpu + 1);
+	}
 	losses->last_times.at[cpu] = time;
 }
 

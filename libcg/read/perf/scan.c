@@ -183,20 +183,40 @@ static inline void note_content(struct pf_scanner *scanner, struct feed *feed, u
 	feed->chunk.latest = UT_MAX(feed->chunk.latest, time);
 }
 
-static inline void note_sample(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
+/* What a run of samples tells. It stays in registers until the run ends. */
+struct tally {
+	uint64_t earliest, latest; /* of the real times */
+	bool has_kernel;
+};
+
+static void note_sample_time(struct pf_scanner *scanner, struct feed *feed, uint64_t time)
+{
+	note_time(scanner->findings, time);
+	if (pf_is_real_time(time))
+		scanner->findings->first_time = UT_MIN(scanner->findings->first_time, time);
+	if (scanner->stream.wants_samples)
+		note_content(scanner, feed, scanner->is_timed ? time : 0);
+}
+
+static PF_ALWAYS_INLINE void note_sample(struct pf_scanner *scanner, struct feed *feed,
+					 const struct pf_record *record, struct tally *tally)
 {
 	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, &record->body);
-	uint64_t time = attr ? ut_u64_or(&record->body, attr->head.time, 0) : 0;
-	note_time(scanner->findings, time);
-	if (pf_is_real_time(time) && time < scanner->findings->first_time)
-		scanner->findings->first_time = time;
-	scanner->findings->has_kernel_samples |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
-	if (scanner->follows_threads && attr)
-		pf_losses_pass(scanner->losses, ut_u32_or(&record->body, attr->head.cpu, CG_NONE), time);
-	if (!scanner->stream.wants_samples)
+	tally->has_kernel |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
+	if (PF_SELDOM(!attr)) {
+		note_sample_time(scanner, feed, 0);
 		return;
-	note_content(scanner, feed, scanner->is_timed ? time : 0);
-	if (attr && attr->fields & PF_READ)
+	}
+	uint64_t time = ut_u64_or(&record->body, attr->head.time, 0);
+	if (PF_USUALLY(pf_is_real_time(time))) {
+		tally->earliest = UT_MIN(tally->earliest, time);
+		tally->latest = UT_MAX(tally->latest, time);
+	} else {
+		note_sample_time(scanner, feed, time);
+	}
+	if (PF_USUALLY(scanner->follows_threads))
+		pf_losses_pass(scanner->losses, ut_u32_or(&record->body, attr->head.cpu, CG_NONE), time);
+	if (PF_SELDOM(attr->fields & PF_READ) && scanner->stream.wants_samples)
 		note_increments(scanner, feed, attr, record->body);
 }
 
@@ -228,7 +248,8 @@ static void start_expanding(struct pf_scanner *scanner, struct pf_record record)
 	scanner->is_expanding = true;
 }
 
-static inline void note_timed(struct pf_scanner *scanner, struct feed *feed, const struct pf_record *record)
+static PF_ALWAYS_INLINE void note_timed(struct pf_scanner *scanner, struct feed *feed,
+					const struct pf_record *record)
 {
 	struct pf_trailer trailer = pf_parse_trailer(scanner->header, &record->body);
 	note_time(scanner->findings, trailer.time);
@@ -268,31 +289,54 @@ note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record recor
 	}
 }
 
+/* Walks the samples and switches, which are nearly all records, up to any other. */
+static PF_ALWAYS_INLINE void walk_usual(struct pf_scanner *scanner, struct feed *feed, bool swap)
+{
+	struct ut_cursor in = {feed->bytes + feed->walked, feed->bytes + feed->filled, swap};
+	struct tally tally = {UINT64_MAX};
+	const uint8_t *walked = in.at;
+	for (struct pf_record record; pf_next_record(&in, &record); walked = in.at) {
+		if (PF_USUALLY(record.type == PF_SAMPLE))
+			note_sample(scanner, feed, &record, &tally);
+		else if (!pf_is_switch(record.type))
+			break;
+		else if (scanner->is_timed)
+			note_timed(scanner, feed, &record);
+	}
+	feed->walked = (size_t)(walked - feed->bytes);
+	scanner->findings->has_kernel_samples |= tally.has_kernel;
+	if (tally.latest) {
+		note_sample_time(scanner, feed, tally.earliest);
+		note_sample_time(scanner, feed, tally.latest);
+	}
+}
+
+/* walk_usual(), and returns the rest of FEED. As a constant, the byte order is not tested for each field. */
+static struct ut_cursor __attribute__((noinline)) pass_usual(struct pf_scanner *scanner, struct feed *feed)
+{
+	if (feed->bytes && scanner->header->swap)
+		walk_usual(scanner, feed, true);
+	else if (feed->bytes)
+		walk_usual(scanner, feed, false);
+	return ut_ahead(ut_cursor(feed->bytes, feed->filled, scanner->header->swap), feed->walked);
+}
+
 /* Walks the whole records of FEED. False if it stopped for another reason than their running out. */
 static bool walk(struct pf_scanner *scanner, struct feed *feed, bool may_change_header)
 {
-	struct ut_cursor in =
-		ut_ahead(ut_cursor(feed->bytes, feed->filled, scanner->header->swap), feed->walked);
-	struct pf_record record;
-	for (; pf_next_record(&in, &record); feed->walked = (size_t)(in.at - feed->bytes)) {
-		if (record.type == PF_SAMPLE) {
-			note_sample(scanner, feed, &record);
-			continue;
-		}
+	struct ut_cursor in = pass_usual(scanner, feed);
+	for (struct pf_record record; pf_next_record(&in, &record); in = pass_usual(scanner, feed)) {
 		if (record.type && record.type <= PF_LAST_KERNEL_TYPE && scanner->is_timed)
 			note_timed(scanner, feed, &record);
-		if (pf_is_switch(record.type))
-			continue;
 		scanner->awaits_header = pf_is_header_record(record.type) && !may_change_header;
 		if (scanner->awaits_header)
 			return false;
 		if (record.type > UINT16_MAX)
 			break;
 		note_other(scanner, feed, record);
-		if (feed == &scanner->outer && (scanner->is_expanding || scanner->payload)) {
-			feed->walked = (size_t)(in.at - feed->bytes);
+		feed->walked = (size_t)(in.at - feed->bytes);
+		if (feed == &scanner->outer && (scanner->is_expanding || scanner->payload))
 			return false;
-		}
 	}
 	in = ut_ahead(ut_cursor(feed->bytes, feed->filled, in.swap), feed->walked);
 	if (ut_left(&in) >= PF_RECORD_HEADER_SIZE &&
