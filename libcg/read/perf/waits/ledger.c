@@ -55,14 +55,25 @@ static inline bool is_entry_of(const struct pf_entry_key *key, const struct cg_s
 	       key->kind.waker_stack.shard == kind->waker_stack.shard;
 }
 
-/* Field by field: a map would read the key back as bytes, and stall on the stores that made it. */
-static inline uint32_t entry_of(struct pf_ledger *ledger, const struct cg_span_kind *kind, uint32_t task,
-				uint32_t lane)
+/* Without the traits, which are settled only when a wait ends. */
+static inline uint32_t hash_of(const struct cg_span_kind *kind, uint32_t task, uint32_t lane)
 {
-	uint32_t hash = (uint32_t)ut_mix((uint64_t)(kind->stack.id ^ kind->stack.shard << 24) << 32 |
-						 (kind->waker_stack.id ^ kind->waker_stack.shard << 24),
-					 (uintptr_t)kind->waker + ((uint64_t)task << 32 | lane << 16 |
-								   kind->traits << 4 | kind->activity));
+	return (uint32_t)ut_mix((uint64_t)(kind->stack.id ^ kind->stack.shard << 24) << 32 |
+					(kind->waker_stack.id ^ kind->waker_stack.shard << 24),
+				(uintptr_t)kind->waker +
+					((uint64_t)task << 32 | lane << 16 | kind->activity));
+}
+
+void pf_ledger_prefetch(const struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind)
+{
+	ut_index_prefetch(&ledger->entries.index, hash_of(kind, task, 0));
+}
+
+/* Field by field: a map would read the key back as bytes, and stall on the stores that made it. */
+static inline __attribute__((always_inline)) uint32_t
+entry_of(struct pf_ledger *ledger, const struct cg_span_kind *kind, uint32_t task, uint32_t lane)
+{
+	uint32_t hash = hash_of(kind, task, lane);
 	struct ut_slot *slot = ut_index_find(&ledger->entries.index, hash, id,
 					     is_entry_of(&ledger->entries.at[id].key, kind, task, lane));
 	if (!slot->id) {
@@ -90,7 +101,7 @@ void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span
 			wanted = &plain;
 		}
 		uint32_t id = entry_of(ledger, wanted, task, number);
-		profile->shards->has_overflowed |=
+		ledger->has_overflowed |=
 			!cg_add_checked(&ledger->entries.at[id].count, (struct cg_count){1, end - start});
 		if (profile->keeps & CG_KEEP_TIMES)
 			ut_push(&profile->spans.log, {cg_elapsed(ledger->first_time, start), end - start,
@@ -147,6 +158,7 @@ static uint32_t admit(const struct pf_ledger *ledger, const struct pf_ledger_ent
 
 void pf_ledger_close(struct pf_ledger *ledger, uint32_t off_cpu_event, uint32_t wall_event)
 {
+	ledger->loader->profile->shards->has_overflowed |= ledger->has_overflowed;
 	add_unsampled_time(ledger);
 	ut_each (entry, &ledger->entries) {
 		struct cg_context context = context_of(ledger, &entry->key, wall_event);

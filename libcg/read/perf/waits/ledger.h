@@ -16,13 +16,15 @@ struct pf_task {
 struct pf_ledger {
 	const struct cg_loader *loader;
 	uint64_t first_time; /* of a sample */
-	bool keeps_cpus;
+	bool keeps_cpus, has_overflowed;
 	UT_VECTOR(struct pf_lane) lanes;
 	UT_MAP(struct pf_task) tasks;
 	UT_MAP(struct pf_ledger_entry) entries;
 };
 
 void pf_ledger_init(struct pf_ledger *ledger, const struct cg_loader *loader, uint64_t first_time);
+/* Starts to fetch what an addition will need. */
+void pf_ledger_prefetch(const struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind);
 void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind, uint64_t from,
 		   uint64_t length);
 /* Gives the sums to the profile, and frees the rest. */

@@ -226,16 +226,26 @@ static void go_out(struct pf_threads *threads, struct pf_thread *thread, const s
 		thread->next_stack, CG_NO_STACK, NULL,
 		step->flags & PF_IS_RUNNABLE || thread->is_runnable ? CG_PREEMPTED : CG_BLOCKED,
 		threads->plan->source == PF_FROM_SAMPLES ? CG_MAY_BE_PREEMPTED : 0};
+	pf_ledger_prefetch(&threads->ledger, thread->task, &thread->wait);
 	forget_sampled_switch(thread);
 }
 
-static struct pf_thread *thread_of(struct pf_threads *threads, uint32_t tid)
+static uint32_t __attribute__((noinline)) search_thread(struct pf_threads *threads, uint32_t tid)
 {
 	size_t known = threads->all.count;
-	struct pf_thread *thread = ut_map_put(&threads->all, tid);
-	if (threads->all.count > known)
-		*thread = (struct pf_thread){tid, .cpu = CG_NONE, .next_stack = CG_NO_STACK};
-	return thread;
+	uint32_t position = ut_map_id(&threads->all, tid);
+	if (position == known)
+		threads->all.at[position] =
+			(struct pf_thread){tid, .cpu = CG_NONE, .next_stack = CG_NO_STACK};
+	return position;
+}
+
+static inline struct pf_thread *thread_of(struct pf_threads *threads, uint32_t tid)
+{
+	uint32_t *guess = &threads->guesses[tid % PF_THREAD_GUESSES];
+	if (!threads->all.count || threads->all.at[*guess].key != tid)
+		*guess = search_thread(threads, tid);
+	return &threads->all.at[*guess];
 }
 
 /* The idle task has the id 0, and one that has all but gone has none. */
@@ -266,6 +276,7 @@ static void wake(struct pf_threads *threads, struct pf_thread *thread, const str
 	woken->wait.waker_stack = stack;
 	woken->wait.traits |= (is_in_interrupt ? CG_WOKEN_IN_INTERRUPT : 0) |
 			      (step->flags & PF_IN_SOFT_INTERRUPT ? CG_WOKEN_IN_SOFT_INTERRUPT : 0);
+	pf_ledger_prefetch(&threads->ledger, woken->task, &woken->wait);
 }
 
 static void add_sample(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step,

@@ -7,6 +7,8 @@
 #include "libcg/read/perf/waits/ledger.h"
 #include "libcg/read/perf/waits/step.h"
 
+enum { PF_THREAD_GUESSES = 1024 };
+
 /* Zero what follows `start`, and initialise the ledger. */
 struct pf_threads {
 	const struct pf_machine *machine;
@@ -17,6 +19,7 @@ struct pf_threads {
 	struct pf_ledger ledger;
 	pf_gaps gaps; /* sorted, and apart */
 	UT_MAP(struct pf_thread) all;
+	uint32_t guesses[PF_THREAD_GUESSES]; /* where in `all` a thread is, by the end of its id */
 	UT_MAP(struct pf_alias) aliases;
 	UT_VECTOR(struct pf_cpu) cpus;
 };
