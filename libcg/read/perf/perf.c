@@ -154,13 +154,22 @@ static bool will_name_kernel(const struct reader *reader)
 	return has_frames && reader->findings.has_kernel_samples && reader->recording.machine.kernel_size;
 }
 
+/* Decoding may catch up, but leaves work for the turns in which a long round gives it none. */
+static size_t most_chunks_of_turn(const struct reader *reader)
+{
+	if (!reader->scanner)
+		return SIZE_MAX;
+	size_t most = (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2, ready = 0;
+	ut_each (chunk, &reader->findings.chunks)
+		ready += chunk->latest <= reader->findings.safe_time;
+	return reader->has_chunks_in_memory ? most : UT_MIN(most, UT_MAX(ready / 2, CHUNKS_A_TURN / 2));
+}
+
 static void prepare_turn(struct reader *reader)
 {
 	struct pf_recording *recording = &reader->recording;
 	apply_changes(reader);
-	/* Decoding may catch up, but leaves work for the turns in which the scanner finds none. */
-	uint64_t earliest = take_due_chunks(
-		reader, reader->scanner ? (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2 : SIZE_MAX);
+	uint64_t earliest = take_due_chunks(reader, most_chunks_of_turn(reader));
 	if (will_name_kernel(reader))
 		cg_loader_prefetch(reader->loader, recording->machine.kernel);
 	if (!reader->due.count)
