@@ -1,0 +1,57 @@
+"""What the perf reader remembers, to be fast, must not show in its results."""
+from lib.elf import Elf
+from lib.harness import Case
+from lib.perfdata import BASE, Event, Recording
+from lib.switches import MS, SWITCH, Scene
+
+
+class RememberedChains(Case):
+    def setUp(self):
+        super().setUp()
+        for colour in "red", "blue":
+            image = Elf().text(0x1000, [f"{colour}_{name}" for name in ("main", "left", "right", "end")])
+            image.save(self.dir / colour)
+        self.main, self.left, self.right = (BASE + image.key(f"blue_{name}") for name in ("main", "left", "right"))
+        self.recording = Recording(Event("cycles"), Event("instructions", config=1))
+        self.recording.mmap(self.dir / "red")
+
+    def stacks(self, *words):
+        return self.folded(self.recording.save(self.dir / "perf.data"), "-j1", *words)
+
+    def test_one_chain_in_other_mappings_is_another_stack(self):
+        self.recording.mmap(self.dir / "blue", pid=2)
+        self.recording.sample(self.left, self.main, count=3)
+        self.recording.sample(self.left, self.main, count=4, pid=2)
+        self.recording.mmap(self.dir / "blue")
+        self.recording.sample(self.left, self.main, count=5)
+        self.assertEqual(self.stacks(), {"red_main;red_left": 3, "blue_main;blue_left": 9})
+
+    def test_more_chains_than_are_remembered(self):
+        """They fill the cache with few hits, outlast its pause, and fill it again."""
+        expected = {}
+        for number in range(24000):
+            turns = [number >> bit & 1 for bit in range(10)] * 12
+            self.recording.sample(*((self.left, self.right)[turn] for turn in turns), self.main)
+            stack = ";".join(["red_main", *(("red_left", "red_right")[turn] for turn in reversed(turns))])
+            expected[stack] = expected.get(stack, 0) + 1
+        self.assertEqual(self.stacks(), expected)
+
+    def test_samples_that_are_only_counted_keep_their_thread(self):
+        self.recording.sample(self.left, self.main, count=2)
+        for tid in range(2, 3000):
+            self.recording.sample(self.right, self.main, tid=tid, event=1)
+        self.assertEqual(self.stacks("--event=cycles"), {"red_main;red_left": 2})
+        self.assertIn("instructions (2,998)", self.opstack(self.dir / "perf.data", "--event=cycles"))
+        self.assertEqual(self.stacks("--event=instructions", "tid:7"), {"red_main;red_right": 1})
+
+
+class RememberedThreads(Case):
+    def test_threads_whose_ids_end_alike(self):
+        scene = Scene(self.dir, "main", SWITCH)
+        tids = [11 + (number << 16) for number in range(3)]
+        for tid in tids:
+            scene.start(0, tid)
+        for length, tid in enumerate(tids, 1):
+            scene.wait(1, 1 + length, tid, "main;read")
+        threads = self.report(*scene.words_for("--event=off-cpu")).data["threads"]
+        self.assertEqual({t["tid"]: t["blocked"] / MS for t in threads if t["tid"] in tids}, dict(zip(tids, (1, 2, 3))))
