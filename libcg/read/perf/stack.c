@@ -56,9 +56,11 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 	uint32_t frame;
 	if (mode == PF_HYPERVISOR)
 		return cg_shard_frame(decoder->shard, machine->xen, address, CG_EXACT);
-	if (mode >= PF_GUEST_KERNEL)
+	if (mode >= PF_GUEST_KERNEL) {
+		decoder->is_lasting = false;
 		return cg_shard_frame(decoder->shard, pf_machine_guest(machine, decoder->sampler->pid, mode),
 				      mode == PF_GUEST_KERNEL ? address : 0, CG_EXACT);
+	}
 	if (mode == PF_KERNEL) {
 		frame = kernel_frame(decoder, address, is_return);
 	} else {
@@ -81,6 +83,7 @@ new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool 
 			mapping = &generated;
 		}
 		frame = mapping ? mapped_frame(decoder, mapping, plain, CG_EXACT) : unknown_frame(decoder);
+		decoder->is_lasting &= is_lasting;
 		if (!code || !is_lasting)
 			return frame;
 	}
@@ -106,10 +109,10 @@ static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, u
 							: new_frame(decoder, mode, address, is_return, space);
 }
 
-void pf_prefetch_frames(const struct pf_decoder *decoder, const struct ut_cursor *rest)
+void pf_prefetch_frames(const struct pf_decoder *decoder, const uint8_t *at, const uint8_t *end)
 {
 	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024, BITS_THAT_STAY_NEAR = 9 };
-	struct ut_cursor next = {rest->at, rest->end, rest->swap};
+	struct ut_cursor next = {at, end, decoder->recording->header.swap};
 	struct pf_record record;
 	if (decoder->cache.bits <= BITS_THAT_STAY_NEAR || !pf_next_record(&next, &record) ||
 	    ut_left(&record.body) > LONGEST)
@@ -266,7 +269,7 @@ static void add_link_register(struct pf_decoder *decoder, const struct chain_wal
 	enum { LINK_REGISTER = 30 };
 	uint64_t mask = sample->attr->user_registers;
 	if (decoder->recording->native != SYM_AARCH64 || !(mask >> LINK_REGISTER & 1) ||
-	    !ut_left(&sample->registers))
+	    !(sample->attr->fields & PF_REGS_USER) || !ut_left(&sample->registers))
 		return;
 	uint64_t link = ut_u64_at(sample->registers, pf_field_bytes(mask & ((1U << LINK_REGISTER) - 1)));
 	pf_add_link_register(decoder, walk->first_user, frame_of(decoder, PF_USER, link, true));
@@ -304,7 +307,7 @@ static void judge_length(struct pf_decoder *decoder, const struct chain_walk *wa
 		decoder->faults.chain_length = (uint16_t)walk->length;
 }
 
-bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
+static bool build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
 {
 	const struct pf_recording *recording = decoder->recording;
 	if (mode == PF_NO_MODE || mode > PF_GUEST_USER)
@@ -314,7 +317,8 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	struct sym_thread thread;
 	bool has_dump =
 		sample->attr->fields & PF_STACK_USER && pf_load_registers(recording->native, sample, &thread);
-	walk.user_limit = has_dump || ut_left(&sample->branches) ? 1 : SIZE_MAX;
+	bool has_branches = sample->attr->fields & PF_BRANCH_STACK && ut_left(&sample->branches);
+	walk.user_limit = has_dump || has_branches ? 1 : SIZE_MAX;
 	decoder->time = sample->time;
 	decoder->faults = (struct cg_faults){0};
 	decoder->frames.count = 0;
@@ -326,6 +330,7 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	}
 	add_chain(decoder, &walk, sample->chain);
 	if (walk.has_cookie) {
+		decoder->is_lasting = false;
 		const struct pf_deferred_chain *deferred =
 			ut_map_get(&recording->deferred, {walk.cookie, sample->tid});
 		if (!deferred && !recording->is_complete)
@@ -344,10 +349,38 @@ bool pf_build_stack(struct pf_decoder *decoder, const struct pf_sample *sample, 
 	} else if (sample->attr->fields & PF_STACK_USER && sample->register_abi) {
 		decoder->faults.kinds |= CG_LACKS_RULES;
 	} else if (has_user_frame) {
-		add_branches(decoder, sample->branches);
+		if (has_branches)
+			add_branches(decoder, sample->branches);
 		add_link_register(decoder, &walk, sample);
 		judge_user_chain(decoder, &walk, sample->attr);
 	}
 	judge_length(decoder, &walk, sample->attr);
+	return true;
+}
+
+bool pf_find_stack(struct pf_decoder *decoder, const struct pf_sample *sample, enum pf_mode mode)
+{
+	const struct pf_view *view = &decoder->sampler->view;
+	const struct pf_chain_key key = {sample->chain.at,
+					 (uint32_t)ut_left(&sample->chain),
+					 (uint32_t)(sample->attr - decoder->recording->header.attrs.at),
+					 sample->ip,
+					 mode,
+					 view->code,
+					 view->data,
+					 view->modules,
+					 view->generator};
+	bool is_only_chain = key.size && !(sample->attr->fields & PF_BESIDE_CHAIN);
+	decoder->stack = is_only_chain ? pf_chain_cache_get(&decoder->chains, &key) : NULL;
+	if (decoder->stack)
+		return true;
+	decoder->stack = &decoder->built;
+	decoder->is_lasting = is_only_chain;
+	if (!build_stack(decoder, sample, mode))
+		return false;
+	decoder->built =
+		(struct pf_stack){decoder->frames.at, decoder->frames.count, decoder->faults, CG_NONE};
+	if (decoder->is_lasting)
+		pf_chain_cache_put(&decoder->chains, &key, &decoder->built);
 	return true;
 }
