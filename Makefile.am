@@ -237,6 +237,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/oprofile/oprofile.h \
 	libcg/read/oprofile/sample_file.c \
 	libcg/read/oprofile/session.c \
+	libcg/read/perf/chain_cache.c \
+	libcg/read/perf/chain_cache.h \
 	libcg/read/perf/counters.c \
 	libcg/read/perf/counters.h \
 	libcg/read/perf/decode.c \

@@ -39,6 +39,7 @@ void cg_visit_stretches(const struct cg_graph *graph, void (*visit)(void *contex
 	ut_each (span, &spans->log)
 		if (threads[span->sum] != CG_NONE)
 			visit(context,
-			      (struct cg_stretch){span->time, span->length, threads[span->sum],
+			      (struct cg_stretch){cg_start_of(span->time), cg_early_part(span->time),
+						  span->length, threads[span->sum],
 						  cg_state_of(spans->sums.at[span->sum].kind.activity)});
 }

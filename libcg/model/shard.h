@@ -65,6 +65,19 @@ struct cg_stored_arc {
 	struct cg_count count;
 };
 
+/* In a log, this marks a span that began before its input's first sample; the rest says how long before. */
+#define CG_EARLY ((uint64_t)1 << 63)
+
+static inline uint64_t cg_early_part(uint64_t logged)
+{
+	return logged != CG_UNTIMED && logged & CG_EARLY ? logged - CG_EARLY : 0;
+}
+
+static inline uint64_t cg_start_of(uint64_t logged)
+{
+	return cg_early_part(logged) ? 0 : logged;
+}
+
 struct cg_logged_sample {
 	uint64_t time, weight;
 	uint32_t context, stack;

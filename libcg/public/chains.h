@@ -18,6 +18,7 @@ struct cg_visit {
 	struct cg_count count;
 	uint32_t owner;
 	uint64_t time;	 /* of a sample: nanoseconds since the first of its input */
+	uint64_t early;	 /* of a wait at time 0: how long before that it began */
 	uint32_t thread; /* of a sample, or of a measure with waits: below cg_graph_thread_count() */
 	enum cg_activity activity;
 	uint32_t token; /* see cg_visit_chains_then_samples() */

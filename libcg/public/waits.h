@@ -41,7 +41,7 @@ struct cg_thread_time {
 struct cg_thread_time *cg_graph_thread_times(const struct cg_graph *graph, unsigned measure);
 
 struct cg_stretch {
-	uint64_t time, length; /* nanoseconds, as in a visit */
+	uint64_t time, early, length; /* nanoseconds, as in a visit */
 	uint32_t thread;
 	enum cg_activity state;
 };

@@ -162,8 +162,12 @@ static void visit_log(const struct cg_pass *pass, const struct task *task, unsig
 		uint32_t later = sample[end - sample > AHEAD ? AHEAD : 0].stack;
 		if (sample->time == CG_UNTIMED && pass->prepared->query.needs_times)
 			continue;
-		struct cg_visit visit = {worker, pass->measure, .count = {1, sample->weight},
-					 .time = sample->time, .thread = threads[sample->context]};
+		struct cg_visit visit = {worker,
+					 pass->measure,
+					 .count = {1, sample->weight},
+					 .time = cg_start_of(sample->time),
+					 .early = cg_early_part(sample->time),
+					 .thread = threads[sample->context]};
 		if (task->tokens) {
 			__builtin_prefetch(&task->tokens[later / CG_IDS_A_BIT]);
 			visit.token = task->tokens[sample->stack / CG_IDS_A_BIT];

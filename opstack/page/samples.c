@@ -49,8 +49,9 @@ static void find_frames(struct gatherer *gatherer)
 static void add_sample(void *context, struct cg_visit *visit)
 {
 	const struct gatherer *gatherer = context;
-	struct tally_place place = {visit->token, gatherer->has_tracks ? visit->thread : 0, visit->measure};
-	tally_add(&gatherer->tallies[visit->worker], &gatherer->grid, place, visit->time, visit->count,
+	struct tally_place place = {visit->token, gatherer->has_tracks ? visit->thread : 0, visit->measure,
+				    .time = visit->time, visit->early};
+	tally_add(&gatherer->tallies[visit->worker], &gatherer->grid, place, visit->count,
 		  gatherer->has_waits);
 	if (gatherer->has_tracks)
 		cg_add(&gatherer->workers[visit->worker].threads[visit->thread], visit->count);

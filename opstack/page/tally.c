@@ -21,20 +21,22 @@ static uint64_t cell_at(const struct time_grid *grid, uint64_t elapsed)
 	return UT_MIN(elapsed / grid->cell, grid->cells - 1);
 }
 
-void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place, uint64_t time,
+void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place,
 	       struct cg_count count, bool lasts)
 {
 	uint64_t key = (uint64_t)place.thread << THREAD_SHIFT | place.side << SIDE_SHIFT |
 		       place.activity << ACTIVITY_SHIFT;
-	bool has_time = grid->cells && time != CG_UNTIMED;
-	uint64_t start = time - UT_MIN(time, grid->from),
+	bool has_time = grid->cells && place.time != CG_UNTIMED;
+	uint64_t start = place.time - UT_MIN(place.time, grid->from),
 		 first = has_time ? cell_at(grid, start) : grid->cells;
-	uint64_t last = has_time && lasts && count.weight ? cell_at(grid, start + count.weight - 1) : first;
+	uint64_t last = has_time && lasts && count.weight > place.early
+				? cell_at(grid, start + count.weight - place.early - 1)
+				: first;
 	if (last <= first) {
 		ut_push(&tally->records, {key | first, count.samples, (int64_t)count.weight, 0, place.token});
 		return;
 	}
-	uint64_t head = (first + 1) * grid->cell - start;
+	uint64_t head = (first + 1) * grid->cell - start + place.early;
 	ut_push(&tally->records, {key | first, count.samples, (int64_t)head, 1, place.token});
 	ut_push(&tally->records, {key | last, 0, (int64_t)(count.weight - head - (last - first) * grid->cell),
 				  -1, place.token});

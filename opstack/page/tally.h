@@ -17,6 +17,7 @@ struct tally_place {
 	uint32_t token, thread;
 	unsigned side;
 	enum cg_activity activity;
+	uint64_t time, early; /* as in a visit; the first cell has all that came before it */
 };
 
 /* A stretch of time adds 1 to the `flow` of its first cell, and takes it from that of its last. Each later
@@ -35,7 +36,7 @@ struct tally {
 } UT_OWN_CACHE_LINES;
 
 /* With LASTS, the weight is a length of time. */
-void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place, uint64_t time,
+void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place,
 	       struct cg_count count, bool lasts);
 
 /* What a token stands for. */

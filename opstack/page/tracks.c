@@ -79,7 +79,8 @@ static void add_stretch(void *context, struct cg_stretch stretch)
 {
 	struct states *states = context;
 	tally_add(&states->tally, states->grid,
-		  (struct tally_place){.thread = stretch.thread, .activity = stretch.state}, stretch.time,
+		  (struct tally_place){
+			  .thread = stretch.thread, .activity = stretch.state, stretch.time, stretch.early},
 		  (struct cg_count){0, stretch.length}, true);
 }
 

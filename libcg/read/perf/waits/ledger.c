@@ -1,6 +1,5 @@
 #include "libcg/read/perf/waits/ledger.h"
 
-#include "libcg/read/facts.h"
 #include "libutil/text.h"
 
 /* Scopes that want the same of each span. */
@@ -104,8 +103,10 @@ void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span
 		ledger->has_overflowed |=
 			!cg_add_checked(&ledger->entries.at[id].count, (struct cg_count){1, end - start});
 		if (profile->keeps & CG_KEEP_TIMES)
-			ut_push(&profile->spans.log, {cg_elapsed(ledger->first_time, start), end - start,
-						      (uint32_t)profile->spans.sums.count + id});
+			ut_push(&profile->spans.log,
+				{start < ledger->first_time ? CG_EARLY | (ledger->first_time - start)
+							    : start - ledger->first_time,
+				 end - start, (uint32_t)profile->spans.sums.count + id});
 	}
 }
 
