@@ -32,7 +32,7 @@ export function findShape({ facts, nodes: { parent, fn, end } }, shown, folds) {
     const caller = alias[parent[node]], above = isJunk[fn[caller]] && !up[caller] ? 0 : caller, id = fn[node];
     let earlier = folds && node < onStackUntil[id] ? above : 0;
     while (earlier && fn[earlier] !== id) earlier = up[earlier];
-    if (onStackUntil[id] < end[node]) onStackUntil[id] = end[node];
+    if (folds && onStackUntil[id] < end[node]) onStackUntil[id] = end[node];
     alias[node] = shown[node] === node ? earlier || node : caller;
     up[node] = above;
   }

@@ -2,13 +2,13 @@
 
 /** @typedef {import("./data.js").Data} Data */
 
-export const [FOCUSED, IGNORED, HIDDEN] = [1, 2, 4];
+const [FOCUSED, IGNORED] = [1, 2];
 
 /**
  * @typedef {object} Filtered
  * @property {boolean} isWhole
- * @property {Uint8Array} keeps For each chain.
- * @property {Int32Array} shown For each node: itself, or if it is hidden the nearest one above that is not.
+ * @property {Uint8Array} keeps From findKept().
+ * @property {Int32Array} shown From findShown().
  */
 
 /**
@@ -16,34 +16,44 @@ export const [FOCUSED, IGNORED, HIDDEN] = [1, 2, 4];
  * @param {import("./data.js").Func} fn
  * @param {string} text
  */
-export const isCalled = (fn, text) => fn.fullText === text || fn.briefText === text;
+export const isCalled = (fn, text) => !!text && (fn.fullText === text || fn.briefText === text);
 
 /**
- * For each node, the marks of all functions from the root to it.
+ * For each chain, the marks of all its functions.
  * @param {Data} data
  * @param {Uint8Array} marks For each function.
  */
-export function marksOnPaths({ nodes: { parent, fn } }, marks) {
+export function marksOfChains({ nodes: { parent, fn, leaves } }, marks) {
+  const ofChains = new Uint8Array(leaves.length);
+  if (!marks.some(Boolean)) return ofChains;
   const seen = new Uint8Array(parent.length);
   for (let node = 1; node < parent.length; node++) seen[node] = seen[parent[node]] | marks[fn[node]];
-  return seen;
+  for (let chain = 0; chain < leaves.length; chain++) ofChains[chain] = seen[leaves[chain]];
+  return ofChains;
 }
 
 /**
+ * For each chain, 1 if --focus and --ignore keep it.
  * @param {Data} data
  * @param {import("./selection.js").Selection} selection
- * @returns {Filtered}
  */
-export function applyFilters(data, { focus, ignore, hide }) {
-  const { parent, fn, leaves } = data.nodes;
-  const marks = Uint8Array.from(data.facts.functions, (each) =>
-    (!focus || isCalled(each, focus) ? FOCUSED : 0) |
-    (ignore.some((text) => isCalled(each, text)) ? IGNORED : 0) |
-    (hide.some((text) => isCalled(each, text)) ? HIDDEN : 0));
-  const seen = marksOnPaths(data, marks), keeps = new Uint8Array(leaves.length), shown = new Int32Array(parent.length);
-  for (let chain = 0; chain < leaves.length; chain++) keeps[chain] = +((seen[leaves[chain]] & ~HIDDEN) === FOCUSED);
-  for (let node = 1; node < parent.length; node++) shown[node] = marks[fn[node]] & HIDDEN ? shown[parent[node]] : node;
-  return { isWhole: !focus && !ignore.length && !hide.length, keeps, shown };
+export function findKept(data, { focus, ignore }) {
+  const keeps = marksOfChains(data, Uint8Array.from(data.facts.functions, (each) =>
+    (isCalled(each, focus) ? FOCUSED : 0) | (ignore.some((text) => isCalled(each, text)) ? IGNORED : 0)));
+  const wanted = focus ? FOCUSED : 0;
+  for (let chain = 0; chain < keeps.length; chain++) keeps[chain] = keeps[chain] === wanted ? 1 : 0;
+  return keeps;
+}
+
+/**
+ * For each node: itself, or if --hide drops it, the nearest one above that stays.
+ * @param {Data} data
+ * @param {string[]} hide
+ */
+export function findShown({ facts, nodes: { parent, fn } }, hide) {
+  const isHidden = Uint8Array.from(facts.functions, (each) => +hide.some((text) => isCalled(each, text))), shown = new Int32Array(parent.length);
+  for (let node = 1; node < parent.length; node++) shown[node] = isHidden[fn[node]] ? shown[parent[node]] : node;
+  return shown;
 }
 
 /**

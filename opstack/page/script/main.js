@@ -83,7 +83,7 @@ async function update() {
   try {
     const index = await indexRead, loading = loadScene(index, readSelection()), scene = await loading;
     if (loading !== loaded?.made) return;
-    scene.selection = readSelection();
+    scene.select(readSelection());
     showScene(scene, index);
   } catch (error) {
     document.body.dataset.state = "empty";

@@ -17,8 +17,9 @@ import { ACTIVITY_MASK, RUNNING, SIDE_SHIFT, TRACK_SHIFT } from "./data.js";
  * @param {number} length Of a cell.
  */
 function weightWithin(records, i, first, end, length) {
-  const cell = records.cell[i], later = end - Math.max(first, cell + 1);
-  return (cell >= first && cell < end ? records.weight[i] : 0) + (later > 0 ? records.flow[i] * length * later : 0);
+  const cell = records.cell[i];
+  if (cell >= end) return 0;
+  return cell < first ? records.flow[i] * length * (end - first) : records.weight[i] + records.flow[i] * length * (end - cell - 1);
 }
 
 /**

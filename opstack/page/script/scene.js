@@ -1,14 +1,23 @@
 // A dataset under the current selection: what every view draws from. Each part is made again only if what it
 // depends on has changed.
 import { Branches, findShape } from "./branches.js";
-import { applyFilters, findMatches } from "./filters.js";
+import { findKept, findMatches, findShown } from "./filters.js";
 import { cellsOf } from "./selection.js";
 import { Sums, figureAt } from "./sums.js";
 
 export class Scene {
   /** @type {Map<string, {key: string, value: unknown}>} */
   #remembered = new Map();
-  #sums;
+  /** @type {import("./selection.js").Cells | null} */
+  range = null;
+  /** @type {number[]} None means all. */
+  pickedTracks = [];
+  /** @type {import("./filters.js").Filtered} */
+  filtered = { isWhole: true, keeps: new Uint8Array(), shown: new Int32Array() };
+  /** @type {unknown[]} What the kept chains depend on. */
+  keptKey = [];
+  /** @type {unknown[]} */
+  sumsKey = [];
 
   /**
    * @param {import("./data.js").Data} data
@@ -18,8 +27,8 @@ export class Scene {
     this.data = data;
     this.facts = data.facts;
     this.selection = selection;
-    this.#sums = new Sums(data);
-    this.branches = new Branches(this.#sums);
+    this.sums = new Sums(data);
+    this.branches = new Branches(this.sums);
   }
 
   /**
@@ -34,42 +43,31 @@ export class Scene {
     return /** @type {Value} */ (this.#remembered.get(name)?.value);
   }
 
-  get filterKey() {
-    return [this.selection.focus, this.selection.ignore, this.selection.hide];
-  }
-
-  get sumsKey() {
-    return [this.filterKey, this.range, this.pickedTracks];
-  }
-
-  get range() {
-    return cellsOf(this.selection.time, this.facts.grid);
-  }
-
-  /** None means all. */
-  get pickedTracks() {
-    return (this.facts.tracks ?? []).flatMap((track, i) => (this.selection.thread.includes(track.label) ? [i] : []));
-  }
-
-  get filtered() {
-    return this.remember("filtered", this.filterKey, () => applyFilters(this.data, this.selection));
+  /**
+   * It comes before all else.
+   * @param {import("./selection.js").Selection} selection
+   */
+  select(selection) {
+    const { focus, ignore, hide, time, thread } = selection;
+    this.selection = selection;
+    this.range = cellsOf(time, this.facts.grid);
+    this.pickedTracks = (this.facts.tracks ?? []).flatMap((track, i) => (thread.includes(track.label) ? [i] : []));
+    this.keptKey = [focus, ignore];
+    this.sumsKey = [this.keptKey, hide, this.range, this.pickedTracks];
+    this.filtered = {
+      isWhole: !focus && !ignore.length && !hide.length,
+      keeps: this.remember("keeps", this.keptKey, () => findKept(this.data, selection)),
+      shown: this.remember("shown", hide, () => findShown(this.data, hide)),
+    };
+    this.remember("sums", this.sumsKey, () => {
+      const tracks = this.pickedTracks;
+      const picked = new Uint8Array(this.facts.tracks?.length ?? 1).map((_, i) => +(!tracks.length || tracks.includes(i)));
+      this.sums.count(this.filtered, this.range, picked);
+    });
   }
 
   get isWhole() {
     return this.filtered.isWhole && !this.range && !this.pickedTracks.length;
-  }
-
-  #count() {
-    this.remember("sums", this.sumsKey, () => {
-      const tracks = this.pickedTracks;
-      const picked = new Uint8Array(this.facts.tracks?.length ?? 1).map((_, i) => +(!tracks.length || tracks.includes(i)));
-      this.#sums.count(this.filtered, this.range, picked);
-    });
-  }
-
-  get sums() {
-    this.#count();
-    return this.#sums;
   }
 
   /** Are even selfs and arcs estimates? */
@@ -82,7 +80,6 @@ export class Scene {
     const { folded, inverted } = this.selection;
     return this.remember("top", [this.sumsKey, folded, inverted], () => {
       const shape = this.remember("shape", [this.selection.hide, folded], () => findShape(this.data, this.filtered.shown, folded));
-      this.#count();
       return this.branches.start(shape, inverted);
     });
   }

@@ -1,7 +1,7 @@
 // The timeline: a track for each thread, or for each side of a comparison. A drag selects a range of time.
 import { ACTIVITY_MASK, BLOCKED, PREEMPTED, RUNNING, SIDE_SHIFT, TRACK_SHIFT } from "./data.js";
 import { button, byId, element, palette, refill, span, startDrawing } from "./dom.js";
-import { marksOnPaths } from "./filters.js";
+import { marksOfChains } from "./filters.js";
 import { spreadOverCells } from "./records.js";
 import { cellsOf, secondsAt, timeOf, toggled } from "./selection.js";
 import { inUnit } from "./words.js";
@@ -31,9 +31,13 @@ function activityOf(scene, keeps) {
 function markedActivity(scene) {
   const { chosen, matches, data, filtered } = scene;
   if (!matches && chosen < 0) return null;
-  return scene.remember("marked", [scene.filterKey, scene.selection.search || chosen], () => {
-    const seen = marksOnPaths(data, matches ?? Uint8Array.from(data.facts.functions, (_, id) => +(id === chosen))), { leaves } = data.nodes;
-    return activityOf(scene, filtered.keeps.map((isKept, chain) => isKept & seen[leaves[chain]]));
+  const key = [scene.selection.search || chosen];
+  const marked = scene.remember("marked chains", key, () =>
+    marksOfChains(data, matches ?? Uint8Array.from(data.facts.functions, (_, id) => +(id === chosen))));
+  return scene.remember("marked", [scene.keptKey, key], () => {
+    const keeps = marked.slice();
+    for (let chain = 0; chain < keeps.length; chain++) keeps[chain] &= filtered.keeps[chain];
+    return activityOf(scene, keeps);
   });
 }
 
@@ -115,7 +119,7 @@ function drawTracks(scene, width, trackHeight) {
   const pen = startDrawing(byId("activity"), width, count * trackHeight);
   const states = facts.stateCount ? scene.remember("states", [], () => spreadOverCells(data.states, facts.grid, count * STATES,
     (tag) => (tag >> TRACK_SHIFT) * STATES + (tag & ACTIVITY_MASK), Uint8Array.of(1))) : null;
-  const lanes = scene.remember("activity", scene.filterKey, () => activityOf(scene, scene.filtered.keeps)).map((cells) => inColumns(cells, columns));
+  const lanes = scene.remember("activity", scene.keptKey, () => activityOf(scene, scene.filtered.keeps)).map((cells) => inColumns(cells, columns));
   const marked = markedActivity(scene), isPool = lanes.map((_, i) => (facts.tracks?.[i].tids.length ?? 0) > 1);
   // A full bar is one busy thread, or a pool's peak.
   const busiest = facts.tracks && (facts.isCpuTime || facts.hasWaits) ? facts.grid.cell : Math.max(...lanes.filter((_, i) => !isPool[i]).map(peakOf));

@@ -1,5 +1,6 @@
 #include "libcg/read/perf/waits/ledger.h"
 
+#include "libcg/read/facts.h"
 #include "libutil/text.h"
 
 /* Scopes that want the same of each span. */
