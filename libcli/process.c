@@ -31,17 +31,19 @@ static void survive_shrinking_files(void)
 	sigaction(SIGBUS, &action, NULL);
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): it only reaches errno, unlink(), close() and waitpid().
+ */
 static void clean_up_and_die(int number)
 {
-	/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): they only call unlink(), close() and waitpid().
-	 */
+	int saved = errno;
 	ut_output_remove_unfinished();
 	/* A pager outlives Ctrl-C, and would then fight the shell for the terminal. */
 	cli_pager_wait();
-	/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
 	signal(number, SIG_DFL);
 	raise(number);
+	errno = saved;
 }
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
 
 static void handle_signals(void)
 {
