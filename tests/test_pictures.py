@@ -211,7 +211,7 @@ class Names(Case):
         expected = {shown(name) for name in ODD_NAMES}
         self.assertEqual(set(self.report().selfs), {name.decode(errors="backslashreplace") for name in ODD_NAMES})
         for view in ("calls", "flat", "tree", "paths", "opreport", "callgrind", "info"):
-            text = self.opstack(f"--format={view}")
+            text = self.opstack(f"--format={view}", "-Dnormal")
             self.assertNotRegex(text, "[\x00-\x09\x0b-\x1f]")
             self.assertTrue(view == "info" or all(name in text for name in expected), view)
         self.assertEqual(self.report("-", stdin=self.opstack("--format=folded").encode()).totals["main"], len(ODD_NAMES))

@@ -165,7 +165,10 @@ void listing_callees(struct listing *listing, const struct cg_node *node, size_t
 		if (!reaches(listing, call->counts, listing->function->total) ||
 		    (named && callee->name->image == node->name->image && callee->name->address == *named))
 			continue;
-		UT_AUTO char *name = report_brief_text(listing->report, callee->name);
+		const struct cg_name *shown = callee->parent == CG_NONE
+						      ? callee->name
+						      : report_node(listing->report, callee->parent)->name;
+		UT_AUTO char *name = report_shown_text(listing->report, shown);
 		listing_say(listing,
 			    (struct listing_row){node, callee, .total = call->counts, .indent = indent},
 			    "-> %s", name);

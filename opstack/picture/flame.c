@@ -330,6 +330,7 @@ bool write_flame(struct report *report, struct ut_error *error)
 	ut_push(&flame.boxes, {.total = {figures->all[CG_MAIN], figures->all[CG_BASE]}});
 	struct cg_tree *tree = cg_tree_create(
 		report->graph, &(struct cg_tree_options){.is_inverted = report->options->is_inverted,
+							 .folds_recursion = report->options->folds_recursion,
 							 .drops_unknown_roots = true});
 	cg_tree_walk(tree, add_box, &flame);
 	cg_tree_destroy(tree);
