@@ -379,6 +379,9 @@ opstack_libopstack_a_SOURCES = \
 	opstack/header.h \
 	opstack/history.c \
 	opstack/history.h \
+	opstack/json_text.c \
+	opstack/json_text.h \
+	opstack/listing/asm.c \
 	opstack/listing/choice.c \
 	opstack/listing/choice.h \
 	opstack/listing/lead.c \
@@ -387,6 +390,7 @@ opstack_libopstack_a_SOURCES = \
 	opstack/listing/listing.h \
 	opstack/listing/loops.c \
 	opstack/listing/loops.h \
+	opstack/listing/source.c \
 	opstack/near_names.c \
 	opstack/near_names.h \
 	opstack/options.h \
@@ -407,7 +411,6 @@ opstack_libopstack_a_SOURCES = \
 	opstack/thread_rows.c \
 	opstack/thread_rows.h \
 	opstack/view.h \
-	opstack/views/asm.c \
 	opstack/views/callgrind.c \
 	opstack/views/calls.c \
 	opstack/views/chains.c \
@@ -415,10 +418,10 @@ opstack_libopstack_a_SOURCES = \
 	opstack/views/folded.c \
 	opstack/views/info.c \
 	opstack/views/json.c \
+	opstack/views/listings.c \
 	opstack/views/markdown.c \
 	opstack/views/opreport.c \
 	opstack/views/pprof.c \
-	opstack/views/source.c \
 	opstack/views/timeline.c \
 	opstack/views/views.c \
 	opstack/views/views.h \

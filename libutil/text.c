@@ -168,14 +168,6 @@ char *ut_printable(const char *text)
 	return safe;
 }
 
-size_t ut_count_characters(const char *text)
-{
-	size_t count = 0;
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
-}
-
 static locale_t unicode;
 
 static void load_unicode(void)

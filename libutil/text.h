@@ -46,7 +46,6 @@ size_t ut_printable_length(const char *text);
 char *ut_printable(const char *text);
 /* An allocated copy with blanks up to every fourth column for each tab. */
 char *ut_expand_tabs(const char *text);
-size_t ut_count_characters(const char *text);
 /* The columns that TEXT takes on a terminal. */
 size_t ut_width(const char *text);
 /* Cuts valid UTF-8 in place to at most LIMIT columns, of which the last two are then dots. */

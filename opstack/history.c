@@ -1,5 +1,6 @@
 #include "opstack/history.h"
 
+#include "libutil/text.h"
 #include "opstack/entries.h"
 #include "opstack/phases.h"
 #include "opstack/waits/sites.h"
@@ -252,6 +253,24 @@ struct history history_create(struct report *report, size_t most_cells)
 	free(survey.standings);
 	free(survey.phase_of_slice);
 	return history;
+}
+
+uint32_t phase_hallmark(const struct report *report, const struct phase *phase)
+{
+	uint32_t best = CG_NONE;
+	double most = 40;
+	for (uint32_t id = 0; id < report->figures->nodes.count; id++) {
+		const struct cg_node *node = report_node(report, id);
+		double lead = ut_percent(phase->totals[id].weight, phase->all.weight) -
+			      ut_percent(node->total->weight - phase->totals[id].weight,
+					 report->figures->all->weight - phase->all.weight);
+		if (lead > most && phase->all.weight < report->figures->all->weight &&
+		    cg_name_symbol(node->name)) {
+			best = id;
+			most = lead + 2; /* a caller comes before its callees, and says more */
+		}
+	}
+	return best;
 }
 
 void history_free(struct history *history)

@@ -23,4 +23,8 @@ struct history {
 struct history history_create(struct report *report, size_t most_cells);
 void history_free(struct history *history);
 
+/* The function that sets the phase apart: most of the phase lies under it, and little of the rest. Or
+ * CG_NONE. */
+uint32_t phase_hallmark(const struct report *report, const struct phase *phase);
+
 #endif

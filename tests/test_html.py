@@ -32,7 +32,7 @@ class Selections(PageCase):
         self.assertIn("3,000 samples of cpu-clock", self.text("#facts"))
         self.assertEqual(self.weights("#hottest-list"), Counter(self.report("perf.data").by("self_weight", "name")).most_common())
         self.assertEqual(len(self.browser.each("#track-names button")), 3)
-        self.assertEqual(self.browser.each("#axis button"), ["A", "B"])
+        self.assertEqual([text[0] for text in self.browser.each("#axis button")], ["A", "B"])
         self.assertEqual(self.browser.each("#tabs [aria-selected=true]"), ["Flame graph"])
         self.assertGreater(self.browser.place("#frames")["width"], 1560)
 
@@ -68,8 +68,18 @@ class Selections(PageCase):
         self.assert_figures_are_opstacks()
         self.browser.drag("#lanes", 0.5, 1.01)
         self.browser.click("#track-names button", "tid 11")
-        self.assertRegex(self.text("#command"), r"visit perf.data time:0.55-0.9 tid:11 -l")
+        self.assertRegex(self.text("#command"), r"visit perf.data time:0.55-0.9 tid:11 --allow-no-match -l")
         self.assert_figures_are_opstacks()
+
+    def test_a_filter_takes_the_namesakes_that_opstacks_does(self) -> None:
+        names = ["_Z1fi", "_Z1fd", "_Z1fi.cold", "f", "_Z1gIiEvT_", "_Z1gIlEvT_", "JS:*hot /srv/app.js:3:15"]
+        self.make(self.write("in.folded", "".join(f"main;{name};leaf {2**n}\n" for n, name in enumerate(names))), view="functions")
+        for row in range(2, 2 + len(names)):
+            self.visit(view="functions", sort="total")
+            self.browser.click(f"#functions-{row}")
+            self.browser.press("f")
+            self.browser.click("#functions .titles button", "Self")
+            self.assertLess(self.assert_figures_are_opstacks().samples, 2**len(names) - 1)
 
     def test_a_stack_with_no_frame_left_is_still_counted(self) -> None:
         self.make(self.write("in.folded", "a 3\na;b 2\n"), view="functions", hide="a")

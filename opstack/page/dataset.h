@@ -26,6 +26,7 @@ bool dataset_counts_samples(const struct dataset *dataset);
 void dataset_put_figure(struct dataset *dataset, const char *key, const struct cg_count *counts);
 
 void dataset_describe(struct dataset *dataset);
+void dataset_add_functions(struct dataset *dataset);
 /* Makes the details. */
 void dataset_add_listings(struct dataset *dataset);
 void dataset_add_drawing(struct dataset *dataset);

@@ -1,4 +1,4 @@
-/* What a dataset is of, and what its functions are called. */
+/* What a dataset is of, and what opstack has concluded from it. */
 #include <math.h>
 
 #include "libcli/amount.h"
@@ -111,82 +111,6 @@ static void put_comparison(struct dataset *dataset)
 	ut_putc(out, '}');
 }
 
-static void put_if_other(struct ut_output *out, const char *key, const char *text, const char *usual)
-{
-	if (ut_compare_text(text, usual))
-		json_text(out, key, text);
-}
-
-/* Filters take a function's name in full or in short, whatever the node's label adds to it. */
-static void put_names(struct dataset *dataset, uint32_t id)
-{
-	struct report *report = dataset->report;
-	const struct cg_name *name = report_node(report, id)->name,
-			     *function = name->function ? name->function : name;
-	UT_AUTO char *brief = report_brief_label(report, id, SIZE_MAX);
-	UT_AUTO char *full_text = cg_name_is_code(function) ? cg_name_text(function, report->query) : NULL;
-	UT_AUTO char *brief_text = cg_name_symbol(function) ? sym_brief_name(full_text) : NULL;
-	ut_puts(&dataset->facts, "{\"name\": ");
-	json_string(&dataset->facts, report_label(report, id));
-	put_if_other(&dataset->facts, "brief", brief, report_label(report, id));
-	put_if_other(&dataset->facts, "fullText", full_text, report_label(report, id));
-	put_if_other(&dataset->facts, "briefText", brief_text ? brief_text : full_text, brief);
-}
-
-static void put_if_set(struct ut_output *out, const char *key, bool is_set)
-{
-	if (is_set)
-		json_flag(out, key, true);
-}
-
-/* The page has a colour for each. */
-static const char *kind_of(const struct cg_name *name)
-{
-	if (cg_name_is_waker(name))
-		return "waker";
-	if (!name->image->has_layer || name->image->is_unknown)
-		return "none";
-	if (name->image->is_generated)
-		return "generated";
-	bool is_library =
-		name->image->layer == SYM_APPS && name->image->name && strstr(name->image->name, ".so");
-	return is_library ? "library" : sym_layer_names[name->image->layer];
-}
-
-static void put_function(struct dataset *dataset, uint32_t id)
-{
-	struct ut_output *out = &dataset->facts;
-	const struct cg_figures *figures = dataset->report->figures;
-	const struct cg_node *node = &figures->nodes.at[id];
-	const struct cg_image *image = node->name->image;
-	put_names(dataset, id);
-	json_text(out, "image", report_image_label(dataset->report, image));
-	json_text(out, "layer", kind_of(node->name));
-	put_if_set(out, "isUnknown", cg_name_is_unknown(node->name));
-	put_if_set(out, "selfChanged",
-		   figures->is_comparison && cg_is_significant(figures, node->self, node->self_spread));
-	put_if_set(out, "totalChanged",
-		   figures->is_comparison && cg_is_significant(figures, node->total, node->total_spread));
-	if (dataset_lacks_stacks(dataset)) {
-		dataset_put_figure(dataset, "self", node->self);
-		dataset_put_figure(dataset, "total", node->total);
-		put_if_set(out, "isEstimated", node->is_estimated);
-	}
-	ut_putc(out, '}');
-}
-
-static void put_functions(struct dataset *dataset)
-{
-	report_prepare_labels(dataset->report);
-	json_key(&dataset->facts, "functions");
-	ut_putc(&dataset->facts, '[');
-	for (uint32_t id = 0; id < dataset->report->figures->nodes.count; id++) {
-		json_next(&dataset->facts);
-		put_function(dataset, id);
-	}
-	ut_putc(&dataset->facts, ']');
-}
-
 static void put_arcs(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
@@ -232,7 +156,6 @@ void dataset_describe(struct dataset *dataset)
 {
 	put_header(dataset);
 	put_scale(dataset);
-	put_functions(dataset);
 	if (dataset->report->figures->is_comparison)
 		put_comparison(dataset);
 	if (dataset_lacks_stacks(dataset))

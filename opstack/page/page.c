@@ -50,6 +50,7 @@ static bool put_dataset(struct page *page, struct report *report, struct ut_erro
 	struct dataset dataset = {report, .quoted = &page->quoted};
 	ut_printf(&dataset.facts, "{\"hasInlines\": %s", query->expands_inlines ? "true" : "false");
 	dataset_describe(&dataset);
+	dataset_add_functions(&dataset);
 	dataset_add_listings(&dataset);
 	dataset_add_drawing(&dataset);
 	bool ok = dataset_add_samples(&dataset, error);

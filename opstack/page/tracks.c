@@ -6,7 +6,7 @@
 #include "opstack/history.h"
 #include "opstack/waits/thread_states.h"
 
-enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 100 };
+enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 60 };
 
 static bool has_one_window(const struct cg_selection *a, const struct cg_selection *b)
 {
@@ -98,10 +98,12 @@ static void put_phases(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
 	struct history history = history_create(dataset->report, PHASE_CELLS);
-	ut_puts(out, ", \"phaseStarts\": [");
+	ut_puts(out, ", \"phases\": [");
 	ut_each (phase, &history.phases) {
 		json_next(out);
-		ut_put_number(out, phase->from, 0);
+		ut_printf(out, "{\"from\": %" PRIu64, phase->from);
+		json_optional(out, "fn", phase_hallmark(dataset->report, phase));
+		ut_putc(out, '}');
 	}
 	ut_putc(out, ']');
 	history_free(&history);

@@ -41,16 +41,6 @@ double caption_hottest(const struct cg_figures *figures)
 	return hottest;
 }
 
-/* Where room is short, a function says more than its namespace. */
-const char *caption_without_scopes(const char *name, size_t limit)
-{
-	size_t length = ut_count_characters(name);
-	for (const char *scope; length > limit && (scope = strstr(name, "::")) && scope[2];)
-		for (; name < scope + 2; name++)
-			length -= (*name & 0xc0) != 0x80;
-	return name;
-}
-
 static char *describe_node(const struct report *report, uint32_t id)
 {
 	const struct cg_figures *figures = report->figures;
@@ -85,8 +75,11 @@ static char *take_owner(const struct report *report, const struct cg_node *node,
 /* A line or an instruction is followed by its function, and needs both. */
 static char *abridge(const struct cg_name *name, const char *label)
 {
-	char *text = ut_strdup(name->function ? label : caption_without_scopes(label, NAME_LETTERS));
-	ut_shorten(text, name->function ? 2 * NAME_LETTERS : NAME_LETTERS);
+	char *text = ut_strdup(label);
+	if (name->function)
+		ut_shorten(text, (size_t)2 * NAME_LETTERS);
+	else
+		short_names_cut(text, NAME_LETTERS);
 	return text;
 }
 

@@ -25,7 +25,4 @@ double caption_hottest(const struct cg_figures *figures);
 char *caption_figure(const struct cg_figures *figures, const struct cg_count *counts,
 		     const struct cg_count *shares, bool is_estimated);
 
-/* The end of NAME, without as many of its outer scopes as keep it above LIMIT characters. */
-const char *caption_without_scopes(const char *name, size_t limit);
-
 #endif

@@ -147,7 +147,9 @@ static void put_name(struct ut_output *out, const char *name, size_t room)
 		return;
 	}
 	ut_puts(out, "<svg x=\"-4\"><text x=\"7\" y=\"12\">");
-	put_xml(out, caption_without_scopes(name, room));
+	UT_AUTO char *cut = ut_strdup(name);
+	short_names_cut(cut, room);
+	put_xml(out, cut);
 	ut_puts(out, "</text></svg>");
 }
 

@@ -92,7 +92,7 @@ static void measure_box(const struct subgraph *subgraph, struct box *box)
 	size_t letters = strcspn(owner->caption.figures, "\n"),
 	       lines = box->lines.count + 2 + report->query->wants_locations;
 	ut_each (line, &box->lines)
-		letters = UT_MAX(letters, ut_count_characters(*line));
+		letters = UT_MAX(letters, ut_width(*line));
 	double swell =
 		cg_name_is_waker(report_node(report, owner->node)->name) ? M_SQRT2 : 1; /* an ellipse */
 	box->width = swell * ((double)letters * letter_width * owner->caption.font_size + 2 * PADDING);

@@ -192,25 +192,6 @@ static void put_phase_row(struct timeline *timeline)
 	table_end_line(&timeline->table);
 }
 
-/* The function that sets the phase apart: most of the phase lies under it, and little of the rest. */
-static uint32_t hallmark_of(const struct report *report, const struct phase *phase)
-{
-	uint32_t best = CG_NONE;
-	double most = 40;
-	for (uint32_t id = 0; id < report->figures->nodes.count; id++) {
-		const struct cg_node *node = report_node(report, id);
-		double lead = ut_percent(phase->totals[id].weight, phase->all.weight) -
-			      ut_percent(node->total->weight - phase->totals[id].weight,
-					 report->figures->all->weight - phase->all.weight);
-		if (lead > most && phase->all.weight < report->figures->all->weight &&
-		    cg_name_symbol(node->name)) {
-			best = id;
-			most = lead + 2; /* a caller comes before its callees, and says more */
-		}
-	}
-	return best;
-}
-
 static void put_phase_title(struct timeline *timeline, const struct phase *phase)
 {
 	struct report *report = timeline->report;
@@ -231,7 +212,7 @@ static void put_phase_title(struct timeline *timeline, const struct phase *phase
 	if (phase->all.samples && phase->to > phase->from && report_measure(report)->scale.is_cpu_time)
 		ut_printf(&line, ", %.2f cpus busy",
 			  (double)phase->all.weight / (double)(phase->to - phase->from));
-	uint32_t hallmark = hallmark_of(report, phase);
+	uint32_t hallmark = phase_hallmark(report, phase);
 	UT_AUTO char *name = hallmark == CG_NONE ? NULL : report_brief_label(report, hallmark, SIZE_MAX);
 	if (name && phase->selfs[hallmark].weight < phase->totals[hallmark].weight / 2)
 		ut_printf(&line, "; %.0f%% under %s",

@@ -1,5 +1,4 @@
 // The opstack command that gives the same figures as the current selection.
-import { isCalled } from "./filters.js";
 import { timeOf } from "./selection.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
@@ -8,20 +7,10 @@ import { timeOf } from "./selection.js";
 const shellWord = (word) => (/^([\w/.+,:=@-]+|[{}])$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /**
- * Names spell out the bytes that are no characters.
+ * A dot stands for a control code, and for a byte that is no character, which a name spells out.
  * @param {string} text
  */
-const patternOf = (text) => `^${text.replace(/\\x[\da-f]{2}|[\\^$.|?*+()[{]/g, (part) => (part.length > 1 ? "." : `\\${part}`))}$`;
-
-/**
- * The shortest text that a filter can tell the function by; null for a group.
- * @param {Scene} scene
- * @param {number} id
- */
-export function textForFilters({ facts: { functions } }, id) {
-  const { fullText, briefText } = functions[id];
-  return briefText && functions.every((fn) => !isCalled(fn, briefText) || fn.fullText === fullText) ? briefText : fullText;
-}
+const patternOf = (text) => `^${text.replace(/(\\x[\da-f]{2}|[^ -\uffff])|[\\^$.|?*+()[{]/g, (part, byte) => (byte ? "." : `\\${part}`))}$`;
 
 /**
  * The words that narrow the samples, each after the pattern of those that it replaces.
@@ -46,6 +35,9 @@ function narrowingWords(scene, index) {
   } else if (tracks.length) {
     words.push([/^comm:/, `comm:${tracks.map((track) => track.comm?.replace(/[\\,*?[]/g, "\\$&"))}`]);
   }
+  const drops = selection.ignore.length || selection.hide.length || index.command.some((word) => /^--(ignore|hide|exclude-symbols)=/.test(word));
+  // What is dropped may have no samples in a part.
+  if (words.length && drops) words.push([/^--allow-no-match$/, "--allow-no-match"]);
   if (selection.focus) words.push([/^--focus=/, `--focus=${patternOf(selection.focus)}`]);
   for (const kind of /** @type {const} */ (["ignore", "hide"])) {
     words.push([null, ...selection[kind].map((text) => `--${kind}=${patternOf(text)}`)]);
@@ -76,4 +68,4 @@ export const treeWords = ({ selection }) => [...(selection.inverted ? ["--invert
  * @param {Scene} scene
  * @param {number} id
  */
-export const entryWords = (scene, id) => (id < 0 ? [] : ["-i", textForFilters(scene, id) ?? scene.facts.functions[id].name]);
+export const entryWords = ({ facts: { functions } }, id) => (id < 0 ? [] : ["-i", functions[id].spellings[0] ?? functions[id].name]);

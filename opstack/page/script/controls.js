@@ -1,6 +1,5 @@
 // All that is around the views: the facts, the choice of dataset, the search, the filters and the command.
 import { readingInWords, readingOf } from "./cells.js";
-import { textForFilters } from "./command.js";
 import { button, byId, element, refill, span } from "./dom.js";
 import { UNNARROWED, secondsAt, toggled } from "./selection.js";
 import { amountInWords, counted, figureInWords, inPercent, percentOf } from "./words.js";
@@ -81,7 +80,7 @@ export function showSelection(scene, go) {
   const figures = fn && ["self", "total"].map((kind) => `   ${kind} ${readingInWords(scene, readingOf(scene, chosen, kind))}`).join("");
   refill(byId("chosen"), [fn && element("strong", { title: fn.name }, fn.brief),
     span("faint", fn ? `  ${fn.image}` : "Choose a function to focus on it or hide it"), figures]);
-  for (const id of ["focus", "hide", "ignore"]) byId(id).toggleAttribute("disabled", !fn?.fullText);
+  for (const id of ["focus", "hide", "ignore"]) byId(id).toggleAttribute("disabled", !fn?.spellings.length);
 }
 
 /**
@@ -114,7 +113,7 @@ function wireTheme(redraw) {
 function wireButtons(current, go) {
   const manual = /** @type {HTMLDialogElement} */ (byId("manual"));
   /** @param {Scene} scene */
-  const chosenText = (scene) => textForFilters(scene, scene.chosen) ?? "";
+  const chosenText = ({ facts, chosen }) => facts.functions[chosen].spellings[0];
   /** @type {Record<string, (scene: Scene) => unknown>} */
   const actions = {
     invert: ({ selection }) => go({ inverted: !selection.inverted, zoom: "" }),

@@ -14,8 +14,7 @@
  * @typedef {object} Func
  * @property {string} name
  * @property {string} brief
- * @property {string | null} fullText What filters match; null for a group.
- * @property {string | null} briefText
+ * @property {string[]} spellings What filters know it by, the one that is shown first; none for a group.
  * @property {string} image
  * @property {string} layer
  * @property {string} key It stands for the function in the address.
@@ -62,7 +61,7 @@
  * @property {{size: Point, regions: {area: number[], title: string}[], boxes: Box[], arcs: DrawnArc[]}} drawing
  * @property {{from: number, cell: number, cells: number}} grid In nanoseconds.
  * @property {{label: string, tids: number[], comm: string | null}[]} [tracks]
- * @property {number[]} [phaseStarts]
+ * @property {{from: number, fn: number | null}[]} [phases] Each with the function that sets it apart.
  * @property {Figure} periods
  * @property {number} [stateCount]
  * @property {number} frameCount
@@ -211,15 +210,13 @@ function findSites(distances, { parent, leaves }) {
 }
 
 /**
- * Fills in the names that opstack leaves out where they repeat another.
+ * Gives each its key, and the short name that opstack leaves out if it is the whole one.
  * @param {Func[]} functions
  */
 function completeNames(functions) {
   const namesakes = new Map();
   for (const fn of functions) {
     fn.brief ??= fn.name;
-    if (fn.fullText === undefined) fn.fullText = fn.name;
-    if (fn.briefText === undefined) fn.briefText = fn.brief;
     const key = `${fn.brief} in ${fn.image}`, count = (namesakes.get(key) ?? 0) + 1;
     namesakes.set(key, count);
     fn.key = count > 1 ? `${key} ${count}` : key;
@@ -239,7 +236,7 @@ export async function readData(index, number) {
   const [facts, bytes] = await Promise.all([jsonOf(blocks()[2 * number]), bytesOf(blocks()[2 * number + 1])]);
   const { functions } = facts, name = "[hidden]", columns = new Columns(bytes);
   if (!functions.some((fn) => fn.name === name && !fn.image)) {
-    functions.push({ name, brief: name, fullText: null, briefText: null, image: "", layer: "none", key: name });
+    functions.push({ name, brief: name, spellings: [], image: "", layer: "none", key: name });
   }
   completeNames(functions);
   const allHidden = functions.findIndex((fn) => fn.name === name && !fn.image);

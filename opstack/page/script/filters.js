@@ -16,7 +16,7 @@ const [FOCUSED, IGNORED] = [1, 2];
  * @param {import("./data.js").Func} fn
  * @param {string} text
  */
-export const isCalled = (fn, text) => !!text && (fn.fullText === text || fn.briefText === text);
+const isCalled = (fn, text) => fn.spellings.includes(text);
 
 /**
  * For each chain, the marks of all its functions.

@@ -153,14 +153,15 @@ function placedAt(made, first, end, cells) {
  * @param {number} width
  * @param {import("./selection.js").Go} go
  */
-function drawAxis({ facts: { grid, phaseStarts = [] } }, width, go) {
+function drawAxis({ facts: { grid, functions, phases = [] } }, width, go) {
   const least = (grid.cells * grid.cell * TICK_ROOM) / width, power = 10 ** Math.floor(Math.log10(least)), marks = [];
   const step = power * ([1, 2, 5].find((factor) => power * factor >= least) ?? 10) / grid.cell;
   for (let cell = 0; cell < grid.cells - step / 2; cell += step) marks.push(placedAt(span("", `${secondsAt(cell, grid)} s`), cell, null, grid.cells));
-  const edges = [...phaseStarts.map((time) => Math.round((time - grid.from) / grid.cell)), grid.cells];
-  for (let i = 0; phaseStarts.length > 1 && i < phaseStarts.length; i++) {
+  const edges = [...phases.map(({ from }) => Math.round((from - grid.from) / grid.cell)), grid.cells];
+  for (let i = 0; phases.length > 1 && i < phases.length; i++) {
     const time = timeOf({ first: edges[i], end: edges[i + 1] }, grid), letter = String.fromCharCode(65 + i);
-    marks.push(placedAt(button({ title: `Select phase ${letter}` }, () => go({ time }), letter), edges[i], edges[i + 1], grid.cells));
+    const name = functions[phases[i].fn ?? -1]?.brief, title = `Select phase ${letter}${name ? `, mostly under ${name}` : ""}`;
+    marks.push(placedAt(button({ title }, () => go({ time }), letter, name && span("faint", ` ${name}`)), edges[i], edges[i + 1], grid.cells));
   }
   refill(byId("axis"), marks);
   byId("cell").textContent = `In steps of ${inUnit("nanoseconds", grid.cell).replace(/\.0+ /, " ")}`;
