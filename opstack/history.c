@@ -26,7 +26,7 @@ struct sums {
 struct survey {
 	struct history *history;
 	size_t slice_count, node_count;
-	unsigned jobs;
+	unsigned jobs, thinning;
 	struct node_features *features;
 	uint8_t *phase_of_slice;
 	struct sums *sums;
@@ -165,7 +165,7 @@ static void find_shape(struct survey *survey, struct report *report)
 		sums->slices = ut_alloc(survey->slice_count, sizeof(*sums->slices));
 		sums->last_sample = ut_alloc(survey->node_count, sizeof(*sums->last_sample));
 	}
-	cg_visit_samples(report->graph, add_to_slices, survey);
+	cg_visit_samples(report->graph, survey->thinning, add_to_slices, survey);
 	for (const struct sums *sums = whole + 1; sums < whole + survey->jobs; sums++) {
 		for (size_t i = 0; i < threads; i++)
 			cg_add(&whole->threads[i], sums->threads[i]);
@@ -208,7 +208,7 @@ static void fill_in(struct survey *survey, const struct report *report)
 		sums->weights = ut_alloc(cells, sizeof(*sums->weights));
 		sums->nodes = ut_alloc(counts, sizeof(*sums->nodes));
 	}
-	cg_visit_samples(report->graph, add_to_rows_and_phases, survey);
+	cg_visit_samples(report->graph, survey->thinning, add_to_rows_and_phases, survey);
 	for (const struct sums *sums = whole + 1; sums < whole + survey->jobs; sums++) {
 		for (size_t i = 0; i < cells; i++)
 			whole->weights[i] += sums->weights[i];
@@ -225,7 +225,7 @@ static void fill_in(struct survey *survey, const struct report *report)
 	}
 }
 
-struct history history_create(struct report *report, size_t most_cells)
+struct history history_create(struct report *report, size_t most_cells, unsigned thinning)
 {
 	struct history history = {0};
 	lay_out(&history, report, most_cells);
@@ -237,6 +237,7 @@ struct history history_create(struct report *report, size_t most_cells)
 				slices,
 				report->figures->nodes.count,
 				jobs,
+				thinning,
 				choose_features(report),
 				ut_alloc(slices, 1),
 				ut_alloc_lines(jobs, sizeof(struct sums)),

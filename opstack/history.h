@@ -19,8 +19,8 @@ struct history {
 	struct cg_count *counts; /* to which those point */
 };
 
-/* Cells have a round length, and are at most MOST_CELLS. */
-struct history history_create(struct report *report, size_t most_cells);
+/* Cells have a round length, and are at most MOST_CELLS. See cg_visit_samples() for THINNING. */
+struct history history_create(struct report *report, size_t most_cells, unsigned thinning);
 void history_free(struct history *history);
 
 /* The function that sets the phase apart: most of the phase lies under it, and little of the rest. Or

@@ -52,6 +52,7 @@ struct counter {
 	UT_VECTOR(struct cg_count) selfs;
 	UT_MAP(struct arc_count) arcs;
 	cg_owned_nodes owned;
+	const uint32_t *outers; /* as in the pass */
 	uint64_t stack;
 	size_t node_count;
 } UT_OWN_CACHE_LINES;
@@ -65,6 +66,12 @@ static void number_owned(struct counter *counter, struct cg_visit *visit)
 	counter->node_count = counter->owned.count;
 }
 
+/* A listing shows only the calls that its lines make. The arc into a line is as heavy as the line. */
+static inline bool needs_arc(const uint32_t *outers, uint32_t caller, uint32_t callee)
+{
+	return !outers || (outers[caller] != CG_NONE && outers[callee] == CG_NONE);
+}
+
 static void count_stack(void *counters, struct cg_visit *visit)
 {
 	struct counter *counter = (struct counter *)counters + visit->worker;
@@ -72,7 +79,7 @@ static void count_stack(void *counters, struct cg_visit *visit)
 		number_owned(counter, visit);
 	ut_cover(&counter->nodes, counter->node_count);
 	ut_cover(&counter->selfs, counter->node_count);
-	const uint32_t *nodes = visit->nodes;
+	const uint32_t *nodes = visit->nodes, *outers = counter->outers;
 	struct cg_count count = visit->count;
 	uint64_t stack = ++counter->stack;
 	size_t depth = visit->depth;
@@ -82,10 +89,12 @@ static void count_stack(void *counters, struct cg_visit *visit)
 		if (node->stack != stack)
 			cg_add(&node->total, count);
 		node->stack = stack;
-		if (i)
+		if (i && needs_arc(outers, nodes[i], nodes[i - 1]))
 			ut_map_prefetch(&counter->arcs, {nodes[i], nodes[i - 1]});
 	}
 	for (size_t i = 1; i < depth; i++) {
+		if (!needs_arc(outers, nodes[i], nodes[i - 1]))
+			continue;
 		struct arc_count *arc = ut_map_put(&counter->arcs, {nodes[i], nodes[i - 1]});
 		if (arc->stack != stack)
 			cg_add(&arc->count, count);
@@ -104,6 +113,9 @@ static void add_counter(struct cg_counts *counts, struct counter *counter, unsig
 		cg_add(&counts->selfs.at[node * counts->width + measure], counter->selfs.at[i]);
 		cg_add(&counts->totals.at[node * counts->width + measure], counter->nodes.at[i].total);
 		cg_add(&counts->all[measure], counter->selfs.at[i]);
+		if (counter->outers && counter->outers[i] != CG_NONE && counter->nodes.at[i].stack)
+			add_arc(counts, (struct cg_arc_key){counter->outers[i], i}, measure,
+				counter->nodes.at[i].total);
 	}
 	free(counter->nodes.at);
 	free(counter->selfs.at);
@@ -121,7 +133,7 @@ void cg_count_stacks(struct cg_counts *counts, struct cg_pass pass)
 	unsigned jobs = pass.prepared->profile->options.jobs;
 	UT_AUTO struct counter *counters = ut_alloc_lines(jobs, sizeof(*counters));
 	for (unsigned i = 0; i < jobs; i++)
-		counters[i].node_count = counts->node_count;
+		counters[i] = (struct counter){.outers = pass.outers, .node_count = counts->node_count};
 	pass.visit = count_stack;
 	pass.context = counters;
 	cg_pass_run(&pass);

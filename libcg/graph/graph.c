@@ -212,10 +212,13 @@ void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *co
 			 (struct cg_pass){.visit = visitor, .context = context}, CG_ESTIMATE_DEPTH);
 }
 
-void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *context)
+void cg_visit_samples(const struct cg_graph *graph, unsigned thinning, cg_visitor *visitor, void *context)
 {
-	cg_network_visit(&graph->network, &graph->prepared,
-			 (struct cg_pass){.is_of_log = true, .visit = visitor, .context = context}, 0);
+	cg_network_visit(
+		&graph->network, &graph->prepared,
+		(struct cg_pass){
+			.is_of_log = true, .thinning = thinning, .visit = visitor, .context = context},
+		0);
 }
 
 void cg_visit_chains_then_samples(const struct cg_graph *graph, cg_visitor *of_chain, cg_visitor *of_sample,

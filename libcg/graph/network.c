@@ -152,6 +152,22 @@ static uint32_t number_of(const struct builder *builder, const struct cg_locatio
 	return location->key.name;
 }
 
+/* For a pass; allocated. NULL unless this is a listing whose numbers are those of its names. */
+static uint32_t *find_outers(const struct builder *builder)
+{
+	const struct cg_name_table *table = &builder->prepared->naming.table;
+	if (!table->is_listing || builder->is_by_location || builder->prepared->owners.ranks)
+		return NULL;
+	uint32_t *outers = memset(ut_alloc(table->names.count, sizeof(*outers)), 0xff,
+				  table->names.count * sizeof(*outers));
+	for (size_t i = 1; i < table->locations.count; i++) {
+		struct cg_location_key key = table->locations.at[i].key;
+		if (key.outer && table->names.at[key.name]->outer)
+			outers[key.name] = table->locations.at[key.outer].key.name;
+	}
+	return outers;
+}
+
 /* Counts the measures from FIRST to before END. */
 static void build(struct builder *builder, unsigned first, unsigned end)
 {
@@ -165,8 +181,10 @@ static void build(struct builder *builder, unsigned first, unsigned end)
 	if (!builder->prepared->owners.ranks)
 		cg_counts_cover(counts,
 				builder->is_by_location ? table->locations.count : table->names.count);
+	UT_AUTO uint32_t *outers = find_outers(builder);
 	for (unsigned measure = first; measure < end; measure++) {
-		struct cg_pass pass = {0};
+		struct cg_pass pass = {.outers = network->figures.measures.at[measure].has_stacks ? outers
+												  : NULL};
 		aim_pass(&pass, network, builder->prepared, measure);
 		pass.is_filtered &= !builder->is_by_location;
 		cg_count_stacks(counts, pass);

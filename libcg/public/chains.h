@@ -30,8 +30,9 @@ unsigned cg_graph_jobs(const struct cg_graph *graph);
 /* Visits the chains of each measure in no set order, on several threads. One may come several times. */
 void cg_visit_chains(const struct cg_graph *graph, cg_visitor *visitor, void *context);
 
-/* Visits each sample likewise, if the query wants times and all its inputs have them. */
-void cg_visit_samples(const struct cg_graph *graph, cg_visitor *visitor, void *context);
+/* Visits each sample likewise, if the query wants times and all its inputs have them. With a THINNING above
+ * 1, only one in so many comes, and weighs for the others. */
+void cg_visit_samples(const struct cg_graph *graph, unsigned thinning, cg_visitor *visitor, void *context);
 /* Much faster, where a chain need not be looked at for each sample. OF_CHAIN gives each chain a `token` other
  * than 0; OF_SAMPLE then gets that in place of the nodes and the activity. */
 void cg_visit_chains_then_samples(const struct cg_graph *graph, cg_visitor *of_chain, cg_visitor *of_sample,

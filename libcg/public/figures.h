@@ -113,7 +113,8 @@ struct cg_detail_options {
 	enum cg_grouping by; /* line or instruction */
 	const bool *wanted;  /* for each node; NULL for all */
 	/* Then a frame is a chain: its function, its line or instruction, and the lines inlined at that line.
-	 * So an arc to a node without an `outer` is a call, and leads to a function. */
+	 * So an arc to a node without an `outer` is a call, and leads to a function. The calls that no line
+	 * or instruction makes may be left out. */
 	bool is_listing;
 	bool ends_in_instructions; /* in a listing by line: the innermost line is the `outer` of those */
 };

@@ -162,9 +162,11 @@ static void visit_log(const struct cg_pass *pass, const struct task *task, unsig
 		uint32_t later = sample[end - sample > AHEAD ? AHEAD : 0].stack;
 		if (sample->time == CG_UNTIMED && pass->prepared->query.needs_times)
 			continue;
+		if (pass->thinning > 1 && ut_mix(sample->time, 0) % pass->thinning)
+			continue;
 		struct cg_visit visit = {worker,
 					 pass->measure,
-					 .count = {1, sample->weight},
+					 .count = {1, sample->weight * UT_MAX(pass->thinning, 1)},
 					 .time = cg_start_of(sample->time),
 					 .early = cg_early_part(sample->time),
 					 .thread = threads[sample->context]};

@@ -31,10 +31,13 @@ struct cg_pass {
 		*estimate;	     /* of locations, tagged by owner, in place of the profile's; or NULL */
 	const uint32_t *numbers;     /* to hand out for each location */
 	const cg_owned_nodes *owned; /* or if not NULL, what each of those is for each owner */
-	const bool *wanted_leaves;   /* by what is handed out; NULL for all */
+	const uint32_t *outers; /* in a listing: for each number, that of its `outer` or CG_NONE; or NULL */
+	const bool *wanted_leaves;	   /* by what is handed out; NULL for all */
 	const struct cg_input *only_input; /* if the profile keeps them apart; or NULL */
 	bool is_filtered;
-	bool is_of_log;	   /* so that each sample is visited, with its time and thread */
+	bool is_of_log; /* so that each sample is visited, with its time and thread */
+	unsigned
+		thinning; /* if above 1, the log gives one sample in so many, and it weighs for all of them */
 	uint32_t **tokens; /* for each shard, from cg_make_tokens(); the stacks set them, and the log reads
 			      them */
 	cg_visitor *visit;

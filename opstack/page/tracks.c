@@ -6,7 +6,7 @@
 #include "opstack/history.h"
 #include "opstack/waits/thread_states.h"
 
-enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 60 };
+enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 60, SAMPLES_FOR_PHASES = 100000 };
 
 static bool has_one_window(const struct cg_selection *a, const struct cg_selection *b)
 {
@@ -97,7 +97,11 @@ static void put_states(struct dataset *dataset, const struct time_grid *grid, co
 static void put_phases(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
-	struct history history = history_create(dataset->report, PHASE_CELLS);
+	/* A part of many samples shows the phases as well; but one wait may outweigh all others. */
+	uint64_t thinning = report_measure(dataset->report)->scale.has_waits
+				    ? 1
+				    : dataset->report->figures->all->samples / SAMPLES_FOR_PHASES;
+	struct history history = history_create(dataset->report, PHASE_CELLS, (unsigned)thinning);
 	ut_puts(out, ", \"phases\": [");
 	ut_each (phase, &history.phases) {
 		json_next(out);

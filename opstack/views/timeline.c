@@ -253,7 +253,7 @@ bool write_timeline(struct report *report, struct ut_error *error)
 	timeline.label_width = UT_MIN(LONGEST_LABEL, UT_MAX(columns / 4, strlen("thread")));
 	timeline.margin = report->thread_times ? UT_MAX(THREAD_TIME_COLUMNS + 1, figure) - figure : 0;
 	size_t room = columns - UT_MIN(columns, timeline.margin + figure + timeline.label_width + 3);
-	timeline.history = history_create(report, UT_MIN(UT_MAX(room, LEAST_CELLS), MOST_CELLS));
+	timeline.history = history_create(report, UT_MIN(UT_MAX(room, LEAST_CELLS), MOST_CELLS), 1);
 	table_header(report);
 	if (!report->thread_times || !report_measure(report)->scale.has_waits)
 		put_rows(&timeline);
