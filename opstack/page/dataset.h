@@ -4,14 +4,21 @@
 
 #include "opstack/details.h"
 #include "opstack/json_text.h"
+#include "opstack/page/tally.h"
 
 struct dataset {
 	struct report *report;
+	struct time_grid grid;
 	struct details details; /* of the functions that have listings; or zero */
 	struct ut_output facts; /* an open object, to which each part adds its members */
 	struct ut_output columns;
 	struct ut_pool *quoted; /* the files whose text is in it */
 };
+
+/* It has no cells if there are no times, or if the sides of a comparison are of different ones. */
+struct time_grid dataset_make_grid(const struct report *report);
+/* For what has no figures of its own, and looks the same in a part of the samples. */
+unsigned dataset_thinning(const struct dataset *dataset);
 
 /* Then sums of the chains are only estimates, and the page is given the graph's own figures too. */
 static inline bool dataset_lacks_stacks(const struct dataset *dataset)

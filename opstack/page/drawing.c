@@ -48,7 +48,7 @@ static void put_arc(struct ut_output *out, const struct layout_arc *arc)
 void dataset_add_drawing(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
-	struct layout layout = layout_create(dataset->report);
+	struct layout layout = layout_create(dataset->report, dataset_thinning(dataset));
 	ut_puts(out, ", \"drawing\": {\"regions\": [");
 	ut_each (region, &layout.regions) {
 		open_area(out, region->area);

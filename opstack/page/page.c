@@ -47,7 +47,7 @@ static bool put_dataset(struct page *page, struct report *report, struct ut_erro
 	json_flag(&page->index, "hasWakers", query->wants_wakers);
 	json_optional(&page->index, "domain", query->has_one_domain ? query->one_domain : CG_NONE);
 	ut_putc(&page->index, '}');
-	struct dataset dataset = {report, .quoted = &page->quoted};
+	struct dataset dataset = {report, dataset_make_grid(report), .quoted = &page->quoted};
 	ut_printf(&dataset.facts, "{\"hasInlines\": %s", query->expands_inlines ? "true" : "false");
 	dataset_describe(&dataset);
 	dataset_add_functions(&dataset);

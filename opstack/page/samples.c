@@ -11,6 +11,7 @@
 
 /* A browser needs about 50 bytes for each. */
 enum { MOST_NODES = 16000000 };
+enum { ROOM_FOR_RECORDS = 1 << 20 };
 
 struct worker {
 	ut_u32s chain; /* room for one */
@@ -21,14 +22,13 @@ struct gatherer {
 	struct dataset *dataset;
 	const struct cg_graph *graph; /* whose nodes are the frames */
 	uint32_t *functions, *outers; /* for each frame; the second is CG_NONE for a function */
-	struct time_grid grid;
 	bool has_waits, has_tracks;
 	unsigned jobs;
 	struct worker *workers;
 	struct chain_table *tables;
 	struct tally *tallies;
-	uint32_t *tracks;	    /* by thread */
-	struct tally_chain *chains; /* by token */
+	uint32_t *tracks; /* by thread */
+	struct chain_tree tree;
 };
 
 static void find_frames(struct gatherer *gatherer)
@@ -51,15 +51,10 @@ static void add_sample(void *context, struct cg_visit *visit)
 	const struct gatherer *gatherer = context;
 	struct tally_place place = {visit->token, gatherer->has_tracks ? visit->thread : 0, visit->measure,
 				    .time = visit->time, visit->early};
-	tally_add(&gatherer->tallies[visit->worker], &gatherer->grid, place, visit->count,
+	tally_add(&gatherer->tallies[visit->worker], &gatherer->dataset->grid, place, visit->count,
 		  gatherer->has_waits);
 	if (gatherer->has_tracks)
 		cg_add(&gatherer->workers[visit->worker].threads[visit->thread], visit->count);
-}
-
-static uint32_t token_of(const struct gatherer *gatherer, size_t worker, size_t place)
-{
-	return (uint32_t)(place * gatherer->jobs + worker + 1);
 }
 
 static void add_chain(void *context, struct cg_visit *visit)
@@ -73,20 +68,25 @@ static void add_chain(void *context, struct cg_visit *visit)
 		depth -= gatherer->outers[visit->nodes[i]] != CG_NONE;
 		chain->frames[depth++] = visit->nodes[i];
 	}
-	*chain = (struct page_chain){0, visit->activity, depth};
-	visit->token = token_of(gatherer, visit->worker, table->chains.count);
+	visit->token = (uint32_t)(table->chains.count * gatherer->jobs + visit->worker + 1);
+	*chain = (struct page_chain){visit->token, visit->activity, depth};
 	ut_push(&table->chains,
 		ut_arena_copy(&table->arena, chain, sizeof(*chain) + depth * sizeof(*chain->frames)));
-	if (!gatherer->grid.cells)
+	if (!gatherer->dataset->grid.cells)
 		add_sample(context, visit);
 }
 
 static void gather_all(struct gatherer *gatherer)
 {
 	size_t threads = cg_graph_thread_count(gatherer->graph);
-	for (unsigned i = 0; i < gatherer->jobs; i++)
+	for (unsigned i = 0; i < gatherer->jobs; i++) {
 		gatherer->workers[i].threads = ut_alloc(threads, sizeof(struct cg_count));
-	if (gatherer->grid.cells)
+		/* Pages that are never written cost nothing, and growing would copy all. */
+		ut_reserve(&gatherer->tallies[i].records,
+			   UT_MIN(gatherer->dataset->report->figures->all->samples / gatherer->jobs * 3 / 2,
+				  ROOM_FOR_RECORDS));
+	}
+	if (gatherer->dataset->grid.cells)
 		cg_visit_chains_then_samples(gatherer->graph, add_chain, add_sample, gatherer);
 	else
 		cg_visit_chains(gatherer->graph, add_chain, gatherer);
@@ -95,28 +95,16 @@ static void gather_all(struct gatherer *gatherer)
 			cg_add(&gatherer->workers->threads[thread], gatherer->workers[i].threads[thread]);
 }
 
-static struct tally_chain *resolve_tokens(const struct gatherer *gatherer)
-{
-	UT_VECTOR(struct tally_chain) chains = {0};
-	for (size_t worker = 0; worker < gatherer->jobs; worker++) {
-		const struct chain_table *table = &gatherer->tables[worker];
-		ut_cover(&chains, token_of(gatherer, worker, table->chains.count));
-		for (size_t i = 0; i < table->chains.count; i++)
-			chains.at[token_of(gatherer, worker, i)] = (struct tally_chain){
-				table->chains.at[i]->number, table->chains.at[i]->activity};
-	}
-	return chains.at;
-}
-
 static void renumber(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	const struct gatherer *gatherer = context;
-	tally_renumber(&gatherer->tallies[task], gatherer->chains, gatherer->tracks);
+	tally_renumber(&gatherer->tallies[task], gatherer->tree.by_token, gatherer->tracks);
 }
 
-static void put_tree(const struct gatherer *gatherer, const struct chain_tree *tree)
+static void put_tree(const struct gatherer *gatherer)
 {
+	const struct chain_tree *tree = &gatherer->tree;
 	struct dataset *dataset = gatherer->dataset;
 	size_t frames = cg_graph_figures(gatherer->graph)->nodes.count;
 	json_number(&dataset->facts, "frameCount", frames);
@@ -126,14 +114,13 @@ static void put_tree(const struct gatherer *gatherer, const struct chain_tree *t
 		ut_put_varint(&dataset->columns, gatherer->functions[i]);
 	for (size_t i = 0; i < frames; i++)
 		ut_put_varint(&dataset->columns, gatherer->outers[i] + 1);
-	const struct ut_output *columns[] = {&tree->dropped, &tree->added, &tree->frames};
-	for (size_t i = 0; i < UT_COUNT(columns); i++)
-		ut_write(&dataset->columns, columns[i]->buffer.at, columns[i]->buffer.count);
+	chain_tree_write(tree, &dataset->columns);
 }
 
 /* For each chain, how far from its leaf the program's own call is; and that of its waker plus 1, or 0. */
-static void put_sites(const struct gatherer *gatherer, const struct chain_tree *tree)
+static void put_sites(const struct gatherer *gatherer)
 {
+	const struct chain_tree *tree = &gatherer->tree;
 	UT_AUTO uint8_t *standings = standings_of_nodes(gatherer->dataset->report);
 	ut_u32s nodes = {0};
 	ut_each (chain, &tree->chains) {
@@ -158,7 +145,6 @@ static void put_records(struct gatherer *gatherer)
 	for (size_t side = 0; side < figures->measures.count; side++)
 		if (!figures->measures.at[side].is_weighted)
 			periods[side] = figures->all[side].weight / UT_MAX(figures->all[side].samples, 1);
-	gatherer->chains = resolve_tokens(gatherer);
 	ut_parallel(gatherer->jobs, gatherer->jobs, renumber, gatherer);
 	ut_printf(&dataset->facts, ", \"periods\": [%" PRIu64 ",%" PRIu64 "]", periods[CG_MAIN],
 		  periods[CG_BASE]);
@@ -166,18 +152,18 @@ static void put_records(struct gatherer *gatherer)
 		    tally_write(gatherer->tallies, gatherer->jobs, periods, &dataset->columns));
 }
 
-static void put_all(struct gatherer *gatherer, const struct chain_tree *tree)
+static void put_all(struct gatherer *gatherer)
 {
 	struct dataset *dataset = gatherer->dataset;
-	const struct time_grid *grid = &gatherer->grid;
+	const struct time_grid *grid = &dataset->grid;
 	ut_printf(&dataset->facts,
 		  ", \"grid\": {\"from\": %" PRIu64 ", \"cell\": %" PRIu64 ", \"cells\": %u}", grid->from,
 		  grid->cell, grid->cells);
 	if (gatherer->has_tracks)
-		gatherer->tracks = tracks_add(dataset, grid, gatherer->workers->threads);
-	put_tree(gatherer, tree);
+		gatherer->tracks = tracks_add(dataset, gatherer->workers->threads);
+	put_tree(gatherer);
 	if (report_has_wait_sites(dataset->report))
-		put_sites(gatherer, tree);
+		put_sites(gatherer);
 	put_records(gatherer);
 }
 
@@ -189,38 +175,36 @@ static void free_gatherer(struct gatherer *gatherer)
 		chain_table_free(&gatherer->tables[i]);
 		free(gatherer->tallies[i].records.at);
 	}
+	chain_tree_free(&gatherer->tree);
 	free(gatherer->workers);
 	free(gatherer->tables);
 	free(gatherer->tallies);
 	free(gatherer->functions);
 	free(gatherer->outers);
 	free(gatherer->tracks);
-	free(gatherer->chains);
 }
 
 bool dataset_add_samples(struct dataset *dataset, struct ut_error *error)
 {
 	const struct report *report = dataset->report;
-	struct gatherer gatherer = {dataset, .grid = tracks_make_grid(report),
-				    report_measure(report)->scale.has_waits,
+	struct gatherer gatherer = {dataset, .has_waits = report_measure(report)->scale.has_waits,
 				    .jobs = cg_graph_jobs(report->graph)};
-	gatherer.has_tracks = gatherer.grid.cells && !report->figures->is_comparison;
+	gatherer.has_tracks = dataset->grid.cells && !report->figures->is_comparison;
 	gatherer.workers = ut_alloc_lines(gatherer.jobs, sizeof(*gatherer.workers));
 	gatherer.tables = ut_alloc_lines(gatherer.jobs, sizeof(*gatherer.tables));
 	gatherer.tallies = ut_alloc_lines(gatherer.jobs, sizeof(*gatherer.tallies));
 	find_frames(&gatherer);
 	gather_all(&gatherer);
-	struct chain_tree tree = chain_tree_create(gatherer.tables, gatherer.jobs,
-						   cg_graph_figures(gatherer.graph)->nodes.count);
-	bool fits = tree.nodes <= MOST_NODES;
+	gatherer.tree = chain_tree_create(gatherer.tables, gatherer.jobs,
+					  cg_graph_figures(gatherer.graph)->nodes.count);
+	bool fits = gatherer.tree.nodes <= MOST_NODES;
 	if (fits)
-		put_all(&gatherer, &tree);
+		put_all(&gatherer);
 	else
 		ut_error_set(error, false,
 			     "the call tree has %s nodes, and the limit for a page is %s; choose a part of "
 			     "it with time:, tid: or --focus",
-			     ut_grouped(tree.nodes).text, ut_grouped(MOST_NODES).text);
-	chain_tree_free(&tree);
+			     ut_grouped(gatherer.tree.nodes).text, ut_grouped(MOST_NODES).text);
 	free_gatherer(&gatherer);
 	return fits;
 }

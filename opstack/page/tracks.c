@@ -6,39 +6,7 @@
 #include "opstack/history.h"
 #include "opstack/waits/thread_states.h"
 
-enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 60, SAMPLES_FOR_PHASES = 100000 };
-
-static bool has_one_window(const struct cg_selection *a, const struct cg_selection *b)
-{
-	return !b || (a->has_time == b->has_time && a->from == b->from && a->to == b->to);
-}
-
-struct time_grid tracks_make_grid(const struct report *report)
-{
-	enum { MANY_SAMPLES = 3000000, COARSER = 10 };
-	const struct cg_selection *selection = report->query->selection;
-	bool has_times = has_one_window(selection, report->query->base) &&
-			 cg_graph_thread_count(report->graph) <= TALLY_MOST_THREADS;
-	uint64_t end = 0, samples = 0;
-	ut_each (measure, &report->figures->measures) {
-		samples += report->figures->all[measure - report->figures->measures.at].samples;
-		ut_each (input, &measure->inputs) {
-			has_times &= (*input)->has_time &&
-				     !((*input)->has_summed_waits && measure->scale.has_waits);
-			end = UT_MAX(end, (*input)->duration - (*input)->lead + 1);
-		}
-	}
-	struct time_grid grid = {selection->has_time ? selection->from : 0, 1000};
-	end = selection->has_time ? UT_MIN(end, selection->to) : end;
-	if (!has_times || end <= grid.from + 1)
-		return (struct time_grid){0};
-	/* Where the samples are many, longer cells let more of them share a record. */
-	uint64_t most = samples > MANY_SAMPLES ? TALLY_MOST_CELLS / COARSER : TALLY_MOST_CELLS;
-	for (unsigned step = 0; (end - grid.from - 1) / grid.cell >= most; step++) /* 1, 2, 5, 10 and so on */
-		grid.cell = step % 3 == 1 ? grid.cell / 2 * 5 : grid.cell * 2;
-	grid.cells = (uint32_t)((end - grid.from - 1) / grid.cell + 1);
-	return grid;
-}
+enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 60 };
 
 /* What selects the threads of a track on the command line. */
 static void put_track(struct dataset *dataset, const struct thread_rows *rows, const struct cg_count *counts,
@@ -84,9 +52,9 @@ static void add_stretch(void *context, struct cg_stretch stretch)
 		  (struct cg_count){0, stretch.length}, true);
 }
 
-static void put_states(struct dataset *dataset, const struct time_grid *grid, const uint32_t *tracks)
+static void put_states(struct dataset *dataset, const uint32_t *tracks)
 {
-	struct states states = {grid};
+	struct states states = {&dataset->grid};
 	cg_visit_stretches(dataset->report->graph, add_stretch, &states);
 	tally_renumber(&states.tally, NULL, tracks);
 	json_number(&dataset->facts, "stateCount",
@@ -97,11 +65,7 @@ static void put_states(struct dataset *dataset, const struct time_grid *grid, co
 static void put_phases(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
-	/* A part of many samples shows the phases as well; but one wait may outweigh all others. */
-	uint64_t thinning = report_measure(dataset->report)->scale.has_waits
-				    ? 1
-				    : dataset->report->figures->all->samples / SAMPLES_FOR_PHASES;
-	struct history history = history_create(dataset->report, PHASE_CELLS, (unsigned)thinning);
+	struct history history = history_create(dataset->report, PHASE_CELLS, dataset_thinning(dataset));
 	ut_puts(out, ", \"phases\": [");
 	ut_each (phase, &history.phases) {
 		json_next(out);
@@ -113,7 +77,7 @@ static void put_phases(struct dataset *dataset)
 	history_free(&history);
 }
 
-uint32_t *tracks_add(struct dataset *dataset, const struct time_grid *grid, struct cg_count *counts)
+uint32_t *tracks_add(struct dataset *dataset, struct cg_count *counts)
 {
 	struct report report = *dataset->report;
 	struct options options = *report.options; /* --nodes and -t are for the graph */
@@ -136,7 +100,7 @@ uint32_t *tracks_add(struct dataset *dataset, const struct time_grid *grid, stru
 	ut_putc(&dataset->facts, ']');
 	uint32_t *tracks = ut_copy(rows.of_thread, cg_graph_thread_count(report.graph) * sizeof(*tracks));
 	thread_rows_free(&rows);
-	put_states(dataset, grid, tracks);
+	put_states(dataset, tracks);
 	put_phases(dataset);
 	return tracks;
 }

@@ -166,7 +166,7 @@ static struct subgraph take_all(const struct material *material)
 	return subgraph;
 }
 
-void choice_create(struct choice *choice, struct report *report)
+void choice_create(struct choice *choice, struct report *report, unsigned thinning)
 {
 	const struct options *options = report->options;
 	choice->is_fitted = !options->has_nodes && report->request->threshold < 0;
@@ -176,7 +176,7 @@ void choice_create(struct choice *choice, struct report *report)
 		report, choice->is_fitted ? (struct candidate_limits){TELLING_CANDIDATES, CANDIDATES}
 					  : (struct candidate_limits){asked, asked});
 	struct material material = {&choice->candidates, arcs_direct(&choice->candidates),
-				    routes_create(&choice->candidates)};
+				    routes_create(&choice->candidates, thinning)};
 	choice->subgraph = choice->is_fitted ? fit_screen(&material) : take_all(&material);
 	if (!report->figures->is_comparison)
 		path_mark(&choice->subgraph, &material.routes);

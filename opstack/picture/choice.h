@@ -12,7 +12,8 @@ struct choice {
 	bool is_fitted;
 };
 
-void choice_create(struct choice *choice, struct report *report);
+/* See routes_create() for THINNING. */
+void choice_create(struct choice *choice, struct report *report, unsigned thinning);
 void choice_free(struct choice *choice);
 
 #endif

@@ -93,7 +93,7 @@ bool write_picture(struct report *report, struct ut_error *error)
 {
 	const char *format = report->options->view->name;
 	struct choice choice;
-	choice_create(&choice, report);
+	choice_create(&choice, report, 1);
 	struct drawing drawing = drawing_create(&choice.subgraph, !strcmp(format, "dot"));
 	add_notes(&drawing);
 	UT_AUTO char *bytes = NULL;

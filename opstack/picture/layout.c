@@ -48,11 +48,11 @@ static void add_arc(struct layout *layout, const struct drawing *drawing, size_t
 	ut_push(&layout->arcs, arc);
 }
 
-struct layout layout_create(struct report *report)
+struct layout layout_create(struct report *report, unsigned thinning)
 {
 	struct layout layout = {0};
 	struct choice choice;
-	choice_create(&choice, report);
+	choice_create(&choice, report, thinning);
 	struct drawing drawing = drawing_create(&choice.subgraph, false);
 	if (drawing_lay_out(&drawing)) {
 		labels_place(&drawing);

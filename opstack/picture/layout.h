@@ -44,8 +44,9 @@ struct layout {
 	UT_VECTOR(struct layout_arc) arcs;
 };
 
-/* The svg view's graph, without its notes. Empty if Graphviz fails. Not for two threads at once. */
-struct layout layout_create(struct report *report);
+/* The svg view's graph, without its notes. Empty if Graphviz fails. Not for two threads at once. It has no
+ * figures, so it can do with a part of the samples; see cg_visit_samples() for THINNING. */
+struct layout layout_create(struct report *report, unsigned thinning);
 void layout_free(struct layout *layout);
 
 #endif

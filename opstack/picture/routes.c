@@ -49,12 +49,15 @@ static void collect(void *context, struct cg_visit *visit)
 			  steps);
 }
 
-struct routes routes_create(const struct candidates *candidates)
+struct routes routes_create(const struct candidates *candidates, unsigned thinning)
 {
 	unsigned jobs = cg_graph_jobs(candidates->report->graph);
 	UT_AUTO struct routes *workers = ut_alloc_lines(jobs, sizeof(*workers));
-	cg_visit_chains(candidates->report->graph, collect,
-			&(struct collector){candidates->numbers, workers});
+	struct collector collector = {candidates->numbers, workers};
+	if (thinning > 1)
+		cg_visit_samples(candidates->report->graph, thinning, collect, &collector);
+	else
+		cg_visit_chains(candidates->report->graph, collect, &collector);
 	for (unsigned i = 1; i < jobs; i++) {
 		ut_each (route, &workers[i].list)
 			add_route(workers, *route, workers[i].steps.at + route->first);

@@ -17,7 +17,8 @@ struct routes {
 	struct ut_index index;
 } UT_OWN_CACHE_LINES;
 
-struct routes routes_create(const struct candidates *candidates);
+/* With a THINNING above 1 they are estimates; see cg_visit_samples(). */
+struct routes routes_create(const struct candidates *candidates, unsigned thinning);
 /* Routes of about STEPS steps in all that stand for the rest, for estimates. */
 struct routes routes_sample(const struct routes *routes, const struct cg_figures *figures, size_t steps);
 void routes_free(struct routes *routes);
