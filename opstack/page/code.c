@@ -24,10 +24,12 @@ static void take_first(const struct report *report, const bool *is_listable, str
 		       bool *wanted)
 {
 	size_t taken = 0;
-	ut_each (entry, &entries.shown)
-		if (is_listable[report_node(report, entry->node)->name->image->number] &&
-		    taken++ < BY_EACH_RANKING)
+	ut_each (entry, &entries.shown) {
+		const struct cg_name *name = report_node(report, entry->node)->name;
+		/* All the unnamed code of an image is no function, and may be megabytes to decode. */
+		if (is_listable[name->image->number] && name->form != CG_UNNAMED && taken++ < BY_EACH_RANKING)
 			wanted[entry->node] = true;
+	}
 	free(entries.shown.at);
 }
 

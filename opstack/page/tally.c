@@ -21,6 +21,25 @@ static uint64_t cell_at(const struct time_grid *grid, uint64_t elapsed)
 	return UT_MIN(elapsed / grid->cell, grid->cells - 1);
 }
 
+static void add_record(struct tally_record *sum, const struct tally_record *record)
+{
+	sum->samples += record->samples;
+	sum->weight = (int64_t)((uint64_t)sum->weight + (uint64_t)record->weight);
+	sum->flow += record->flow;
+}
+
+static inline void put_record(struct tally *tally, struct tally_record record)
+{
+	size_t *place = &tally->recent[ut_mix(record.key, record.token) % UT_COUNT(tally->recent)];
+	struct tally_record *known = *place < tally->records.count ? &tally->records.at[*place] : NULL;
+	if (known && known->key == record.key && known->token == record.token) {
+		add_record(known, &record);
+		return;
+	}
+	*place = tally->records.count;
+	ut_push(&tally->records, record);
+}
+
 void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place,
 	       struct cg_count count, bool lasts)
 {
@@ -33,13 +52,15 @@ void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_p
 				? cell_at(grid, start + count.weight - place.early - 1)
 				: first;
 	if (last <= first) {
-		ut_push(&tally->records, {key | first, count.samples, (int64_t)count.weight, 0, place.token});
+		put_record(tally, (struct tally_record){key | first, count.samples, (int64_t)count.weight, 0,
+							place.token});
 		return;
 	}
 	uint64_t head = (first + 1) * grid->cell - start + place.early;
-	ut_push(&tally->records, {key | first, count.samples, (int64_t)head, 1, place.token});
-	ut_push(&tally->records, {key | last, 0, (int64_t)(count.weight - head - (last - first) * grid->cell),
-				  -1, place.token});
+	put_record(tally, (struct tally_record){key | first, count.samples, (int64_t)head, 1, place.token});
+	put_record(tally, (struct tally_record){key | last, 0,
+						(int64_t)(count.weight - head - (last - first) * grid->cell),
+						-1, place.token});
 }
 
 void tally_renumber(struct tally *tally, const struct tally_chain *chains, const uint32_t *tracks)
@@ -65,10 +86,7 @@ static bool take_next(const struct tally *tallies, size_t count, size_t *places,
 		for (;
 		     places[i] < tallies[i].records.count && tallies[i].records.at[places[i]].key == sum->key;
 		     places[i]++) {
-			const struct tally_record *record = &tallies[i].records.at[places[i]];
-			sum->samples += record->samples;
-			sum->weight = (int64_t)((uint64_t)sum->weight + (uint64_t)record->weight);
-			sum->flow += record->flow;
+			add_record(sum, &tallies[i].records.at[places[i]]);
 		}
 	}
 	return sum->key != UINT64_MAX;

@@ -33,6 +33,7 @@ struct tally_record {
 /* One thread's. A zeroed one is empty; free `records.at`. */
 struct tally {
 	UT_VECTOR(struct tally_record) records;
+	size_t recent[1 << 10]; /* by hash, since neighbours in time often share a record */
 } UT_OWN_CACHE_LINES;
 
 /* With LASTS, the weight is a length of time. */

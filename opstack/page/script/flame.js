@@ -8,7 +8,7 @@ import { changeOf, classOfTrend, inPercent, signOfTrend, trendOf } from "./words
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {{branch: import("./branches.js").Branch, x: number, width: number}} Frame */
 
-const [FRAME_HEIGHT, LEAST_WIDTH, LEAST_FOR_TEXT, LEAST_FOR_CHANGE, PADDING] = [19, 0.7, 24, 120, 4];
+const [FRAME_HEIGHT, LEAST_WIDTH, LEAST_FOR_CHILDREN, LEAST_FOR_TEXT, LEAST_FOR_CHANGE, PADDING] = [19, 0.7, 2, 24, 120, 4];
 const [TRUNK_PART, TRUNK_ENDS, THIN_HEIGHT] = [0.85, 4, 4];
 
 /**
@@ -23,8 +23,8 @@ function layOutFrames({ branches }, zoomed, width) {
   for (let branch = /** @type {typeof zoomed | null} */ (zoomed); branch; branch = branch.parent) rows[branch.depth] = [{ branch, x: 0, width }];
   const scale = width / branches.extentOf(zoomed.total);
   for (let depth = zoomed.depth; depth < rows.length; depth++) {
-    for (let { branch, x } of rows[depth]) {
-      for (const child of branches.childrenOf(branch)) {
+    for (let { branch, x, width: room } of rows[depth]) {
+      for (const child of room < LEAST_FOR_CHILDREN ? [] : branches.childrenOf(branch)) {
         const frame = { branch: child, x, width: branches.extentOf(child.total) * scale };
         if (!(frame.width >= LEAST_WIDTH)) break;
         (rows[depth + 1] ??= []).push(frame);
