@@ -1,7 +1,7 @@
 #include "opstack/history.h"
 
+#include "libutil/sort.h"
 #include "libutil/text.h"
-#include "opstack/entries.h"
 #include "opstack/phases.h"
 #include "opstack/waits/sites.h"
 #include "opstack/waits/standings.h"
@@ -254,6 +254,17 @@ struct history history_create(struct report *report, size_t most_cells, unsigned
 	free(survey.standings);
 	free(survey.phase_of_slice);
 	return history;
+}
+
+struct entries phase_hottest(const struct report *report, const struct phase *phase, double threshold)
+{
+	struct entries hottest = {0};
+	for (uint32_t node = 0; node < report->figures->nodes.count; node++)
+		if (phase->selfs[node].samples &&
+		    ut_percent(phase->selfs[node].weight, phase->all.weight) >= threshold)
+			ut_push(&hottest.shown, {~phase->selfs[node].weight, node});
+	ut_sort_keyed(&hottest.shown);
+	return hottest;
 }
 
 uint32_t phase_hallmark(const struct report *report, const struct phase *phase)

@@ -2,6 +2,7 @@
 #ifndef OPSTACK_HISTORY_H
 #define OPSTACK_HISTORY_H
 
+#include "opstack/entries.h"
 #include "opstack/thread_rows.h"
 
 struct phase {
@@ -23,6 +24,8 @@ struct history {
 struct history history_create(struct report *report, size_t most_cells, unsigned thinning);
 void history_free(struct history *history);
 
+/* By self, from THRESHOLD percent of the phase. Free `shown.at`. */
+struct entries phase_hottest(const struct report *report, const struct phase *phase, double threshold);
 /* The function that sets the phase apart: most of the phase lies under it, and little of the rest. Or
  * CG_NONE. */
 uint32_t phase_hallmark(const struct report *report, const struct phase *phase);

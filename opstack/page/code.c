@@ -6,7 +6,7 @@
 #include "opstack/page/dataset.h"
 #include "opstack/waits/sites.h"
 
-enum { BY_EACH_RANKING = 30 };
+enum { BY_EACH_RANKING = 30, OF_EACH_PHASE = 3 };
 
 /* Only code that was found has more to show than its name. */
 static bool *find_listable_images(const struct report *report)
@@ -21,13 +21,13 @@ static bool *find_listable_images(const struct report *report)
 }
 
 static void take_first(const struct report *report, const bool *is_listable, struct entries entries,
-		       bool *wanted)
+		       size_t most, bool *wanted)
 {
 	size_t taken = 0;
 	ut_each (entry, &entries.shown) {
 		const struct cg_name *name = report_node(report, entry->node)->name;
 		/* All the unnamed code of an image is no function, and may be megabytes to decode. */
-		if (is_listable[name->image->number] && name->form != CG_UNNAMED && taken++ < BY_EACH_RANKING)
+		if (is_listable[name->image->number] && name->form != CG_UNNAMED && taken++ < most)
 			wanted[entry->node] = true;
 	}
 	free(entries.shown.at);
@@ -44,14 +44,17 @@ static struct entries choose_sites(const struct report *report)
 }
 
 /* NULL if there are none. */
-static bool *choose_functions(struct report *report)
+static bool *choose_functions(const struct dataset *dataset)
 {
+	struct report *report = dataset->report;
 	size_t count = report->figures->nodes.count;
 	UT_AUTO bool *is_listable = find_listable_images(report);
 	bool *wanted = ut_alloc(count, sizeof(*wanted));
-	take_first(report, is_listable, entries_choose(report, BY_SELF, 0), wanted);
-	take_first(report, is_listable, entries_choose(report, BY_TOTAL, 0), wanted);
-	take_first(report, is_listable, choose_sites(report), wanted);
+	take_first(report, is_listable, entries_choose(report, BY_SELF, 0), BY_EACH_RANKING, wanted);
+	take_first(report, is_listable, entries_choose(report, BY_TOTAL, 0), BY_EACH_RANKING, wanted);
+	take_first(report, is_listable, choose_sites(report), BY_EACH_RANKING, wanted);
+	ut_each (phase, &dataset->history.phases)
+		take_first(report, is_listable, phase_hottest(report, phase, 0), OF_EACH_PHASE, wanted);
 	if (memchr(wanted, true, count))
 		return wanted;
 	free(wanted);
@@ -97,7 +100,7 @@ void dataset_add_listings(struct dataset *dataset)
 	struct report *report = dataset->report;
 	struct ut_output *out = &dataset->facts;
 	UT_AUTO bool *wanted = report->query->wants_code && !report->query->expands_inlines
-				       ? choose_functions(report)
+				       ? choose_functions(dataset)
 				       : NULL;
 	if (wanted)
 		dataset->details = details_create(

@@ -3,12 +3,14 @@
 #define OPSTACK_PAGE_DATASET_H
 
 #include "opstack/details.h"
+#include "opstack/history.h"
 #include "opstack/json_text.h"
 #include "opstack/page/tally.h"
 
 struct dataset {
 	struct report *report;
 	struct time_grid grid;
+	struct history history; /* if it has tracks; else zero */
 	struct details details; /* of the functions that have listings; or zero */
 	struct ut_output facts; /* an open object, to which each part adds its members */
 	struct ut_output columns;
@@ -19,6 +21,12 @@ struct dataset {
 struct time_grid dataset_make_grid(const struct report *report);
 /* For what has no figures of its own, and looks the same in a part of the samples. */
 unsigned dataset_thinning(const struct dataset *dataset);
+
+/* One for each thread. A comparison has only its two sides. */
+static inline bool dataset_has_tracks(const struct dataset *dataset)
+{
+	return dataset->grid.cells && !dataset->report->figures->is_comparison;
+}
 
 /* Then sums of the chains are only estimates, and the page is given the graph's own figures too. */
 static inline bool dataset_lacks_stacks(const struct dataset *dataset)

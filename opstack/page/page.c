@@ -8,6 +8,8 @@
 #include "opstack/page/choices.h"
 #include "opstack/page/dataset.h"
 
+enum { PHASE_CELLS = 60 };
+
 /* All but the data. It ends before the body does. */
 static const char shell[] =
 #include "opstack/page/shell.inc"
@@ -49,6 +51,8 @@ static bool put_dataset(struct page *page, struct report *report, struct ut_erro
 	ut_putc(&page->index, '}');
 	struct dataset dataset = {report, dataset_make_grid(report), .quoted = &page->quoted};
 	ut_printf(&dataset.facts, "{\"hasInlines\": %s", query->expands_inlines ? "true" : "false");
+	if (dataset_has_tracks(&dataset))
+		dataset.history = history_create(report, PHASE_CELLS, dataset_thinning(&dataset));
 	dataset_describe(&dataset);
 	dataset_add_functions(&dataset);
 	dataset_add_listings(&dataset);
@@ -58,6 +62,7 @@ static bool put_dataset(struct page *page, struct report *report, struct ut_erro
 	put_data(page, &dataset.facts);
 	put_data(page, &dataset.columns);
 	details_free(&dataset.details);
+	history_free(&dataset.history);
 	return ok;
 }
 

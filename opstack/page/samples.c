@@ -189,7 +189,7 @@ bool dataset_add_samples(struct dataset *dataset, struct ut_error *error)
 	const struct report *report = dataset->report;
 	struct gatherer gatherer = {dataset, .has_waits = report_measure(report)->scale.has_waits,
 				    .jobs = cg_graph_jobs(report->graph)};
-	gatherer.has_tracks = dataset->grid.cells && !report->figures->is_comparison;
+	gatherer.has_tracks = dataset_has_tracks(dataset);
 	gatherer.workers = ut_alloc_lines(gatherer.jobs, sizeof(*gatherer.workers));
 	gatherer.tables = ut_alloc_lines(gatherer.jobs, sizeof(*gatherer.tables));
 	gatherer.tallies = ut_alloc_lines(gatherer.jobs, sizeof(*gatherer.tallies));

@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "libutil/sort.h"
-#include "opstack/history.h"
 #include "opstack/waits/thread_states.h"
 
-enum { MOST_SINGLE_THREADS = 100, PHASE_CELLS = 60 };
+enum { MOST_SINGLE_THREADS = 100 };
 
 /* What selects the threads of a track on the command line. */
 static void put_track(struct dataset *dataset, const struct thread_rows *rows, const struct cg_count *counts,
@@ -65,16 +64,14 @@ static void put_states(struct dataset *dataset, const uint32_t *tracks)
 static void put_phases(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
-	struct history history = history_create(dataset->report, PHASE_CELLS, dataset_thinning(dataset));
 	ut_puts(out, ", \"phases\": [");
-	ut_each (phase, &history.phases) {
+	ut_each (phase, &dataset->history.phases) {
 		json_next(out);
 		ut_printf(out, "{\"from\": %" PRIu64, phase->from);
 		json_optional(out, "fn", phase_hallmark(dataset->report, phase));
 		ut_putc(out, '}');
 	}
 	ut_putc(out, ']');
-	history_free(&history);
 }
 
 uint32_t *tracks_add(struct dataset *dataset, struct cg_count *counts)

@@ -1,6 +1,5 @@
 /* The timeline view: a row for each thread that matters, and then the phases. */
 #include "libcli/amount.h"
-#include "libutil/sort.h"
 #include "opstack/history.h"
 #include "opstack/table.h"
 #include "opstack/waits/thread_states.h"
@@ -226,12 +225,7 @@ static void put_phase_title(struct timeline *timeline, const struct phase *phase
 static void put_phase(struct timeline *timeline, const struct phase *phase)
 {
 	struct report *report = timeline->report;
-	struct entries hottest = {0};
-	for (uint32_t node = 0; node < report->figures->nodes.count; node++)
-		if (phase->selfs[node].samples && ut_percent(phase->selfs[node].weight, phase->all.weight) >=
-							  UT_MAX(report->request->threshold, 0))
-			ut_push(&hottest.shown, {~phase->selfs[node].weight, node});
-	ut_sort_keyed(&hottest.shown);
+	struct entries hottest = phase_hottest(report, phase, UT_MAX(report->request->threshold, 0));
 	hottest.shown.count = UT_MIN(hottest.shown.count, HOTTEST);
 	put_phase_title(timeline, phase);
 	struct table table = table_create(report, &hottest);
