@@ -465,7 +465,8 @@ uninstall-hook:
 
 demodir = $(pkgdatadir)/demo
 dist_demo_SCRIPTS = examples/demo/run
-dist_demo_DATA = examples/demo/perf.data
+dist_demo_DATA = examples/demo/perf.data examples/demo/table.c examples/demo/table.h examples/demo/wordcount.c \
+	examples/demo/words.c examples/demo/words.h
 demorootdir = $(demodir)/root/opt/demo
 dist_demoroot_DATA = examples/demo/root/opt/demo/wordcount \
 	examples/demo/root/opt/demo/libtable.so examples/demo/root/opt/demo/libwords.so

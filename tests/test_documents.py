@@ -20,6 +20,7 @@ class Examples(Case):
         own = round(2 * float(re.findall(r"([\d.]+)ms +[\d.]+ +wordcount +hash_word\n", text)[0]))  # a sample is 0.5 ms
         self.assertRegex(text, rf"Flat profile(.*\n)*.* {own}\.00 .* hash_word\n")
         self.assertIn(">words_split", (self.dir / "hot.svg").read_text())
+        self.assertIn("<!doctype html>", (self.dir / "report.html").read_text())
 
     def test_the_kernel_and_xen_jobs(self) -> None:
         for job, expected in {

@@ -71,6 +71,11 @@ class Selections(PageCase):
         self.assertRegex(self.text("#command"), r"visit perf.data time:0.55-0.9 tid:11 --allow-no-match -l")
         self.assert_figures_are_opstacks()
 
+    def test_a_list_of_events_opens_on_the_first_and_omits_none(self) -> None:
+        self.make(*busy_threads(self, CLOCK, CYCLES), "--event=cycles,cpu-clock")
+        self.assertEqual(self.browser.each("#event option"), ["cycles", "cpu-clock"])
+        self.assertNotIn("Only", self.text("#facts"))
+
     def test_a_filter_takes_the_namesakes_that_opstacks_does(self) -> None:
         names = ["_Z1fi", "_Z1fd", "_Z1fi.cold", "f", "_Z1gIiEvT_", "_Z1gIlEvT_", "JS:*hot /srv/app.js:3:15"]
         self.make(self.write("in.folded", "".join(f"main;{name};leaf {2**n}\n" for n, name in enumerate(names))), view="functions")
@@ -224,7 +229,7 @@ class Views(PageCase):
                 self.visit(view="functions", event=event, time=time)
                 self.assert_figures_are_opstacks()
         self.visit(event="off-cpu with wakers")
-        self.assertEqual(self.rows("#hottest-list")[0]["all"], "400 ms100.0%lockdeposit  woken by audit 100%app")
+        self.assertEqual([row["all"] for row in self.rows("#hottest-list")], ["400 ms100.0%lockdepositapp", "400 ms100.0%↳ woken byauditapp"])
 
     def test_a_comparison_shows_its_changes_everywhere(self) -> None:
         self.write("old.folded", "main;steady 1000\nmain;parse;lex 300\nmain;gone 200\n")

@@ -22,9 +22,10 @@ static const char *cure_for_stops(const struct cg_summary *summary, const struct
 {
 	enum { LACKS_TABLES, IS_GENERATED, LACKS_FILE, CAUSES };
 	static const char *const cures[CAUSES] = {
-		[LACKS_TABLES] =
-			("the unwind tables give no caller there, as in assembly, or while a process "
-			 "starts or ends; perf record -g passes code that keeps a frame pointer"),
+		[LACKS_TABLES] = ("the unwinder finds no caller there, as in assembly, in a large frame with "
+				  "untouched pages, or "
+				  "while a process starts or ends; perf record -g passes code that keeps a "
+				  "frame pointer"),
 		[IS_GENERATED] = "generated code has no unwind tables; have its runtime keep a frame pointer",
 		[LACKS_FILE] =
 			("unwinding met code whose file is missing or has changed; supply the binaries "

@@ -88,7 +88,7 @@ static bool choose_events(struct cg_measuring *measuring, const struct cg_query 
 	ut_words names = {0};
 	cg_split_events(query->event, &measuring->titles, &names);
 	bool shows_all = query->shows_several_events && !measuring->is_comparison;
-	measuring->omits_events = !shows_all && names.count > 1;
+	measuring->omits_events = !shows_all && names.count > 1 && !query->wants_all_events;
 	bool ok = shows_all ? choose_listed_events(measuring, query, &names, error)
 			    : choose_one_event(measuring, query, names.at[0], error);
 	free(names.at);

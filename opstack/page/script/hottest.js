@@ -3,26 +3,31 @@ import { figureCell, functionRow, rankedFunctions, rankedSites, readingOf } from
 import { RUNNING } from "./data.js";
 import { byId, element } from "./dom.js";
 import { List } from "./list.js";
-import { counted, percentOf } from "./words.js";
+import { counted } from "./words.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {{title: string, note: string, ids: number[], row: import("./list.js").Contents["row"]}} Answer */
 
-const MOST_WAKERS = 3;
+const LEAST_OF_WAKER = 0.15;
 
-/** @type {(scene: Scene) => Answer} */
+/**
+ * Below each site come the calls that ended much of its waiting.
+ * @type {(scene: Scene) => Answer}
+ */
 function answerOfWaits(scene) {
-  const { reasons, functions } = scene.facts, sites = rankedSites(scene);
+  const rows = rankedSites(scene).flatMap(({ fn, activity, figure, wakers, isIdle }) => [
+    { fn, figure, reason: scene.facts.reasons?.[activity], isFaint: isIdle, isCounted: activity !== RUNNING, remark: isIdle ? " (idle)" : "" },
+    ...wakers.filter(([, part]) => part[0] >= figure[0] * LEAST_OF_WAKER).map(([waker, part]) =>
+      ({ fn: waker, figure: part, reason: "↳ woken by", isFaint: true, isCounted: true, remark: "" })),
+  ]);
   return {
     title: scene.data.about.event === "wall" ? "Where the time goes" : "What it waits for",
     note: "by the program's own call",
-    ids: sites.map((site) => site.fn),
+    ids: rows.map(({ fn }) => fn),
     row(i) {
-      const { fn, activity, figure, wakers, isIdle } = sites[i], title = activity === RUNNING ? undefined : counted(figure[1], "wait");
-      const reason = element("span", { class: `reason${isIdle ? " idle" : ""}`, title }, reasons?.[activity]);
-      const woken = wakers.slice(0, MOST_WAKERS).map(([id, part]) => `${functions[id].brief} ${percentOf(part[0], figure[0]).toFixed()}%`);
-      const remark = `${isIdle ? " (idle)" : ""}${woken.length ? `  woken by ${woken.join(", ")}` : ""}`;
-      return functionRow(scene, fn, [figureCell(scene, { figure: [figure[0], 0] }), reason], remark);
+      const { fn, figure, reason, isFaint, isCounted, remark } = rows[i], title = isCounted ? counted(figure[1], "wait") : undefined;
+      const cells = [figureCell(scene, { figure: [figure[0], 0] }), element("span", { class: `reason${isFaint ? " faint" : ""}`, title }, reason)];
+      return functionRow(scene, fn, cells, remark);
     },
   };
 }

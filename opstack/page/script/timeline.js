@@ -9,7 +9,7 @@ import { inUnit } from "./words.js";
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {import("./selection.js").Cells} Cells */
 
-const [STATES, STRIP, LEAST_TRACK, MOST_TRACK, TICK_ROOM, LEAST_DRAG] = [3, 5, 20, 72, 70, 3];
+const [STATES, STRIP_PART, LEAST_TRACK, MOST_TRACK, TICK_ROOM, LEAST_DRAG] = [3, 0.35, 20, 72, 70, 3];
 
 /** @param {Scene} scene */
 const trackLabels = ({ facts }) => facts.tracks?.map((track) => track.label) ?? ["New", "Base"];
@@ -90,19 +90,18 @@ function drawBars(pen, columns, { width, bottom, height, full }) {
  * @param {CanvasRenderingContext2D} pen
  * @param {(name: string) => string} colour
  * @param {Float64Array[]} states
- * @param {number} top
- * @param {number} width
+ * @param {{width: number, top: number, strip: number}} place
  */
-function drawStates(pen, colour, states, top, width) {
+function drawStates(pen, colour, states, { width, top, strip }) {
   const step = 3, columns = states.map((cells) => inColumns(cells, Math.floor(width / step))), stretch = width / columns[0].length;
   columns[RUNNING].forEach((running, i) => {
     const preempted = columns[PREEMPTED][i], all = running + preempted + columns[BLOCKED][i];
     if (all < 1) return;
     pen.fillStyle = colour("faint");
-    pen.fillRect(i * stretch, top + STRIP - 1, stretch, 1);
-    const isPreempted = preempted > running, part = Math.max(running, preempted) / all, height = part > 0.02 ? Math.max(2, STRIP * part) : 0;
+    pen.fillRect(i * stretch, top + strip - 1, stretch, 1);
+    const isPreempted = preempted > running, part = Math.max(running, preempted) / all, height = part > 0.02 ? Math.max(2, strip * part) : 0;
     pen.fillStyle = colour(isPreempted ? "preempted" : "running");
-    pen.fillRect(i * stretch, top + STRIP - height, isPreempted ? stretch - 1.2 : stretch + 0.5, height);
+    pen.fillRect(i * stretch, top + strip - height, isPreempted ? stretch - 1.2 : stretch + 0.5, height);
   });
 }
 
@@ -124,7 +123,7 @@ function drawTracks(scene, width, trackHeight) {
   // A full bar is one busy thread, or a pool's peak.
   const busiest = facts.tracks && (facts.isCpuTime || facts.hasWaits) ? facts.grid.cell : Math.max(...lanes.filter((_, i) => !isPool[i]).map(peakOf));
   lanes.forEach((lane, i) => {
-    const strip = states ? STRIP + 1 : 0, bottom = (i + 1) * trackHeight - strip - 1;
+    const strip = states ? Math.round(trackHeight * STRIP_PART) : 0, bottom = (i + 1) * trackHeight - strip - 1;
     const track = { width, bottom, height: trackHeight - strip - 4, full: Math.max(busiest, isPool[i] ? peakOf(lane) : 0) };
     pen.globalAlpha = !scene.pickedTracks.length || scene.pickedTracks.includes(i) ? 1 : 0.3;
     pen.fillStyle = colour("line");
@@ -133,7 +132,7 @@ function drawTracks(scene, width, trackHeight) {
     drawBars(pen, lane, track);
     pen.fillStyle = colour("marked");
     if (marked) drawBars(pen, inColumns(marked[i], columns), track);
-    if (states) drawStates(pen, colour, states.slice(i * STATES, (i + 1) * STATES), bottom + 1, width);
+    if (states) drawStates(pen, colour, states.slice(i * STATES, (i + 1) * STATES), { width, top: bottom + 1, strip: strip - 1 });
   });
 }
 
@@ -179,7 +178,8 @@ function drawNames(scene, go) {
       go({ thread: toggled(ctrlKey || shiftKey || metaKey || picked.length === 1 && picked[0] === label ? picked : [], label) }),
     span("", label))));
   /** @type {[string, string | false][]} */
-  const keys = [["marked", scene.matches ? "matches" : scene.chosen >= 0 && "chosen function"],
+  const keys = [["waits", scene.facts.hasWaits && scene.data.about.event],
+    ["marked", scene.matches ? "matches" : scene.chosen >= 0 && "chosen function"],
     ...["running", "preempted", "blocked"].map((state) => /** @type {[string, string | false]} */ ([state, !!scene.facts.stateCount && state]))];
   refill(byId("legend"), keys.flatMap(([classes, text]) => (text ? [element("i", { class: classes }), text] : [])));
 }
