@@ -259,6 +259,10 @@ class Views(PageCase):
         self.assertIn("~", self.text("#selected"))
         self.assert_figures_are_opstacks()
 
+    def test_threads_kept_apart(self) -> None:
+        self.make(*busy_threads(self, CLOCK), "--separate=tid", view="functions", time="0.5-", hide="walk")
+        self.assertEqual(len(self.assert_figures_are_opstacks().nodes), len(self.rows("#functions")))
+
     def test_groups_cannot_be_filtered(self) -> None:
         self.make(*busy_threads(self, CLOCK), "--group-by=image", view="functions", fn="app in app", time="0.5-")
         self.assertEqual((self.text("#chosen strong"), self.browser.each("#choice button:enabled")), ("app", []))

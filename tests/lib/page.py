@@ -1,6 +1,7 @@
 """Opens the HTML report in Chromium, and holds its figures equal to those of the command that it shows."""
 from __future__ import annotations
 
+import re
 import shlex
 from collections import Counter
 from typing import Any
@@ -26,6 +27,11 @@ ALL_ROWS = """(() => {
   list.dispatchEvent(new Event("scroll"));
   return rows;
 })()"""
+
+
+def plain(label: str) -> str:
+    """Without what the JSON has in other fields."""
+    return re.sub(r"( \(inlined\))?( \{tid .*\})?$", "", label)
 
 
 class PageCase(Case):
@@ -64,7 +70,7 @@ class PageCase(Case):
         shown: Counter[Any] = Counter()
         for row in self.rows("#functions"):
             for kind, figure in zip(("self", "total"), row["figures"]):
-                shown.update({(row["name"].removesuffix(" (inlined)"), f"{side}{kind}"): weight for side, weight in zip(sides, figure)})
+                shown.update({(plain(row["name"]), f"{side}{kind}"): weight for side, weight in zip(sides, figure)})
         known: Counter[Any] = Counter()
         for node in report.nodes:
             for side in sides:
@@ -78,8 +84,8 @@ class PageCase(Case):
 
     def assert_arcs_are(self, report: Report) -> None:
         names = {node["id"]: node["name"] for node in report.nodes}
-        centre = self.browser.each("#centre .name", "e.title")[0].removesuffix("  in total").removesuffix(" (inlined)")
+        centre = plain(self.browser.each("#centre .name", "e.title")[0].removesuffix("  in total"))
         for selector, own, other in ("#callers", "callee", "caller"), ("#callees", "caller", "callee"):
             known = [(names[arc[other]], arc["weight"]) for arc in report.data["arcs"] if names[arc[own]] == centre]
             if list(names.values()).count(centre) == 1:
-                self.assertCountEqual([(row["name"].removesuffix(" (inlined)"), row["figures"][0][0]) for row in self.rows(selector)], known)
+                self.assertCountEqual([(plain(row["name"]), row["figures"][0][0]) for row in self.rows(selector)], known)
