@@ -138,5 +138,7 @@ class Pager(OnTerminal):
     def test_an_interrupt_waits_for_it(self) -> None:
         for count in 30, 9000:
             self.rows(count)
-            text = self.on_terminal("opstack in -t0; echo $?", PAGER="read -r line; kill -INT $PPID; sleep 0.2; cat >/dev/null; echo left")
+            # A shell's background job, as the tests may be, inherits an ignored SIGINT.
+            text = self.on_terminal("env --default-signal=INT opstack in -t0; echo $?",
+                                    PAGER="read -r line; kill -INT $PPID; sleep 0.2; cat >/dev/null; echo left")
             self.assertEqual(text, "left\r\n130\r\n")
