@@ -229,7 +229,8 @@ class Views(PageCase):
                 self.visit(view="functions", event=event, time=time)
                 self.assert_figures_are_opstacks()
         self.visit(event="off-cpu with wakers")
-        self.assertEqual([row["all"] for row in self.rows("#hottest-list")], ["400 ms100.0%lockdepositapp", "400 ms100.0%↳ woken byauditapp"])
+        self.assertEqual([row["all"] for row in self.rows("#hottest-list")],
+                         ["400 ms100.0%lockdepositapp", "400 ms100.0%↳ woken byauditapp"])
 
     def test_a_comparison_shows_its_changes_everywhere(self) -> None:
         self.write("old.folded", "main;steady 1000\nmain;parse;lex 300\nmain;gone 200\n")
@@ -241,7 +242,8 @@ class Views(PageCase):
                              {node["name"] for node in report.nodes if node["significant"]})
         self.make("--base=old.folded", "new.folded", view="tree")
         self.assertRegex(self.rows("#hottest-list")[0]["all"], r"^\+600▲ \+40.0%300 → 900lex  grew, under parse")
-        self.assertEqual([re.findall("[▲▼≈]", row["all"])[0] + row["text"] for row in self.rows("#tree")], ["▲main", "▲parse", "▲lex", "▼gone", "≈steady"])
+        self.assertEqual([re.findall("[▲▼≈]", row["all"])[0] + row["text"] for row in self.rows("#tree")],
+                         ["▲main", "▲parse", "▲lex", "▼gone", "≈steady"])
         self.browser.press("5")
         self.assertIn("self ▲+40.0%", self.text("#graph .box"))
 
