@@ -71,6 +71,14 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 	return ok;
 }
 
+char *cli_argument_word(const struct cli_argument *argument)
+{
+	const char *value = argument->value ? argument->value : "";
+	return argument->option
+		       ? ut_format("--%s%s%s", argument->option->name, argument->value ? "=" : "", value)
+		       : ut_strdup(value);
+}
+
 static void put_option(struct ut_output *out, const struct cli_option *option)
 {
 	enum { HELP_COLUMN = 30 };

@@ -48,6 +48,9 @@ struct cli_argument {
 };
 typedef UT_VECTOR(struct cli_argument) cli_arguments;
 
+/* Allocated: one word that gives it again. */
+char *cli_argument_word(const struct cli_argument *argument);
+
 /* Applies the options and adds all other words to WORDS. ALL gets both. */
 bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
 		       ut_words *words, cli_arguments *all, struct ut_error *error);

@@ -70,9 +70,7 @@ static void put_arguments(struct report *report)
 		const struct cli_option *option = argument->option;
 		if (option && option->traits & CLI_OF_ONE_REPORT)
 			continue;
-		UT_AUTO char *word =
-			option ? ut_format("--%s%s", option->name, argument->value ? "=" : "") : NULL;
-		ut_append(&word, "%s", argument->value ? argument->value : "");
+		UT_AUTO char *word = cli_argument_word(argument);
 		cli_put_shell_word(report->out, word);
 	}
 }

@@ -90,12 +90,9 @@ void choices_put_command(const struct report *report, struct ut_output *out)
 {
 	ut_puts(out, ", \"command\": [");
 	ut_each (argument, &report->request->arguments) {
-		const struct cli_option *option = argument->option;
-		if (!is_kept(option))
+		if (!is_kept(argument->option))
 			continue;
-		UT_AUTO char *word =
-			option ? ut_format("--%s%s", option->name, argument->value ? "=" : "") : NULL;
-		ut_append(&word, "%s", argument->value ? argument->value : "");
+		UT_AUTO char *word = cli_argument_word(argument);
 		json_next(out);
 		json_string(out, word);
 	}
