@@ -4,7 +4,6 @@
 #include "libutil/text.h"
 #include "opstack/listing/listing.h"
 #include "opstack/page/dataset.h"
-#include "opstack/waits/sites.h"
 
 enum { BY_EACH_RANKING = 30, OF_EACH_PHASE = 3 };
 
@@ -33,13 +32,11 @@ static void take_first(const struct report *report, const bool *is_listable, str
 	free(entries.shown.at);
 }
 
-static struct entries choose_sites(const struct report *report)
+static struct entries choose_sites(const struct dataset *dataset)
 {
 	struct entries entries = {0};
-	wait_sites sites = report_has_wait_sites(report) ? wait_sites_find(report) : (wait_sites){0};
-	ut_each (site, &sites)
+	ut_each (site, &dataset->sites)
 		ut_push(&entries.shown, {.node = site->node});
-	free(sites.at);
 	return entries;
 }
 
@@ -52,7 +49,7 @@ static bool *choose_functions(const struct dataset *dataset)
 	bool *wanted = ut_alloc(count, sizeof(*wanted));
 	take_first(report, is_listable, entries_choose(report, BY_SELF, 0), BY_EACH_RANKING, wanted);
 	take_first(report, is_listable, entries_choose(report, BY_TOTAL, 0), BY_EACH_RANKING, wanted);
-	take_first(report, is_listable, choose_sites(report), BY_EACH_RANKING, wanted);
+	take_first(report, is_listable, choose_sites(dataset), BY_EACH_RANKING, wanted);
 	ut_each (phase, &dataset->history.phases)
 		take_first(report, is_listable, phase_hottest(report, phase, 0), OF_EACH_PHASE, wanted);
 	if (memchr(wanted, true, count))

@@ -6,10 +6,12 @@
 #include "opstack/history.h"
 #include "opstack/json_text.h"
 #include "opstack/page/tally.h"
+#include "opstack/waits/sites.h"
 
 struct dataset {
 	struct report *report;
 	struct time_grid grid;
+	wait_sites sites;	/* if it has any */
 	struct history history; /* if it has tracks; else zero */
 	struct details details; /* of the functions that have listings; or zero */
 	struct ut_output facts; /* an open object, to which each part adds its members */

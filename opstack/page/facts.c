@@ -6,7 +6,6 @@
 #include "opstack/header.h"
 #include "opstack/page/dataset.h"
 #include "opstack/waits/screen.h"
-#include "opstack/waits/sites.h"
 
 static void put_header(struct dataset *dataset)
 {
@@ -137,10 +136,10 @@ static void put_sites(struct dataset *dataset)
 		json_string(out, wait_reasons[i]);
 	}
 	ut_puts(out, "], \"idleSites\": [");
-	wait_sites sites = wait_sites_find(dataset->report);
-	ut_each (site, &sites) {
+	ut_each (site, &dataset->sites) {
 		bool is_mostly_idle = site->is_idle;
-		for (const struct wait_site *other = sites.at; is_mostly_idle && !other->is_idle; other++)
+		for (const struct wait_site *other = dataset->sites.at; is_mostly_idle && !other->is_idle;
+		     other++)
 			is_mostly_idle = other->node != site->node || other->activity != site->activity ||
 					 other->count.weight < site->count.weight;
 		if (is_mostly_idle) {
@@ -149,7 +148,6 @@ static void put_sites(struct dataset *dataset)
 		}
 	}
 	ut_putc(out, ']');
-	free(sites.at);
 }
 
 void dataset_describe(struct dataset *dataset)

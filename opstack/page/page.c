@@ -53,6 +53,8 @@ static bool put_dataset(struct page *page, struct report *report, struct ut_erro
 	ut_printf(&dataset.facts, "{\"hasInlines\": %s", query->expands_inlines ? "true" : "false");
 	if (dataset_has_tracks(&dataset))
 		dataset.history = history_create(report, PHASE_CELLS, dataset_thinning(&dataset));
+	if (report_has_wait_sites(report))
+		dataset.sites = wait_sites_find(report);
 	dataset_describe(&dataset);
 	dataset_add_functions(&dataset);
 	dataset_add_listings(&dataset);
@@ -63,6 +65,7 @@ static bool put_dataset(struct page *page, struct report *report, struct ut_erro
 	put_data(page, &dataset.columns);
 	details_free(&dataset.details);
 	history_free(&dataset.history);
+	free(dataset.sites.at);
 	return ok;
 }
 
