@@ -73,7 +73,7 @@ static Agraph_t *region_of(struct drawing *drawing, const struct cg_image *image
 			return region->cluster;
 	UT_AUTO char *name = ut_format("cluster_%zu", drawing->regions.count);
 	Agraph_t *cluster = agsubg(drawing->graph, name, 1);
-	ut_push(&drawing->regions, {cluster, ut_strdup(title), layer});
+	ut_push(&drawing->regions, {cluster, ut_strdup(title)});
 	set(cluster, "label", title);
 	set(cluster, "tooltip", title);
 	set(cluster, "style", "filled,rounded");

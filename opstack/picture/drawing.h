@@ -9,7 +9,6 @@
 struct drawing_region {
 	Agraph_t *cluster;
 	char *title;
-	unsigned layer;
 };
 
 struct drawing {

@@ -58,8 +58,8 @@ struct layout layout_create(struct report *report, unsigned thinning)
 		labels_place(&drawing);
 		layout.size = area_of(&drawing, GD_bb(drawing.graph)).size;
 		ut_each (region, &drawing.regions)
-			ut_push(&layout.regions, {area_of(&drawing, GD_bb(region->cluster)),
-						  ut_strdup(region->title), region->layer});
+			ut_push(&layout.regions,
+				{area_of(&drawing, GD_bb(region->cluster)), ut_strdup(region->title)});
 		for (size_t i = 0; i < drawing.boxes.count; i++)
 			ut_push(&layout.boxes, box_of(&drawing, i));
 		for (size_t i = 0; i < drawing.links.count; i++)

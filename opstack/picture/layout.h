@@ -34,7 +34,6 @@ struct layout_arc {
 struct layout_region {
 	struct layout_area area;
 	char *title; /* printable */
-	unsigned layer;
 };
 
 struct layout {
