@@ -13,6 +13,7 @@ from lib.oprofile import Session
 from lib.perfdata import BASE, Recording
 
 HERE = Path(__file__).resolve().parent
+DUMPS = ["--call-graph", "dwarf,8192"]
 TEMPLATES = ["g++", "-O2", "-g", "-fno-omit-frame-pointer", str(HERE / "templates.cpp")]
 
 
@@ -20,6 +21,13 @@ def record(path: Path, rate: int, *words: str) -> None:
     limit = int(Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text()) * 4 // 5
     subprocess.run(["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock", "-F", str(min(rate, limit)),
                     "-m", "16M", "-o", str(path), *words], cwd=path.parent, check=True, stdout=subprocess.DEVNULL)
+
+
+def record_dumps(path: Path, *command: str) -> None:
+    """About 30,000 stack dumps for each core that it keeps busy. A first run tells at which rate."""
+    start = time.monotonic()
+    subprocess.run(command, cwd=path.parent, check=True, capture_output=True)
+    record(path, int(30_000 / (time.monotonic() - start)), *DUMPS, *command)
 
 
 def build_maze(folder: Path) -> None:
@@ -51,12 +59,6 @@ def maze(seconds: int, *options: str) -> Callable[[Path], None]:
             build_maze(path.parent)
         record(path, 25_000, "-g", *options, "./maze", str(seconds))
     return make
-
-
-def compiler(path: Path) -> None:
-    start = time.monotonic()
-    subprocess.run([*TEMPLATES, "-S", "-o", "/dev/null"], check=True)
-    record(path, int(30_000 / (time.monotonic() - start)), "--call-graph", "dwarf,8192", *TEMPLATES, "-S", "-o", "/dev/null")
 
 
 def templates(path: Path) -> None:
@@ -132,7 +134,7 @@ def converted(*command: str) -> Callable[[Path], None]:
 
 MAKERS: dict[str, Callable[[Path], None]] = {
     "fp.data": maze(10),
-    "dwarf.data": compiler,
+    "dwarf.data": lambda path: record_dumps(path, *TEMPLATES, "-S", "-o", "/dev/null"),
     "inline.data": templates,
     "sched.data": relay("sched", "record"),
     "switches.data": relay("record", "-e", "cpu-clock", "-e", "sched:sched_switch", "--switch-events"),
