@@ -56,6 +56,8 @@ libsym_libsym_a_SOURCES = \
 	libsym/demangle.h \
 	libsym/dwarf/discarded.c \
 	libsym/dwarf/discarded.h \
+	libsym/dwarf/frames.c \
+	libsym/dwarf/frames.h \
 	libsym/dwarf/line_header.c \
 	libsym/dwarf/line_header.h \
 	libsym/dwarf/lines.c \
@@ -477,7 +479,9 @@ dist-hook:
 	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
 		-prune -exec rm -rf {} +
 
-check_PROGRAMS = tests/fuzz/replay tests/ask-together
+check_PROGRAMS = tests/fuzz/replay tests/ask-together tests/compare-rules
+tests_compare_rules_SOURCES = tests/compare_rules.c
+tests_compare_rules_LDADD = $(own_libs) $(common_libs)
 tests_ask_together_SOURCES = tests/ask_together.c
 tests_ask_together_LDADD = $(opstack_opstack_LDADD)
 EXTRA_PROGRAMS = tests/fuzz/fuzzer

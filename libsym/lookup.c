@@ -50,15 +50,16 @@ static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol, 
 /* The start of the unnamed function around ADDRESS, or 0. */
 static uint64_t unnamed_start(struct sym_file *file, uint64_t address, uint64_t *limit)
 {
-	const struct sym_range *extent =
-		file->role == SYM_ROLE_PROGRAM ? sym_extent_at(file, address, limit) : NULL;
-	if (!extent) {
+	struct sym_range extent = file->role == SYM_ROLE_PROGRAM ? sym_extent_before(file, address, limit)
+								 : (struct sym_range){0};
+	if (address >= extent.end) {
 		*limit = file->role == SYM_ROLE_JIT ? *limit : address;
 		return 0;
 	}
+	*limit = UT_MIN(*limit, extent.end);
 	/* ARM's index has one entry for a run of functions that unwind alike, named ones among them. */
 	const struct sym_symbol *below = ut_floor(&file->symbols.symbols, address);
-	return below && below->start >= extent->start ? UT_MIN(below->end, address) : extent->start;
+	return below && below->start >= extent.start ? UT_MIN(below->end, address) : extent.start;
 }
 
 static struct sym_place own_place(struct sym_image *image, uint64_t address)

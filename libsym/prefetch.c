@@ -1,7 +1,6 @@
 /* Loading images in the background, while the samples are still being read. */
 #include "libsym/catalog.h"
 #include "libsym/dwarf/lines.h"
-#include "libsym/elf/extents.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
 #include "libutil/parallel.h"
@@ -14,8 +13,6 @@ static void load_image(void *context)
 		return;
 	SYM_HOLD(file);
 	sym_file_load_symbols(file);
-	if (file->role == SYM_ROLE_PROGRAM && sym_is_stripped(file))
-		sym_extent_at(file, 0, NULL);
 	if (image->catalog->options.wants_dwarf)
 		sym_dwarf_load(file);
 }

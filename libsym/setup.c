@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "libsym/catalog.h"
+#include "libsym/dwarf/frames.h"
 #include "libsym/dwarf/lines.h"
 #include "libsym/elf/open.h"
 #include "libsym/locate/debuginfod.h"
@@ -96,6 +97,7 @@ void sym_catalog_destroy(struct sym_catalog *catalog)
 	}
 	ut_each (entry, &catalog->files) {
 		sym_dwarf_destroy(entry->file->dwarf);
+		sym_unwind_tables_destroy(entry->file->unwind_tables);
 		sym_file_destroy(entry->file);
 	}
 	ut_each (entry, &catalog->texts) {

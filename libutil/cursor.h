@@ -113,6 +113,13 @@ static inline uint64_t ut_uleb(struct ut_cursor *in)
 	return 0;
 }
 
+static inline int64_t ut_sleb(struct ut_cursor *in)
+{
+	const uint8_t *start = in->at;
+	uint64_t value = ut_uleb(in), bits = 7 * (uint64_t)(in->at - start);
+	return (int64_t)(bits && bits < 64 && value >> (bits - 1) ? value | UINT64_MAX << bits : value);
+}
+
 /* The length of the text at the cursor, which ends at a NUL or with the data. */
 static inline size_t ut_text_length(const struct ut_cursor *in)
 {

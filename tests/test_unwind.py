@@ -1,13 +1,15 @@
 """Unwinding stack dumps on each machine, from tables and stacks that are written out here."""
 from __future__ import annotations
 
+import glob
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from lib import elf
 from lib import perfdata as pd
 from lib.elf import Elf
-from lib.harness import Case
+from lib.harness import BUILD, Case, needs
 from lib.perfdata import Event, Recording
 
 TEXT, SP, LOADED_AT = 0x10000, 0x7000_0000, 0x4000_0000
@@ -101,6 +103,36 @@ class Unwinding(Case):
         self.assertEqual(self.folded(), {"start;main;work;leaf": 1, "start;main;stub": 2, "start;main;work;trampoline;work": 1,
                                          "no_rules;work": 1, "work": 1, "main;work": 1})
         self.assertRegex(self.opstack(), r"1 sample \(14.3%\).*--call-graph dwarf,65528")
+
+    def rules_like_libdws(self, path: Path | str, step: int = 1) -> int:
+        *differences, rules = self.output(BUILD / "tests/compare-rules", step, path).splitlines()
+        self.assertEqual(differences, [], path)
+        return int(rules)
+
+    def test_the_rules_of_each_libc_are_those_of_libdw(self) -> None:
+        paths = glob.glob("/usr/*-linux-gnu/lib/libc.so.6") + glob.glob("/usr/lib*/libc.so.6") + glob.glob("/usr/lib/*-linux-*/libc.so.6")
+        self.assertGreater(sum(self.rules_like_libdws(path, 23) for path in paths), 10_000)
+
+    @needs("ld.gold", "ld.lld")
+    def test_the_rules_are_those_of_libdw_however_the_program_is_linked(self) -> None:
+        source = {"a.c": "#include <stdio.h>\nint main(int n, char **v) { _Alignas(64) char a[64]; char b[n]; return n > 1 ? puts(a) : puts(b); }"}
+        for flags in (["-fuse-ld=gold"], ["-fuse-ld=lld"], ["-Wl,--no-eh-frame-hdr"], ["-g", "-gz", "-fno-asynchronous-unwind-tables"]):
+            self.assertGreater(self.rules_like_libdws(self.compile("a", source, "-O2", *flags).path), 80)
+
+    def test_a_return_address_may_be_in_any_register(self) -> None:
+        image = Elf(64, "<", elf.AARCH64).text(TEXT, NAMES)
+        image.section(".eh_frame", 0x20000, eh_frame(image, 15, {"leaf": bytes([0x0C, 31, 0])}), elf.ALLOC)
+        self.record(replace(MACHINES[3], perf_link=15), image, [(LOADED_AT + image.addresses["leaf"], LOADED_AT + image.addresses["work"] + 8, [0])])
+        self.assertEqual(self.folded(), {"work;leaf": 1})
+
+    def test_an_empty_function_may_take_the_row_of_the_next(self) -> None:
+        image = Elf().text(TEXT, NAMES)
+        whole = eh_frame(image, 16, {"work": bytes([0x0C, 7, 8, 0x90, 8])})[:-4]
+        empty = whole.replace(image.pack("Q", 0x3F), bytes(8))
+        header = bytes([1, 3, 3, 0x3B]) + image.pack("IIii", 0x20014, 1, image.addresses["work"] - 0x20000, 0x14 + 24)
+        image.frame_index = image.section(".tables", 0x20000, header + empty + whole + bytes(4), elf.ALLOC).address
+        self.record(MACHINES[0], image, [(LOADED_AT + image.addresses["work"] + 4, 0, [LOADED_AT + image.addresses["main"] + 8])])
+        self.assertEqual(self.folded(), {"main;work": 1})
 
     def test_expressions(self) -> None:
         def lit(number: int) -> bytes:

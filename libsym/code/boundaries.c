@@ -3,6 +3,7 @@
 #include "libsym/catalog.h"
 #include "libsym/code/x86.h"
 #include "libsym/elf/core.h"
+#include "libsym/elf/extents.h"
 #include "libsym/jit/dump.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
@@ -44,14 +45,10 @@ static void narrow(struct sym_range *range, uint64_t start, uint64_t end, uint64
 static struct sym_range gap_around(struct sym_file *file, struct sym_range range, uint64_t address)
 {
 	const struct sym_symbol *symbol = ut_floor(&file->symbols.symbols, address);
-	const struct sym_range *extent = ut_floor(&file->extents, address);
+	struct sym_range extent = sym_extent_before(file, address, &range.end);
 	if (symbol)
 		narrow(&range, symbol->start, symbol->end, address);
-	if (extent)
-		narrow(&range, extent->start, extent->end, address);
-	extent = extent ? extent + 1 : file->extents.at;
-	if (extent && extent < file->extents.at + file->extents.count)
-		narrow(&range, extent->start, extent->end, address);
+	narrow(&range, extent.start, extent.end, address);
 	sym_table_find(&file->symbols, address, &range.end);
 	return range;
 }

@@ -3,19 +3,6 @@
 #include <dwarf.h>
 
 #include "libsym/dwarf/line_header.h"
-#include "libsym/elf/frames.h"
-
-static void empty_if_discarded(void *file, struct sym_frame_entry entry)
-{
-	if (sym_is_discarded(file, entry.code.start))
-		memset((void *)entry.size_field.at, 0, ut_left(&entry.size_field));
-}
-
-void sym_drop_discarded_frames(const struct sym_dwarf_handle *handle, const struct sym_file *file)
-{
-	sym_each_frame_entry(file, sym_dwarf_section(handle, file, "frame"), false, 0, empty_if_discarded,
-			     (void *)file);
-}
 
 void sym_drop_discarded_lines(const struct sym_dwarf_handle *handle, const struct sym_file *file,
 			      uint64_t offset)

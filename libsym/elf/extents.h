@@ -4,8 +4,8 @@
 
 #include "libsym/elf/file.h"
 
-/* The function around ADDRESS by the unwind tables, or NULL. If there is one, it lowers
- * *LIMIT as sym_table_find() does. The caller holds the file's lock. */
-const struct sym_range *sym_extent_at(struct sym_file *file, uint64_t address, uint64_t *limit);
+/* The last function that starts at or before ADDRESS, or an empty range. It lowers *NEXT to the start of the
+ * one after. The caller holds the file's lock. */
+struct sym_range sym_extent_before(struct sym_file *file, uint64_t address, uint64_t *next);
 
 #endif

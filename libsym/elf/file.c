@@ -14,6 +14,8 @@ static void read_segments(struct sym_file *file)
 	elf_getphdrnum(file->elf, &count);
 	GElf_Phdr header;
 	for (size_t i = 0; i < count && gelf_getphdr(file->elf, (int)i, &header); i++) {
+		if (header.p_type == PT_GNU_EH_FRAME)
+			file->frame_index = header.p_vaddr;
 		if (header.p_type != PT_LOAD)
 			continue;
 		if (!file->segments.count)

@@ -57,18 +57,24 @@ struct sym_file {
 	UT_VECTOR(struct sym_section) sections;
 	uint64_t base;
 	struct sym_range code; /* from the first code section to the last */
+	uint64_t frame_index;  /* the address of .eh_frame_hdr, or 0 */
 	struct sym_dump *dump; /* of a jitdump */
 	char *list_text;
 	ut_words module_names; /* of a list; entry 0, NULL, is the kernel */
 	ut_u64s module_starts;
 
+	pthread_mutex_t frames_lock; /* apart, so that unwinding does not wait for symbols; taken last */
+	struct sym_frames *eh_frames;
+
 	pthread_mutex_t lock;
-	bool opened, has_symbols, has_stubs, has_extents, looked_for_debug, looked_for_go;
+	bool opened, has_symbols, has_stubs, looked_for_debug, looked_for_go;
 	bool is_damaged;
 	size_t copied_names;
 	uint64_t text, stext, etext, edata; /* the values of those marker symbols, or 0 */
 	struct sym_table symbols, stubs;
-	UT_VECTOR(struct sym_range) extents; /* of functions, by the unwind tables */
+	ut_u64s arm_starts;		 /* of functions, by .ARM.exidx */
+	struct sym_frames *debug_frames; /* its own, if they are not compressed */
+	struct sym_unwind_tables *unwind_tables;
 	UT_MAP(struct sym_namesake) namesakes;
 	UT_VECTOR(struct sym_mark) marks;
 	struct sym_file *debug;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "libsym/catalog.h"
+#include "libsym/elf/frames.h"
 #include "libsym/elf/list.h"
 #include "libsym/jit/dump.h"
 #include "libutil/compress.h"
@@ -22,6 +23,7 @@ static struct sym_file *find_or_add(struct sym_catalog *catalog, const char *pat
 					.status = *status,
 					.role = role};
 		entry->file = ut_copy(&file, sizeof(file));
+		pthread_mutex_init(&entry->file->frames_lock, NULL);
 		pthread_mutex_init(&entry->file->lock, NULL);
 	}
 	return entry->file;
@@ -140,7 +142,9 @@ void sym_file_destroy(struct sym_file *file)
 	free(file->module_starts.at);
 	free(file->symbols.symbols.at);
 	free(file->stubs.symbols.at);
-	free(file->extents.at);
+	free(file->arm_starts.at);
+	sym_frames_destroy(file->eh_frames);
+	sym_frames_destroy(file->debug_frames);
 	free(file->marks.at);
 	free(file);
 }

@@ -99,13 +99,22 @@ static bool find_module(const struct sym_file *file, const struct sym_section *s
 	return false;
 }
 
+static const char *const homes[] = {".go.module", ".noptrdata"};
+
+bool sym_may_be_go(const struct sym_file *file)
+{
+	for (size_t i = 0; i < UT_COUNT(homes); i++)
+		if (sym_section_named(file, homes[i]))
+			return true;
+	return false;
+}
+
 const struct sym_go *sym_go_tables(struct sym_file *file)
 {
 	if (file->looked_for_go)
 		return file->go;
 	file->looked_for_go = true;
 	struct sym_go go;
-	static const char *const homes[] = {".go.module", ".noptrdata"};
 	for (size_t i = 0; i < UT_COUNT(homes) && !file->go; i++) {
 		const struct sym_section *section = sym_section_named(file, homes[i]);
 		if (section && find_module(file, section, &go))

@@ -67,21 +67,36 @@ static uint64_t combine(struct machine *machine, uint64_t code, uint64_t a, uint
 	}
 }
 
-static void execute(struct machine *machine, const struct sym_operation *op, uint64_t cfa)
+static void execute(struct machine *machine, struct ut_cursor *in, uint64_t cfa)
 {
+	uint8_t code = ut_u8(in);
 	uint64_t top = 0;
-	switch (op->code) {
-	case DW_OP_lit0 ... DW_OP_lit31: push(machine, op->code - DW_OP_lit0); break;
-	case DW_OP_const1u ... DW_OP_consts: push(machine, op->first); break;
-	case DW_OP_breg0 ... DW_OP_breg31: push_register(machine, op->code - DW_OP_breg0, op->first); break;
-	case DW_OP_bregx: push_register(machine, op->first, op->second); break;
+	switch (code) {
+	case DW_OP_lit0 ... DW_OP_lit31: push(machine, code - DW_OP_lit0); break;
+	case DW_OP_const1u: push(machine, ut_u8(in)); break;
+	case DW_OP_const1s: push(machine, (uint64_t)(int8_t)ut_u8(in)); break;
+	case DW_OP_const2u: push(machine, ut_u16(in)); break;
+	case DW_OP_const2s: push(machine, (uint64_t)(int16_t)ut_u16(in)); break;
+	case DW_OP_const4u: push(machine, ut_u32(in)); break;
+	case DW_OP_const4s: push(machine, (uint64_t)(int32_t)ut_u32(in)); break;
+	case DW_OP_const8u:
+	case DW_OP_const8s: push(machine, ut_u64(in)); break;
+	case DW_OP_constu: push(machine, ut_uleb(in)); break;
+	case DW_OP_consts: push(machine, (uint64_t)ut_sleb(in)); break;
+	case DW_OP_breg0 ... DW_OP_breg31:
+		push_register(machine, code - DW_OP_breg0, (uint64_t)ut_sleb(in));
+		break;
+	case DW_OP_bregx:
+		top = ut_uleb(in);
+		push_register(machine, top, (uint64_t)ut_sleb(in));
+		break;
 	case DW_OP_call_frame_cfa: push(machine, cfa); break;
-	case DW_OP_plus_uconst: push(machine, pop(machine) + op->first); break;
+	case DW_OP_plus_uconst: push(machine, pop(machine) + ut_uleb(in)); break;
 	case DW_OP_neg: push(machine, -pop(machine)); break;
 	case DW_OP_not: push(machine, ~pop(machine)); break;
 	case DW_OP_dup: push(machine, peek(machine, 0)); break;
 	case DW_OP_over: push(machine, peek(machine, 1)); break;
-	case DW_OP_pick: push(machine, peek(machine, op->first)); break;
+	case DW_OP_pick: push(machine, peek(machine, ut_u8(in))); break;
 	case DW_OP_drop: pop(machine); break;
 	case DW_OP_nop: break;
 	case DW_OP_deref:
@@ -90,7 +105,7 @@ static void execute(struct machine *machine, const struct sym_operation *op, uin
 			machine->status = sym_load(machine->thread, top, &top);
 		push(machine, top);
 		break;
-	default: top = pop(machine); push(machine, combine(machine, op->code, pop(machine), top));
+	default: top = pop(machine); push(machine, combine(machine, code, pop(machine), top));
 	}
 }
 
@@ -98,8 +113,12 @@ enum sym_step sym_evaluate(const struct sym_recipe *recipe, const struct sym_thr
 			   uint64_t *value)
 {
 	struct machine machine = {.thread = thread};
-	for (int32_t i = 0; i < recipe->offset && machine.status == SYM_STEPPED; i++)
-		execute(&machine, &recipe->expression[i], cfa);
+	struct ut_cursor in = ut_cursor(recipe->expression, (size_t)recipe->offset, thread->stack.swap);
+	if (recipe->base == SYM_CFA)
+		push(&machine, cfa);
+	while (ut_left(&in) && machine.status == SYM_STEPPED)
+		execute(&machine, &in, cfa);
+	machine.status = in.overrun ? SYM_STUCK : machine.status;
 	*value = machine.status == SYM_STEPPED ? pop(&machine) : 0;
 	return machine.status;
 }

@@ -2,21 +2,17 @@
 #ifndef SYM_RULE_H
 #define SYM_RULE_H
 
-#include "libsym/elf/file.h"
+#include "libsym/elf/frames.h"
 #include "libsym/unwind/thread.h"
 
 enum { SYM_CFA = SYM_REGISTER_COUNT };
 
-struct sym_operation {
-	uint64_t code, first, second;
-};
-
 /* How to compute a value: base + offset, or an expression; then perhaps a load from that address. */
 struct sym_recipe {
-	const struct sym_operation *expression;
-	int32_t offset; /* of an expression, its length */
-	uint8_t target; /* a register */
-	uint8_t base;	/* a register, or SYM_CFA */
+	const uint8_t *expression; /* DWARF's; it starts with the CFA on its stack if that is the base */
+	int32_t offset;		   /* of an expression, its length */
+	uint8_t target;		   /* a register */
+	uint8_t base;		   /* a register, or SYM_CFA */
 	bool loads;
 	uint8_t no_padding;
 };
@@ -41,22 +37,16 @@ struct sym_abi {
 };
 
 extern const struct sym_abi sym_abis[SYM_OTHER_MACHINE];
+uint8_t sym_machine_of(const struct sym_file *file);
 
-/* cfi.c: the call frame information of one file, for one thread. */
-struct sym_cfi;
-struct sym_cfi *sym_cfi_open(struct sym_file *file);
-/* For the .eh_frame of ELF, which it takes over. */
-struct sym_cfi *sym_cfi_of(Elf *elf);
-void sym_cfi_close(struct sym_cfi *cfi);
-/* Fills in RULE, whose machine is set. Expressions are kept in POOL. */
-bool sym_cfi_rule(struct sym_cfi *cfi, uint64_t address, struct ut_pool *pool, struct sym_rule *rule);
+/* cfi.c: fills in RULE, whose machine is set. */
+bool sym_cfi_rule(const struct sym_frames *frames, uint64_t address, struct sym_rule *rule);
 
 /* fixed.c: leaves RULE alone if it fails. */
 bool sym_fixed_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule);
 
 /* runtimes.c */
-bool sym_generated_rule(struct sym_image *image, uint64_t address, struct ut_pool *pool,
-			struct sym_rule *rule);
+bool sym_generated_rule(struct sym_image *image, uint64_t address, struct sym_rule *rule);
 bool sym_go_rule(struct sym_file *file, uint64_t address, struct sym_rule *rule);
 
 /* exidx.c */

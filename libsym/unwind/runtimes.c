@@ -6,52 +6,20 @@
 #include "libsym/unwind/rule.h"
 #include "libutil/text.h"
 
-/* libdw reads tables only from an ELF file. */
-struct wrapper {
-	Elf64_Ehdr header;
-	Elf64_Shdr sections[3];
-	char names[16];
-};
-
 /* The tables' addresses are as if they lay just after the code. */
-static bool dumped_rule(const struct sym_file *file, uint64_t address, struct ut_pool *pool,
-			struct sym_rule *rule)
+static bool dumped_rule(const struct sym_file *file, uint64_t address, struct sym_rule *rule)
 {
 	const struct sym_dumped_code *code = sym_dumped_code_at(file->dump, address);
-	if (!code || !code->unwinding.at || sym_is_swapped(file) || sym_abis[rule->machine].word_size != 8)
+	if (!code || !code->unwinding.at || sym_word_size(file) != sym_abis[rule->machine].word_size)
 		return false;
 	struct ut_cursor in = code->unwinding;
 	uint64_t size = ut_u64(&in), index_size = ut_u64(&in);
 	ut_u64(&in);
-	struct ut_cursor tables = ut_slice(&in, size - index_size);
-	if (!ut_left(&tables))
-		return false;
-	struct wrapper wrapper = {{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-					       file->header.e_ident[EI_DATA], EV_CURRENT},
-				   .e_type = ET_DYN,
-				   .e_machine = file->header.e_machine,
-				   .e_version = EV_CURRENT,
-				   .e_shoff = offsetof(struct wrapper, sections),
-				   .e_ehsize = sizeof(Elf64_Ehdr),
-				   .e_shentsize = sizeof(Elf64_Shdr),
-				   .e_shnum = 3,
-				   .e_shstrndx = 1},
-				  {[1] = {.sh_type = SHT_STRTAB,
-					  .sh_offset = offsetof(struct wrapper, names),
-					  .sh_size = sizeof(wrapper.names)},
-				   [2] = {.sh_name = 1,
-					  .sh_type = SHT_PROGBITS,
-					  .sh_addr = code->address + (code->size + 7) / 8 * 8,
-					  .sh_offset = sizeof(wrapper),
-					  .sh_size = ut_left(&tables)}},
-				  "\0.eh_frame"};
-	ut_bytes bytes = {0};
-	ut_extend(&bytes, (const uint8_t *)&wrapper, sizeof(wrapper));
-	ut_extend(&bytes, tables.at, ut_left(&tables));
-	struct sym_cfi *cfi = sym_cfi_of(elf_memory((char *)bytes.at, bytes.count));
-	bool is_found = sym_cfi_rule(cfi, address, pool, rule);
-	sym_cfi_close(cfi);
-	free(bytes.at);
+	struct sym_frames frames = {file, ut_slice(&in, size - index_size),
+				    code->address + (code->size + 7) / 8 * 8, true};
+	sym_frames_walk(&frames);
+	bool is_found = sym_cfi_rule(&frames, address, rule);
+	free(frames.walked.at);
 	return is_found;
 }
 
@@ -80,11 +48,10 @@ static bool trampoline_rule(struct sym_image *image, uint64_t address, struct sy
 	return true;
 }
 
-bool sym_generated_rule(struct sym_image *image, uint64_t address, struct ut_pool *pool,
-			struct sym_rule *rule)
+bool sym_generated_rule(struct sym_image *image, uint64_t address, struct sym_rule *rule)
 {
 	if (image->record.flags & SYM_DUMPED)
-		return dumped_rule(image->file, address, pool, rule);
+		return dumped_rule(image->file, address, rule);
 	return image->record.runtime == SYM_PYTHON && rule->machine == SYM_X86_64 &&
 	       trampoline_rule(image, address, rule);
 }

@@ -1,17 +1,22 @@
 #include "libsym/unwind/unwind.h"
 
 #include "libsym/catalog.h"
+#include "libsym/dwarf/frames.h"
+#include "libsym/go/tables.h"
 #include "libsym/locate/locate.h"
 #include "libsym/unwind/rule.h"
 
-struct open_file {
-	struct sym_file *key;
-	struct sym_cfi *cfi;
+/* What is known of an image without taking its locks. */
+struct known_image {
+	struct sym_image *key;
+	struct sym_file *file; /* NULL if it has no tables */
+	const struct sym_frames *eh_frames, *debug_frames;
+	bool is_known, may_be_go;
 };
 
 struct sym_unwinder {
 	uint8_t native;
-	UT_MAP(struct open_file) files;
+	UT_MAP(struct known_image) images;
 	struct ut_pool rules; /* a program has few distinct ones, so they stay in the cache */
 };
 
@@ -24,9 +29,7 @@ void sym_unwinder_destroy(struct sym_unwinder *unwinder)
 {
 	if (!unwinder)
 		return;
-	ut_each (file, &unwinder->files)
-		sym_cfi_close(file->cfi);
-	ut_map_free(&unwinder->files);
+	ut_map_free(&unwinder->images);
 	ut_pool_free(&unwinder->rules);
 	free(unwinder);
 }
@@ -42,32 +45,35 @@ static void put_saved_first(struct sym_rule *rule)
 	}
 }
 
-static uint8_t machine_of(const struct sym_file *file)
+static struct known_image *meet(struct sym_unwinder *unwinder, struct sym_image *image)
 {
-	uint8_t machine = 0;
-	while (machine < SYM_OTHER_MACHINE &&
-	       sym_abis[machine].elf_machine !=
-		       (file->header.e_machine == EM_PPC ? EM_PPC64 : file->header.e_machine))
-		machine++;
-	return machine;
+	struct known_image *known = ut_map_put(&unwinder->images, image);
+	bool has_tables = image->record.kind == SYM_PROGRAM || image->record.kind == SYM_VDSO;
+	struct sym_file *file = has_tables && !known->is_known ? sym_image_file(image) : NULL;
+	if (file && sym_machine_of(file) != SYM_OTHER_MACHINE)
+		*known = (struct known_image){image, file, sym_eh_frames(file),
+					      .may_be_go = sym_may_be_go(file)};
+	known->is_known = true;
+	return known;
 }
 
 static bool find_rule(struct sym_unwinder *unwinder, struct sym_image *image, uint64_t address,
 		      struct sym_rule *rule)
 {
 	if (image->record.kind == SYM_JIT)
-		return rule->machine != SYM_OTHER_MACHINE &&
-		       sym_generated_rule(image, address, &unwinder->rules, rule);
-	bool has_tables = image->record.kind == SYM_PROGRAM || image->record.kind == SYM_VDSO;
-	struct sym_file *file = has_tables ? sym_image_file(image) : NULL;
-	if (!file || !sym_address_of_offset(file, address, &address) ||
-	    (rule->machine = machine_of(file)) == SYM_OTHER_MACHINE)
+		return rule->machine != SYM_OTHER_MACHINE && sym_generated_rule(image, address, rule);
+	struct known_image *known = meet(unwinder, image);
+	struct sym_file *file = known->file;
+	if (!file || !sym_address_of_offset(file, address, &address))
 		return false;
-	struct open_file *open = ut_map_put(&unwinder->files, file);
-	if (!open->cfi)
-		open->cfi = sym_cfi_open(file);
+	rule->machine = sym_machine_of(file);
 	/* Go's own tables know where a stack starts, which its DWARF does not. */
-	if (sym_go_rule(file, address, rule) || sym_cfi_rule(open->cfi, address, &unwinder->rules, rule))
+	if ((known->may_be_go && sym_go_rule(file, address, rule)) ||
+	    sym_cfi_rule(known->eh_frames, address, rule))
+		return true;
+	*rule = (struct sym_rule){.machine = rule->machine};
+	known->debug_frames = known->debug_frames ? known->debug_frames : sym_debug_frames(file);
+	if (sym_cfi_rule(known->debug_frames, address, rule))
 		return true;
 	*rule = (struct sym_rule){.machine = rule->machine};
 	return sym_fixed_rule(file, address, rule) ||
