@@ -32,6 +32,8 @@ libutil_libutil_a_SOURCES = \
 	libutil/output.h \
 	libutil/parallel.c \
 	libutil/parallel.h \
+	libutil/parts.c \
+	libutil/parts.h \
 	libutil/sort.c \
 	libutil/sort.h \
 	libutil/text.c \

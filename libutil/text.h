@@ -10,7 +10,8 @@
 
 static inline bool ut_starts_with(const char *text, const char *prefix)
 {
-	return !strncmp(text, prefix, strlen(prefix));
+	/* Most texts differ in their first byte, which spares the call. */
+	return !*prefix || (*text == *prefix && !strncmp(text, prefix, strlen(prefix)));
 }
 
 bool ut_ends_with(const char *text, const char *suffix);

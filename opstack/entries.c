@@ -109,3 +109,16 @@ void entries_sort(struct report *report, struct entries *entries)
 	if (entries->shown.count && (report->options->sort_keys.count || report->options->is_reversed))
 		qsort_r(entries->shown.at, entries->shown.count, sizeof(struct entry), compare, report);
 }
+
+struct cg_count *entries_running_totals(const struct report *report, const struct entries *entries)
+{
+	size_t width = report->figures->measures.count;
+	struct cg_count *sums = ut_alloc(entries->shown.count, width * sizeof(*sums)), *sum = sums;
+	ut_each (entry, &entries->shown) {
+		if (sum > sums)
+			cg_add_all(report->figures, sum, sum - width);
+		cg_add_all(report->figures, sum, report_node(report, entry->node)->self);
+		sum += width;
+	}
+	return sums;
+}

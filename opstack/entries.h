@@ -29,5 +29,7 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 void entries_rank_by_any_event(const struct report *report, struct entries *entries);
 /* Applies -s and -r. */
 void entries_sort(struct report *report, struct entries *entries);
+/* For each entry and measure, the sum of the selfs up to and with its own; allocated. */
+struct cg_count *entries_running_totals(const struct report *report, const struct entries *entries);
 
 #endif

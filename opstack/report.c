@@ -1,7 +1,10 @@
 #include "opstack/report.h"
 
+#include <stdatomic.h>
+
 #include "libcli/terminal.h"
 #include "libutil/parallel.h"
+#include "libutil/parts.h"
 #include "libutil/text.h"
 
 #define OWNER_MARK " {%s}"
@@ -151,24 +154,32 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 	return ut_printable(raw);
 }
 
+/* Takes over TEXT. Of the threads that make one label at once, the first has its way. */
+static const char *keep(char *_Atomic *label, char *text)
+{
+	if (!atomic_compare_exchange_strong(label, &(char *){NULL}, text))
+		free(text);
+	return *label;
+}
+
 const char *report_label(struct report *report, uint32_t node)
 {
-	const struct cg_name *name = report_node(report, node)->name;
-	if (!report->labels[node])
-		report->labels[node] =
-			finish_label(report, report_node(report, node), cg_name_text(name, report->query));
-	return report->labels[node];
+	const struct cg_node *entry = report_node(report, node);
+	const char *label = report->labels[node];
+	return label ? label
+		     : keep(&report->labels[node],
+			    finish_label(report, entry, cg_name_text(entry->name, report->query)));
 }
 
 const char *report_shown_label(struct report *report, uint32_t node)
 {
-	const struct cg_node *entry = report_node(report, node);
 	if (!report->short_names)
 		return report_label(report, node);
-	if (!report->brief_labels[node])
-		report->brief_labels[node] =
-			finish_label(report, entry, report_shown_text(report, entry->name));
-	return report->brief_labels[node];
+	const struct cg_node *entry = report_node(report, node);
+	const char *label = report->brief_labels[node];
+	return label ? label
+		     : keep(&report->brief_labels[node],
+			    finish_label(report, entry, report_shown_text(report, entry->name)));
 }
 
 enum { LABELS_A_TASK = 256 };
@@ -177,16 +188,39 @@ static void make_labels(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
 	struct report *report = context;
-	bool is_table = report->options->view->traits & VIEW_LISTS_ENTRIES;
 	for (size_t i = task * LABELS_A_TASK;
 	     i < UT_MIN((task + 1) * LABELS_A_TASK, report->figures->nodes.count); i++)
-		(is_table ? report_shown_label : report_label)(report, (uint32_t)i);
+		report_label(report, (uint32_t)i);
 }
 
 void report_prepare_labels(struct report *report)
 {
 	ut_parallel(report->request->load.jobs, report->figures->nodes.count / LABELS_A_TASK + 1, make_labels,
 		    report);
+}
+
+enum { ITEMS_A_PART = 128 };
+
+struct items {
+	const struct report *report;
+	size_t count;
+	report_items_writer *put;
+	void *context;
+};
+
+static void put_part(void *context, size_t part, struct ut_output *out)
+{
+	const struct items *items = context;
+	struct report report = *items->report;
+	report.out = out;
+	items->put(&report, part * ITEMS_A_PART, UT_MIN((part + 1) * ITEMS_A_PART, items->count),
+		   items->context);
+}
+
+void report_put_items(const struct report *report, size_t count, report_items_writer *put, void *context)
+{
+	ut_put_parts(report->out, report->request->load.jobs, (count + ITEMS_A_PART - 1) / ITEMS_A_PART,
+		     put_part, &(struct items){report, count, put, context});
 }
 
 char *report_brief_label(struct report *report, uint32_t node, size_t limit)
@@ -202,15 +236,14 @@ char *report_brief_label(struct report *report, uint32_t node, size_t limit)
 
 const char *report_image_label(struct report *report, const struct cg_image *image)
 {
-	char **label = &report->image_labels[image->number];
-	if (!*label) {
-		const char *name = report->query->long_filenames ? image->path : image->name;
-		bool adds_domain = name && image->domain != CG_NONE && !ut_starts_with(image->name, "domain");
-		UT_AUTO char *text = adds_domain ? ut_format("dom%u:%s", image->domain, name)
-						 : ut_strdup(name ? name : "");
-		*label = ut_printable(text);
-	}
-	return *label;
+	char *_Atomic *label = &report->image_labels[image->number];
+	if (*label)
+		return *label;
+	const char *name = report->query->long_filenames ? image->path : image->name;
+	bool adds_domain = name && image->domain != CG_NONE && !ut_starts_with(image->name, "domain");
+	UT_AUTO char *text =
+		adds_domain ? ut_format("dom%u:%s", image->domain, name) : ut_strdup(name ? name : "");
+	return keep(label, ut_printable(text));
 }
 
 char *report_location(const struct report *report, uint32_t node)

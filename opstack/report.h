@@ -19,12 +19,17 @@ struct report {
 	struct cg_thread_time *thread_times; /* of the main measure; NULL if it has no switches */
 	const char *verdict;		     /* of the gate, or NULL */
 	struct short_names *short_names;     /* NULL if the view shows whole names */
-	char **labels, **brief_labels, **image_labels;
+	char *_Atomic *labels, *_Atomic *brief_labels, *_Atomic *image_labels;
 };
 
 void report_init(struct report *report, const struct options *options, const struct cg_graph *graph,
 		 struct ut_output *out);
 void report_free(struct report *report);
+
+/* Writes the items from FIRST to before END to a PART, which is the report with an output of its own. */
+typedef void report_items_writer(struct report *part, size_t first, size_t end, void *context);
+/* Writes COUNT items in order, on all threads. */
+void report_put_items(const struct report *report, size_t count, report_items_writer *put, void *context);
 
 static inline const struct cg_node *report_node(const struct report *report, uint32_t node)
 {

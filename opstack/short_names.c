@@ -9,8 +9,8 @@ enum { FUNCTIONS_A_TASK = 128, MOST_ADDED_LETTERS = 40 };
 
 struct function {
 	const struct cg_name *key;
-	uint64_t spellings[CG_TAGGED]; /* their hashes; of all but the first, only if that is shared */
-	bool is_fit[CG_TAGGED];	       /* it says more than the short one, but not too much */
+	struct cg_spellings spellings; /* the short one, and those that are fit */
+	uint64_t hashes[CG_TAGGED];    /* of all but the first, only if that is shared */
 };
 
 struct tally {
@@ -37,19 +37,26 @@ static size_t count_of(const struct short_names *names, uint64_t hash)
 	return tally ? tally->functions : 0;
 }
 
-static void measure(struct function *function, const struct cg_query *query, enum cg_spelling first,
-		    enum cg_spelling end)
+static void forget(struct function *function, enum cg_spelling spelling)
 {
-	struct cg_spellings spellings = {function->key, query};
+	free(function->spellings.of[spelling]);
+	function->spellings.of[spelling] = NULL;
+}
+
+static void measure(struct function *function, enum cg_spelling first, enum cg_spelling end)
+{
+	const char *brief = cg_spelled(&function->spellings, CG_SHORT);
 	for (enum cg_spelling spelling = first; spelling < end; spelling++) {
-		const char *text = cg_spelled(&spellings, spelling),
-			   *brief = cg_spelled(&spellings, CG_SHORT);
-		function->spellings[spelling] = hash_of(function->key, spelling, text);
-		/* Beside its clones, a function needs nothing added. */
-		function->is_fit[spelling] = (strcmp(text, brief) != 0 || spelling == CG_WITH_ORIGIN) &&
-					     strlen(text) <= strlen(brief) + MOST_ADDED_LETTERS;
+		const char *text = cg_spelled(&function->spellings, spelling);
+		function->hashes[spelling] = hash_of(function->key, spelling, text);
+		/* It must say more than the short one, but not too much. Beside its clones, a function needs
+		 * nothing added. */
+		bool is_fit =
+			(strcmp(text, brief) != 0 || spelling == CG_WITH_ORIGIN || spelling == CG_SHORT) &&
+			strlen(text) <= strlen(brief) + MOST_ADDED_LETTERS;
+		if (!is_fit)
+			forget(function, spelling);
 	}
-	cg_spellings_free(&spellings);
 }
 
 static void measure_some(void *context, size_t task, unsigned worker)
@@ -59,8 +66,10 @@ static void measure_some(void *context, size_t task, unsigned worker)
 	for (size_t i = task * FUNCTIONS_A_TASK;
 	     i < UT_MIN((task + 1) * FUNCTIONS_A_TASK, names->functions.count); i++) {
 		struct function *function = &names->functions.at[i];
-		if (names->first == CG_SHORT || count_of(names, function->spellings[CG_SHORT]) > 1)
-			measure(function, names->query, names->first, names->end);
+		if (names->first == CG_SHORT || count_of(names, function->hashes[CG_SHORT]) > 1)
+			measure(function, names->first, names->end);
+		if (names->first != CG_SHORT)
+			forget(function, CG_WHOLE);
 	}
 }
 
@@ -70,9 +79,9 @@ static void tally(struct short_names *names, enum cg_spelling first, enum cg_spe
 	names->end = end;
 	ut_parallel(jobs, names->functions.count / FUNCTIONS_A_TASK + 1, measure_some, names);
 	ut_each (function, &names->functions) {
-		for (enum cg_spelling spelling = first; spelling < end && function->spellings[spelling];
+		for (enum cg_spelling spelling = first; spelling < end && function->hashes[spelling];
 		     spelling++)
-			ut_map_put(&names->tallies, function->spellings[spelling])->functions++;
+			ut_map_put(&names->tallies, function->hashes[spelling])->functions++;
 	}
 }
 
@@ -84,7 +93,8 @@ struct short_names *short_names_create(const struct cg_figures *figures, const s
 	ut_each (node, &figures->nodes) {
 		const struct cg_name *function = node->name->function ? node->name->function : node->name;
 		if (cg_name_symbol(function) && cg_size(figures, node->total) >= least)
-			ut_map_id(&names->functions, function);
+			ut_map_put(&names->functions, function)->spellings =
+				(struct cg_spellings){function, query};
 	}
 	tally(names, CG_SHORT, CG_SHORT + 1, jobs);
 	tally(names, CG_SHORT + 1, CG_TAGGED, jobs);
@@ -95,44 +105,52 @@ void short_names_destroy(struct short_names *names)
 {
 	if (!names)
 		return;
+	ut_each (function, &names->functions)
+		cg_spellings_free(&function->spellings);
 	ut_map_free(&names->functions);
 	ut_map_free(&names->tallies);
 	free(names);
 }
 
-/* The first that is fit, and that no other function has. BRIEF is the short one. */
-static enum cg_spelling spelling_of(const struct short_names *names, const struct cg_name *name,
-				    const char *brief)
+/* The first that is fit, and that no other function has. OWN says whether the tallies count this one. */
+static enum cg_spelling first_unique(const struct short_names *names, const struct function *function,
+				     bool own)
 {
-	const struct function *known = ut_map_get(&names->functions, name);
-	size_t own = known != NULL;
-	if (count_of(names, hash_of(name, CG_SHORT, brief)) == own)
-		return CG_SHORT;
-	struct function function = known ? *known : (struct function){name};
-	if (!known) {
-		measure(&function, names->query, CG_SHORT, CG_TAGGED);
-		/* A heavy function that has no heavy namesake goes by the short name. */
-		function.is_fit[CG_WITH_ORIGIN] = false;
-	}
-	for (enum cg_spelling spelling = CG_SHORT + 1; spelling < CG_TAGGED; spelling++)
-		if (function.is_fit[spelling] && count_of(names, function.spellings[spelling]) == own)
+	for (enum cg_spelling spelling = CG_SHORT; spelling < CG_TAGGED; spelling++)
+		if (function->spellings.of[spelling] && count_of(names, function->hashes[spelling]) == own)
 			return spelling;
 	return CG_TAGGED;
 }
 
+/* For a function that is too light to be a rival of others. */
+static void measure_light(const struct short_names *names, struct function *function)
+{
+	measure(function, CG_SHORT, CG_SHORT + 1);
+	if (count_of(names, function->hashes[CG_SHORT]))
+		measure(function, CG_SHORT + 1, CG_TAGGED);
+	/* A heavy function that has no heavy namesake goes by the short name. */
+	forget(function, CG_WITH_ORIGIN);
+}
+
 char *short_names_text(const struct short_names *names, const struct cg_name *name)
 {
-	const struct cg_name *function = name->form == CG_INSTRUCTION ? name->function : name;
-	if (!cg_name_symbol(function))
+	const struct cg_name *key = name->form == CG_INSTRUCTION ? name->function : name;
+	if (!cg_name_symbol(key))
 		return cg_name_text(name, names->query);
-	char *brief = cg_name_spelled(function, names->query, CG_SHORT);
+	struct function own = {key, {key, names->query}};
+	const struct function *known = ut_map_get(&names->functions, key), *function = known ? known : &own;
+	if (known)
+		own.spellings.of[CG_SHORT] = ut_strdup(known->spellings.of[CG_SHORT]);
+	else
+		measure_light(names, &own);
 	/* A script's path is all that its short name lacks. */
-	bool keeps_path = names->query->long_filenames && strchr(function->text, '/') && strchr(brief, ':');
-	enum cg_spelling spelling = keeps_path ? CG_WHOLE : spelling_of(names, function, brief);
-	if (spelling == CG_SHORT && function == name)
-		return brief;
-	free(brief);
-	return cg_name_spelled(name, names->query, spelling);
+	bool keeps_path = names->query->long_filenames && strchr(key->text, '/') &&
+			  strchr(own.spellings.of[CG_SHORT], ':');
+	enum cg_spelling spelling = keeps_path ? CG_WHOLE : first_unique(names, function, known);
+	const char *made = function->spellings.of[spelling];
+	char *text = ut_strdup(made ? made : cg_spelled(&own.spellings, spelling));
+	cg_spellings_free(&own.spellings);
+	return key == name ? text : cg_instruction_text(name, text);
 }
 
 /* The length of the separator of scopes at AT, or 0. */

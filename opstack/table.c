@@ -21,11 +21,15 @@ static size_t digits_of(uint64_t number, unsigned base)
 	return digits;
 }
 
-static void widen_for(struct table *table, uint32_t node)
+/* IS_MEASURED is for each image. */
+static void widen_for(struct table *table, uint32_t node, bool *is_measured)
 {
 	struct report *report = table->report;
 	const struct cg_name *name = report_node(report, node)->name;
-	table->image_width = UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
+	if (!is_measured[name->image->number])
+		table->image_width =
+			UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
+	is_measured[name->image->number] = true;
 	if (report->options->shows_addresses)
 		table->address_width = UT_MAX(table->address_width, name->address > UINT32_MAX ? 16U : 8U);
 	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
@@ -76,8 +80,9 @@ static size_t count_width_of(const struct report *report)
 struct table table_create(struct report *report, const struct entries *entries)
 {
 	struct table table = {.report = report, .count_width = count_width_of(report)};
+	UT_AUTO bool *is_measured = ut_alloc(report->figures->image_count, sizeof(*is_measured));
 	for (size_t i = 0; entries && i < entries->shown.count; i++)
-		widen_for(&table, entries->shown.at[i].node);
+		widen_for(&table, entries->shown.at[i].node, is_measured);
 	if (!cg_groupings[report->query->group_by].is_within_image)
 		table.image_width = 0;
 	if (table.image_width)
@@ -85,6 +90,36 @@ struct table table_create(struct report *report, const struct entries *entries)
 			UT_MAX(UT_MIN(table.image_width, report->columns ? report->columns / 5 : 40),
 			       strlen("image"));
 	return table;
+}
+
+struct rows {
+	const struct table *table;
+	const struct entries *entries;
+	const struct cg_count *sums; /* for each entry; or NULL */
+	void (*put)(struct table *table, uint32_t node, const void *context);
+	const void *context;
+};
+
+static void put_rows(struct report *part, size_t first, size_t end, void *context)
+{
+	const struct rows *rows = context;
+	struct table table = *rows->table;
+	table.report = part;
+	for (size_t i = first; i < end; i++) {
+		table.running = rows->sums ? rows->sums + i * part->figures->measures.count : NULL;
+		rows->put(&table, rows->entries->shown.at[i].node, rows->context);
+	}
+}
+
+void table_put_entries(struct table *table, const struct entries *entries,
+		       void (*put)(struct table *table, uint32_t node, const void *context),
+		       const void *context)
+{
+	const struct report *report = table->report;
+	UT_AUTO struct cg_count *sums =
+		report->options->accumulates ? entries_running_totals(report, entries) : NULL;
+	report_put_items(report, entries->shown.count, put_rows,
+			 &(struct rows){table, entries, sums, put, context});
 }
 
 void table_header(struct report *report)
@@ -322,13 +357,10 @@ void table_arc_figure(struct table *table, const struct cg_arc *arc)
 		   table->report->figures->is_estimated);
 }
 
-void table_running_total(struct table *table, const struct cg_count *counts)
+void table_running_total(struct table *table, bool is_shown)
 {
-	if (!table->report->options->accumulates)
-		return;
-	if (counts)
-		cg_add_all(table->report->figures, table->running, counts);
-	table_figure(table, counts ? table->running : NULL, false);
+	if (table->report->options->accumulates)
+		table_figure(table, is_shown ? table->running : NULL, false);
 }
 
 static void put_column(struct table *table, const char *text, size_t width)

@@ -8,12 +8,17 @@ struct table {
 	struct report *report;
 	size_t count_width; /* 0 if a terminal has room only for the shares */
 	size_t address_width, location_width, image_width;
-	size_t used; /* columns of the line so far */
-	struct cg_count running[CG_MOST_MEASURES];
+	size_t used;			/* columns of the line so far */
+	const struct cg_count *running; /* with -a: the selfs up to the entry in hand */
 };
 
 /* Sizes the columns for ENTRIES; for none, if that is NULL. */
 struct table table_create(struct report *report, const struct entries *entries);
+
+/* Calls PUT for the node of each of the ENTRIES, on all threads. The lines come out in order. */
+void table_put_entries(struct table *table, const struct entries *entries,
+		       void (*put)(struct table *table, uint32_t node, const void *context),
+		       const void *context);
 
 /* The report's header, unless -n. */
 void table_header(struct report *report);
@@ -39,8 +44,8 @@ void table_part_figure(struct table *table, const struct cg_count *part, const s
 size_t table_figure_width(const struct table *table);
 /* Like table_figure(), for an arc, whose share is capped by its caller's. */
 void table_arc_figure(struct table *table, const struct cg_arc *arc);
-/* With -a: adds COUNTS to the running total and shows that; NULL leaves the columns blank. */
-void table_running_total(struct table *table, const struct cg_count *counts);
+/* With -a: the running total, or unless IS_SHOWN blank columns. */
+void table_running_total(struct table *table, bool is_shown);
 
 /* The titles of the address, location, image and name columns, and the end of the line. */
 void table_name_titles(struct table *table);

@@ -6,7 +6,5 @@
 
 /* A total order that does not depend on how the profile was read. */
 int cg_compare_names(const struct cg_name *a, const struct cg_name *b);
-/* Allocated. It takes over the text of the instruction's FUNCTION, which is NULL for unnamed code. */
-char *cg_instruction_text(const struct cg_name *name, char *function);
 
 #endif

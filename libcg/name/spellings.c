@@ -2,21 +2,20 @@
 
 #include <ctype.h>
 
-#include "libcg/name/name.h"
 #include "libsym/runtimes.h"
 #include "libutil/text.h"
 
-static char *spell_symbol(const struct cg_name *name, const char *whole, enum cg_spelling spelling)
+static char *spell_symbol(struct cg_spellings *spellings, enum cg_spelling spelling)
 {
 	static const unsigned parts[CG_SPELLINGS] = {[CG_WITH_TEMPLATES] = SYM_TEMPLATES,
 						     [CG_WITH_PARAMETERS] = SYM_PARAMETERS,
 						     [CG_WITH_BOTH] = SYM_TEMPLATES | SYM_PARAMETERS,
 						     [CG_WITH_ORIGIN] = SYM_ORIGIN};
-	char *text = sym_spell(whole, parts[spelling]);
-	if (spelling == CG_TAGGED)
-		ut_append(&text, "#%06x",
-			  (unsigned)ut_hash(name->text, strlen(name->text), name->offset) & 0xffffff);
-	return text;
+	const struct cg_name *name = spellings->name;
+	if (spelling != CG_TAGGED)
+		return sym_spell(cg_spelled(spellings, CG_WHOLE), parts[spelling]);
+	return ut_format("%s#%06x", cg_spelled(spellings, CG_SHORT),
+			 (unsigned)ut_hash(name->text, strlen(name->text), name->offset) & 0xffffff);
 }
 
 char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, enum cg_spelling spelling)
@@ -25,8 +24,9 @@ char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, 
 	const struct cg_name *function = is_instruction ? name->function : name;
 	if (!cg_name_symbol(function) || spelling == CG_WHOLE)
 		return cg_name_text(name, query);
-	UT_AUTO char *whole = cg_name_text(function, query);
-	char *text = spell_symbol(function, whole, spelling);
+	struct cg_spellings spellings = {function, query};
+	char *text = spell_symbol(&spellings, spelling);
+	cg_spellings_free(&spellings);
 	return is_instruction ? cg_instruction_text(name, text) : text;
 }
 
@@ -34,10 +34,9 @@ const char *cg_spelled(struct cg_spellings *spellings, enum cg_spelling spelling
 {
 	const struct cg_name *name = spellings->name;
 	if (!spellings->of[spelling])
-		spellings->of[spelling] =
-			cg_name_symbol(name) && spelling != CG_WHOLE
-				? spell_symbol(name, cg_spelled(spellings, CG_WHOLE), spelling)
-				: cg_name_spelled(name, spellings->query, spelling);
+		spellings->of[spelling] = cg_name_symbol(name) && spelling != CG_WHOLE
+						  ? spell_symbol(spellings, spelling)
+						  : cg_name_spelled(name, spellings->query, spelling);
 	return spellings->of[spelling];
 }
 

@@ -62,6 +62,8 @@ enum cg_spelling {
 
 /* Like cg_name_text(), which is the only spelling of what is neither a symbol nor an instruction of one. */
 char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, enum cg_spelling spelling);
+/* Allocated. It takes over the text of the instruction's FUNCTION, which is NULL for unnamed code. */
+char *cg_instruction_text(const struct cg_name *name, char *function);
 
 /* Several of them, each made when it is first asked for. Zero what follows `query`. */
 struct cg_spellings {

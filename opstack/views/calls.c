@@ -97,8 +97,9 @@ static void put_hot_spots(struct report *report)
 /* NUMBERS has each node's entry number, or 0. */
 static void put_name(struct table *table, uint32_t node, enum style style, const uint32_t *numbers)
 {
+	bool needs_room = numbers[node] && table->report->columns;
 	table_name(table, node, style,
-		   numbers[node] ? strlen(" []") + strlen(ut_grouped(numbers[node]).text) : 0);
+		   needs_room ? strlen(" []") + strlen(ut_grouped(numbers[node]).text) : 0);
 	if (numbers[node]) {
 		ut_puts(table->report->out, " [");
 		ut_put_number(table->report->out, numbers[node], 0);
@@ -124,7 +125,7 @@ static void put_arcs(struct table *table, uint32_t node, bool are_callers, const
 		}
 		table_arc_figure(table, arc);
 		table_figure(table, NULL, false);
-		table_running_total(table, NULL);
+		table_running_total(table, false);
 		table_place(table, are_callers ? arc->caller : arc->callee);
 		table_indent(table, ARC_INDENT);
 		put_name(table, are_callers ? arc->caller : arc->callee, PLAIN, numbers);
@@ -139,14 +140,24 @@ static void put_arcs(struct table *table, uint32_t node, bool are_callers, const
 	}
 }
 
+static void put_entry(struct table *table, uint32_t node, const void *numbers)
+{
+	table_rule(table);
+	put_arcs(table, node, true, numbers);
+	table_total(table, node);
+	table_self(table, node);
+	table_running_total(table, true);
+	table_place(table, node);
+	put_name(table, node, STRONG, numbers);
+	put_arcs(table, node, false, numbers);
+}
+
 bool write_calls(struct report *report, struct ut_error *error)
 {
 	if (!report->summary->has_call_chains && !report_has_wait_sites(report))
 		return write_flat(report, error);
 	struct entries entries = entries_choose(report, BY_TOTAL, report->threshold);
 	entries_sort(report, &entries);
-	if (report->threshold == 0)
-		report_prepare_labels(report);
 	UT_AUTO uint32_t *numbers = ut_alloc(report->figures->nodes.count, sizeof(*numbers));
 	bool has_bounds = false;
 	for (uint32_t i = 0; i < entries.shown.count; i++) {
@@ -172,17 +183,7 @@ bool write_calls(struct report *report, struct ut_error *error)
 			table_figure_title(&table, "sum");
 		table_name_titles(&table);
 	}
-	ut_each (entry, &entries.shown) {
-		const struct cg_node *node = report_node(report, entry->node);
-		table_rule(&table);
-		put_arcs(&table, entry->node, true, numbers);
-		table_total(&table, entry->node);
-		table_self(&table, entry->node);
-		table_running_total(&table, node->self);
-		table_place(&table, entry->node);
-		put_name(&table, entry->node, STRONG, numbers);
-		put_arcs(&table, entry->node, false, numbers);
-	}
+	table_put_entries(&table, &entries, put_entry, numbers);
 	table_footer(report, &entries);
 	free(entries.shown.at);
 	return true;

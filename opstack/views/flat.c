@@ -5,7 +5,7 @@
 static void put_sum(struct table *table, const struct cg_count *counts, const char *name)
 {
 	table_figure(table, counts, false);
-	table_running_total(table, NULL);
+	table_running_total(table, false);
 	table_figure(table, counts, false);
 	table_indent(table, 1);
 	table_text(table, name, PLAIN, 0);
@@ -35,6 +35,15 @@ static enum entry_basis basis_of(const struct report *report)
 		       : BY_SELF;
 }
 
+static void put_entry(struct table *table, uint32_t node, const void *lines)
+{
+	table_self(table, node);
+	table_running_total(table, true);
+	table_total(table, node);
+	table_place(table, node);
+	lead_end_row(table, node, PLAIN, lines, CG_MAIN);
+}
+
 bool write_flat(struct report *report, struct ut_error *error)
 {
 	(void)error;
@@ -44,8 +53,6 @@ bool write_flat(struct report *report, struct ut_error *error)
 			       is_by_class ? UT_MAX(report->request->threshold, 0) : report->threshold);
 	entries_sort(report, &entries);
 	struct table table = table_create(report, &entries);
-	if (report->threshold == 0)
-		report_prepare_labels(report);
 	table_header(report);
 	if (!report->options->omits_header) {
 		table_event_titles(&table, 2U + report->options->accumulates);
@@ -58,14 +65,7 @@ bool write_flat(struct report *report, struct ut_error *error)
 	/* Without call chains, this stands in for the default view. */
 	bool leads_on = report->options->view->write != write_flat && !report->options->omits_header;
 	struct details lines = leads_on ? lead_lines(report, &entries) : (struct details){0};
-	ut_each (entry, &entries.shown) {
-		const struct cg_node *node = report_node(report, entry->node);
-		table_self(&table, entry->node);
-		table_running_total(&table, node->self);
-		table_total(&table, entry->node);
-		table_place(&table, entry->node);
-		lead_end_row(&table, entry->node, PLAIN, &lines, CG_MAIN);
-	}
+	table_put_entries(&table, &entries, put_entry, &lines);
 	if (is_by_class)
 		put_class_sums(&table);
 	table_footer(report, &entries);

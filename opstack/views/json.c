@@ -84,14 +84,12 @@ static void put_node_figures(const struct report *report, const struct cg_node *
 	put_weight(report, is_base ? "base_total_weight" : "total_weight", node->total, measure);
 }
 
-static void put_nodes(const struct report *report)
+static void put_some_nodes(struct report *report, size_t first, size_t end, void *ids)
 {
 	struct ut_output *out = report->out;
-	size_t count = 0;
-	for (uint32_t id = 0; id < report->figures->nodes.count; id++) {
+	for (size_t count = first; count < end;) {
+		uint32_t id = ((const uint32_t *)ids)[count];
 		const struct cg_node *node = report_node(report, id);
-		if (!report_passes(report, id))
-			continue;
 		open_element(out, &count, "id");
 		ut_put_number(out, id, 0);
 		put_name(report, node);
@@ -112,6 +110,16 @@ static void put_nodes(const struct report *report)
 		}
 		ut_puts(out, has_several_events(report) ? "}]}" : "}");
 	}
+}
+
+static void put_nodes(const struct report *report)
+{
+	ut_u32s ids = {0};
+	for (uint32_t id = 0; id < report->figures->nodes.count; id++)
+		if (report_passes(report, id))
+			ut_push(&ids, id);
+	report_put_items(report, ids.count, put_some_nodes, ids.at);
+	free(ids.at);
 }
 
 static void put_measure_counts(const struct report *report, const struct cg_count *counts, unsigned measure)
@@ -144,12 +152,10 @@ static void put_measures(const struct report *report)
 	ut_puts(report->out, "}]");
 }
 
-static void put_arcs(const struct report *report)
+static void put_some_arcs(struct report *report, size_t first, size_t end, void *ids)
 {
-	size_t count = 0;
-	ut_each (arc, &report->figures->arcs) {
-		if (!report_passes(report, arc->caller) || !report_passes(report, arc->callee))
-			continue;
+	for (size_t count = first; count < end;) {
+		const struct cg_arc *arc = &report->figures->arcs.at[((const uint32_t *)ids)[count]];
 		open_element(report->out, &count, "caller");
 		ut_put_number(report->out, arc->caller, 0);
 		json_number(report->out, "callee", arc->callee);
@@ -161,6 +167,16 @@ static void put_arcs(const struct report *report)
 		}
 		ut_puts(report->out, has_several_events(report) ? "}]}" : "}");
 	}
+}
+
+static void put_arcs(const struct report *report)
+{
+	ut_u32s ids = {0};
+	ut_each (arc, &report->figures->arcs)
+		if (report_passes(report, arc->caller) && report_passes(report, arc->callee))
+			ut_push(&ids, (uint32_t)(arc - report->figures->arcs.at));
+	report_put_items(report, ids.count, put_some_arcs, ids.at);
+	free(ids.at);
 }
 
 static void put_problems(const struct report *report)
