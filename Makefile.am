@@ -267,6 +267,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/layout.h \
 	libcg/read/perf/link_register.c \
 	libcg/read/perf/link_register.h \
+	libcg/read/perf/lookahead.c \
+	libcg/read/perf/lookahead.h \
 	libcg/read/perf/losses.c \
 	libcg/read/perf/losses.h \
 	libcg/read/perf/machine.c \
@@ -287,6 +289,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/space.h \
 	libcg/read/perf/stack.c \
 	libcg/read/perf/stack.h \
+	libcg/read/perf/survey.c \
+	libcg/read/perf/survey.h \
 	libcg/read/perf/waits/ledger.c \
 	libcg/read/perf/waits/ledger.h \
 	libcg/read/perf/waits/plan.c \

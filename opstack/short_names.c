@@ -68,7 +68,7 @@ static void measure_some(void *context, size_t task, unsigned worker)
 		struct function *function = &names->functions.at[i];
 		if (names->first == CG_SHORT || count_of(names, function->hashes[CG_SHORT]) > 1)
 			measure(function, names->first, names->end);
-		if (names->first != CG_SHORT)
+		else
 			forget(function, CG_WHOLE);
 	}
 }

@@ -78,6 +78,11 @@ class Properties(Case):
                 self.call(OPSTACK, *line.split(), "-o", "alone.out")
                 self.assertEqual((self.dir / f"{n}.out").read_bytes(), (self.dir / "alone.out").read_bytes(), line)
 
+    def test_long_tables_keep_their_order_and_running_totals(self) -> None:
+        text = self.write("in.folded", "".join(f"main;f{n} {n}\n" for n in range(1, 5001)))
+        rows = [line.split() for line in self.opstack(text, "--format=flat", "-t0", "-a", "-n", "-j7").splitlines()][:5000]
+        self.assertEqual([(row[-1], int(row[2])) for row in rows], [(f"f{n}", (5000 + n) * (5001 - n) // 2) for n in range(5000, 0, -1)])
+
     def test_any_number_of_threads_gives_the_same_bytes(self) -> None:
         stacks = random_stacks(9, 12_000)
         text = self.write("in.folded", "".join(f"{stack} {count}\n" for stack, count in stacks.items()) * 8)

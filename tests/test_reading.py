@@ -1,4 +1,7 @@
 """What the perf reader remembers, to be fast, must not show in its results."""
+import random
+
+from lib import perfdata as pd
 from lib.elf import Elf
 from lib.harness import Case
 from lib.perfdata import BASE, Event, Recording
@@ -43,6 +46,30 @@ class RememberedChains(Case):
         self.assertEqual(self.stacks("--event=cycles"), {"red_main;red_left": 2})
         self.assertIn("instructions (2,998)", self.opstack(self.dir / "perf.data", "--event=cycles"))
         self.assertEqual(self.stacks("--event=instructions", "tid:7"), {"red_main;red_right": 1})
+
+
+class GuessedBoundaries(Case):
+    def test_records_inside_records_are_never_taken_for_real(self):
+        """Threads guess where the records of each piece of a file start, and here most guesses are wrong."""
+        image, rng = Elf().text(0x1000, ["main", "real", "fake"]), random.Random(1)
+        main, real, fake = (BASE + image.key(name) for name in ("main", "real", "fake"))
+        recording = Recording(Event(fields=pd.USUAL | pd.RAW))
+        recording.sample(fake, main, tail=bytes(8))
+        decoy = recording.records.pop()
+        recording.mmap(image.save(self.dir / "app"))
+        for number in range(12_000):
+            raw = bytes(4) + decoy * rng.choice([0, 0, 5, 30, 30, 30, 30, 600 * (number % 7 == 0)])
+            recording.sample(real, main, tail=recording.pack("I", len(raw)) + raw)
+            if number % 500 == 0:
+                recording.add(68)
+            if number % 3000 == 1:
+                recording.side_band(2, recording.words([1, 5]))
+                recording.add(71, recording.words([len(decoy) * 4000, 0, 0, 0, 0]))
+                recording.records.append(decoy * 4000)
+        for content in recording.to_file(), recording.to_stream():
+            for jobs in 1, 5:
+                report = self.report(self.write("perf.data", content), f"-j{jobs}")
+                self.assertEqual((report.arcs, report.data["lost"], len(report.data["problems"])), ({("main", "real"): 12_000}, 20, 1))
 
 
 class RememberedThreads(Case):

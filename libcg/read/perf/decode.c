@@ -189,13 +189,19 @@ static PF_ALWAYS_INLINE size_t decode_records(struct pf_decoder *decoder, const 
 	return (size_t)(in.at - bytes);
 }
 
+uint8_t *pf_decoder_buffer(struct pf_decoder *decoder)
+{
+	if (!decoder->buffer)
+		decoder->buffer = ut_resize(NULL, PF_CHUNK_SIZE, 1);
+	return decoder->buffer;
+}
+
 void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 {
 	const uint8_t *bytes = chunk->bytes;
 	size_t size = chunk->size;
 	if (!bytes) {
-		bytes = decoder->buffer =
-			decoder->buffer ? decoder->buffer : ut_resize(NULL, PF_CHUNK_SIZE, 1);
+		bytes = pf_decoder_buffer(decoder);
 		size = ut_read(chunk->fd, decoder->buffer, size, (int64_t)chunk->offset);
 	}
 	/* As a constant, the byte order is not tested for each field. */

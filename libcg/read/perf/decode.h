@@ -9,6 +9,8 @@ void pf_decoder_init(struct pf_decoder *decoder, const struct pf_recording *reco
 		     struct cg_shard *shard);
 void pf_decoder_free(struct pf_decoder *decoder);
 
+/* Room for a chunk, which its thread may also use between chunks. */
+uint8_t *pf_decoder_buffer(struct pf_decoder *decoder);
 void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk);
 /* Tries the waiting samples again. */
 void pf_decode_waiting(struct pf_decoder *decoder);

@@ -35,7 +35,7 @@ enum pf_record_type {
 	PF_LAST_USER_TYPE = 86,
 };
 
-enum { PF_RECORD_HEADER_SIZE = 8 };
+enum { PF_RECORD_HEADER_SIZE = 8, PF_MOST_CPUS = 8192 };
 
 enum pf_misc {
 	PF_MISC_MODE = 7,

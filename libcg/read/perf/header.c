@@ -28,6 +28,7 @@ static void add_attr(struct pf_header *header, struct ut_cursor in, struct ut_cu
 		.read_format = ut_u64_at(in, 32),
 		.branch_type = ut_u64_at(in, 72),
 		.user_registers = ut_u64_at(in, 80),
+		.dump_size = ut_u32_at(in, 88),
 		.clock = ut_u32_at(in, 92),
 		.max_stack = ut_u16_at(in, 108),
 		.event = CG_NONE,

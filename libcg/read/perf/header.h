@@ -61,7 +61,7 @@ enum pf_raw_meaning { PF_OWN_TASK, PF_OTHER_TASK, PF_TASK_STATE, PF_INTERRUPT_FL
 struct pf_attr {
 	uint32_t type;
 	uint64_t config, period, fields, read_format, flags, branch_type, user_registers;
-	uint32_t max_stack, clock;
+	uint32_t max_stack, dump_size, clock;
 	struct pf_layout head;	  /* of its samples */
 	struct pf_layout trailer; /* of its other records */
 	const char *name;	  /* NULL if none was recorded */

@@ -16,6 +16,14 @@ struct pf_loss {
 	enum cause cause;
 };
 
+void pf_losses_pass(struct pf_losses *losses, const ut_u64s *last_times)
+{
+	ut_cover(&losses->last_times, last_times->count);
+	for (size_t cpu = 0; cpu < last_times->count; cpu++)
+		if (last_times->at[cpu])
+			losses->last_times.at[cpu] = last_times->at[cpu];
+}
+
 void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record,
 		    uint64_t whole_until)
 {

@@ -10,8 +10,6 @@ struct pf_gap {
 };
 typedef UT_VECTOR(struct pf_gap) pf_gaps;
 
-enum { PF_MOST_CPUS = 8192 };
-
 struct pf_losses {
 	ut_u64s last_times; /* for each cpu: of a record in its buffer */
 	pf_gaps gaps;
@@ -19,16 +17,8 @@ struct pf_losses {
 	uint64_t throttled, unknown_records;
 };
 
-/* Says that the buffer of CPU was whole up to TIME. The more often, the narrower the gaps. */
-static inline void pf_losses_pass(struct pf_losses *losses, uint32_t cpu, uint64_t time)
-{
-	if (PF_SELDOM(!time || cpu >= losses->last_times.count)) {
-		if (cpu >= PF_MOST_CPUS || !time)
-			return;
-		ut_cover(&losses->last_times, cpu + 1);
-	}
-	losses->last_times.at[cpu] = time;
-}
+/* Says up to which time, or 0, the buffer of each cpu was whole. */
+void pf_losses_pass(struct pf_losses *losses, const ut_u64s *last_times);
 
 /* For any record that nothing else takes. No buffer had a gap before WHOLE_UNTIL that is yet to be told. */
 void pf_losses_note(struct pf_losses *losses, const struct pf_header *header, struct pf_record record,

@@ -1,7 +1,8 @@
 /* Reads perf.data: files, pipe streams and --threads directories.
  *
  * The work goes in turns. Between turns one thread brings the machine up to the time until which it
- * is known. In a turn, one thread scans ahead while the others decode the chunks up to that time. */
+ * is known. In a turn, one thread scans on while the others survey the pieces ahead of it, and decode the
+ * chunks up to that time. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -17,7 +18,9 @@
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
-enum { CHUNKS_A_TURN = 64 };
+/* These do not follow the number of threads, so that even records which break perf's rounds give one result.
+ */
+enum { CHUNKS_A_TURN = 128, CHUNKS_IN_MEMORY_A_TURN = 48, BYTES_BEFORE_DECODING = 16 << 20 };
 
 struct reader {
 	struct cg_loader *loader;
@@ -35,6 +38,7 @@ struct reader {
 	/* Of the turn. */
 	struct pf_scanner *scanner;
 	bool scans;
+	size_t budget, surveys;
 	UT_VECTOR(struct pf_chunk) due;
 };
 
@@ -118,7 +122,7 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 	uint64_t earliest = findings->safe_time;
 	size_t kept = 0;
 	ut_each (chunk, &findings->chunks) {
-		earliest = UT_MIN(earliest, chunk->earliest);
+		earliest = UT_MIN(earliest, chunk->times.earliest);
 		reader->has_chunks_in_memory |= chunk->bytes != NULL;
 		bool must_wait = reader->scanner && reader->recording.machine.has_moved_files &&
 				 !reader->is_directory && !reader->has_chunks_in_memory;
@@ -126,7 +130,9 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 		must_wait |= reader->scanner && reader->recording.machine.generated.is_read_early &&
 			     reader->recording.header.is_stream && !reader->loader->is_seekable;
 		must_wait |= reader->scanner && pf_runs_backwards(&reader->recording.header);
-		if (!must_wait && chunk->latest <= findings->safe_time && reader->due.count < limit)
+		/* What the recording holds, and when it starts, is judged from its opening. */
+		must_wait |= reader->scanner && findings->walked_bytes < BYTES_BEFORE_DECODING;
+		if (!must_wait && chunk->times.latest <= findings->safe_time && reader->due.count < limit)
 			ut_push(&reader->due, *chunk);
 		else
 			findings->chunks.at[kept++] = *chunk;
@@ -154,22 +160,18 @@ static bool will_name_kernel(const struct reader *reader)
 	return has_frames && reader->findings.has_kernel_samples && reader->recording.machine.kernel_size;
 }
 
-/* Decoding may catch up, but leaves work for the turns in which a long round gives it none. */
-static size_t most_chunks_of_turn(const struct reader *reader)
+static size_t chunks_of_turn(const struct reader *reader)
 {
-	if (!reader->scanner)
-		return SIZE_MAX;
-	size_t most = (size_t)CHUNKS_A_TURN * UT_MAX(reader->jobs, 3) / 2, ready = 0;
-	ut_each (chunk, &reader->findings.chunks)
-		ready += chunk->latest <= reader->findings.safe_time;
-	return reader->has_chunks_in_memory ? most : UT_MIN(most, UT_MAX(ready / 2, CHUNKS_A_TURN / 2));
+	return reader->has_chunks_in_memory ? CHUNKS_IN_MEMORY_A_TURN : CHUNKS_A_TURN;
 }
 
 static void prepare_turn(struct reader *reader)
 {
 	struct pf_recording *recording = &reader->recording;
 	apply_changes(reader);
-	uint64_t earliest = take_due_chunks(reader, most_chunks_of_turn(reader));
+	/* Decoding may catch up with the scanner. */
+	uint64_t earliest =
+		take_due_chunks(reader, reader->scanner ? chunks_of_turn(reader) * 3 / 2 : SIZE_MAX);
 	if (will_name_kernel(reader))
 		cg_loader_prefetch(reader->loader, recording->machine.kernel);
 	if (!reader->due.count)
@@ -192,12 +194,18 @@ static void run_task(void *context, size_t task, unsigned worker)
 {
 	struct reader *reader = context;
 	if (reader->scanner && !task--) {
-		reader->scans = pf_scan(reader->scanner, (size_t)CHUNKS_A_TURN * PF_CHUNK_SIZE,
-					!reader->due.count, &reader->findings);
+		reader->scans = pf_scan(reader->scanner, reader->budget,
+					!reader->due.count && !reader->surveys, &reader->findings);
 		return;
 	}
 	if (pf_has_steps(&reader->recording.wait_plan) && !task--) {
 		pf_waits_replay(&reader->waits);
+		return;
+	}
+	/* These are the shortest, so they fill the end of the turn. */
+	if (task >= reader->due.count) {
+		pf_make_survey(reader->scanner, task - reader->due.count,
+			       pf_decoder_buffer(&reader->decoders[worker]));
 		return;
 	}
 	struct pf_chunk *chunk = &reader->due.at[task];
@@ -209,19 +217,26 @@ static void run_task(void *context, size_t task, unsigned worker)
 static void take_turn(struct reader *reader)
 {
 	ut_parallel(reader->jobs,
-		    reader->due.count + (reader->scanner != NULL) +
+		    reader->due.count + reader->surveys + (reader->scanner != NULL) +
 			    pf_has_steps(&reader->recording.wait_plan),
 		    run_task, reader);
-	reader->due.count = 0;
+	reader->due.count = reader->surveys = 0;
 }
 
 static void read_stream(struct reader *reader, struct pf_stream stream)
 {
 	reader->scanner =
 		pf_scanner_create(&reader->recording.header, reader->loader, stream, &reader->losses);
-	for (take_turn(reader); reader->scans; take_turn(reader))
-		if (!pf_scanner_awaits_header(reader->scanner))
+	/* The first turn is for the records that complete the header. */
+	reader->budget = PF_CHUNK_SIZE + 1;
+	for (take_turn(reader); reader->scans; take_turn(reader)) {
+		bool awaits_header = pf_scanner_awaits_header(reader->scanner);
+		if (!awaits_header)
 			prepare_turn(reader);
+		reader->budget = chunks_of_turn(reader) * PF_CHUNK_SIZE;
+		reader->surveys =
+			pf_plan_surveys(reader->scanner, awaits_header ? 0 : chunks_of_turn(reader));
+	}
 	pf_scanner_destroy(reader->scanner);
 	reader->scanner = NULL;
 }
@@ -341,8 +356,8 @@ static bool has_whole_end(const struct reader *reader)
 
 static void note_duration(const struct reader *reader)
 {
-	uint64_t first = reader->findings.first_record_time;
-	reader->loader->input->duration = cg_elapsed(first, reader->findings.last_record_time);
+	uint64_t first = reader->findings.record_times.earliest;
+	reader->loader->input->duration = cg_elapsed(first, reader->findings.record_times.latest);
 	reader->loader->input->lead =
 		UT_MIN(cg_elapsed(first, reader->recording.first_time), reader->loader->input->duration);
 }
@@ -373,7 +388,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 				.jobs = loader->profile->options.jobs,
 				.is_directory = directory,
 				.whole_until = UINT64_MAX,
-				.findings = {.first_time = UINT64_MAX, .first_record_time = UINT64_MAX}};
+				.findings = {.first_time = UINT64_MAX, .record_times = PF_NO_TIMES}};
 	struct pf_recording *recording = &reader.recording;
 	reader.waits = (struct pf_waits){recording, &reader.findings, &reader.losses};
 	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);

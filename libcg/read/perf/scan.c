@@ -5,6 +5,7 @@
 
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/counters.h"
+#include "libcg/read/perf/lookahead.h"
 #include "libcg/read/perf/machine.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
@@ -16,7 +17,7 @@ struct feed {
 	uint64_t skipped;  /* bytes of the stream before the buffer */
 	uint64_t position; /* of the stream */
 	bool can_reread;
-	struct pf_chunk chunk; /* the walked records; no samples while `earliest` > `latest` */
+	struct pf_chunk chunk; /* the walked records */
 };
 
 struct pf_scanner {
@@ -33,9 +34,12 @@ struct pf_scanner {
 	uint64_t payload; /* bytes after the last record that its size does not cover */
 	uint64_t latest, latest_by_last_round;
 	size_t scanned;
-	bool follows_threads; /* since there may be switches */
+	uint64_t reached; /* in a file, by any read */
+	struct pf_survey_terms terms;
+	struct pf_survey own;
+	struct pf_lookahead ahead;
 	bool payload_is_tracing;
-	bool is_timed, awaits_header, is_at_end;
+	bool awaits_header, is_at_end;
 	const char *damage;
 };
 
@@ -66,11 +70,13 @@ struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_loader 
 		.losses = losses,
 		.outer = {.position = stream.position,
 			  .can_reread = stream.fd >= 0,
-			  .chunk.earliest = UINT64_MAX},
-		.inner = {.position = stream.position | (uint64_t)1 << 63, .chunk.earliest = UINT64_MAX},
-		.is_timed = pf_is_timed(header),
-		.follows_threads = may_have_switches(header),
+			  .chunk.times = PF_NO_TIMES},
+		.inner = {.position = stream.position | (uint64_t)1 << 63, .chunk.times = PF_NO_TIMES},
+		.terms = {0, pf_is_timed(header), may_have_switches(header)},
 	};
+	struct stat status;
+	if (stream.fd >= 0 && !fstat(stream.fd, &status) && (uint64_t)status.st_size > stream.offset)
+		scanner.ahead.end = UT_MIN(stream.size, (uint64_t)status.st_size - stream.offset);
 	return ut_copy(&scanner, sizeof(scanner));
 }
 
@@ -102,6 +108,8 @@ void pf_scanner_destroy(struct pf_scanner *scanner)
 	report_damage(scanner);
 	ZSTD_freeDStream(scanner->zstd);
 	pf_counters_free(&scanner->counters);
+	pf_survey_free(&scanner->own);
+	pf_lookahead_free(&scanner->ahead);
 	free(scanner->outer.bytes);
 	free(scanner->inner.bytes);
 	free(scanner);
@@ -117,10 +125,11 @@ static void close_chunk(struct pf_scanner *scanner, struct feed *feed)
 {
 	struct pf_chunk chunk = feed->chunk;
 	uint8_t *old = feed->bytes;
-	bool has_samples = chunk.earliest <= chunk.latest, gives_buffer = has_samples && !feed->can_reread;
+	bool has_samples = chunk.times.earliest <= chunk.times.latest,
+	     gives_buffer = has_samples && !feed->can_reread;
 	if (!old || gives_buffer)
 		feed->bytes = ut_resize(NULL, PF_CHUNK_SIZE, 1);
-	if (old)
+	if (old && feed->walked < feed->filled)
 		memmove(feed->bytes, old + feed->walked, feed->filled - feed->walked);
 	if (has_samples) {
 		chunk.bytes = gives_buffer ? ut_resize(old, feed->walked, 1) : NULL;
@@ -133,7 +142,7 @@ static void close_chunk(struct pf_scanner *scanner, struct feed *feed)
 	feed->skipped += feed->walked;
 	feed->filled -= feed->walked;
 	feed->walked = 0;
-	feed->chunk = (struct pf_chunk){.earliest = UINT64_MAX};
+	feed->chunk = (struct pf_chunk){.times = PF_NO_TIMES};
 }
 
 bool pf_runs_backwards(const struct pf_header *header)
@@ -145,13 +154,13 @@ bool pf_runs_backwards(const struct pf_header *header)
 }
 
 /* A sample's weight depends on the one before; this is the only pass that sees them all. */
-static void note_increments(struct pf_scanner *scanner, struct feed *feed, const struct pf_attr *attr,
-			    struct ut_cursor body)
+static void note_increments(struct pf_scanner *scanner, struct feed *feed, struct ut_cursor body)
 {
 	struct pf_sample sample;
-	if (pf_parse_sample(attr, &body, &sample))
+	if (scanner->stream.wants_samples &&
+	    pf_parse_sample(pf_attr_of_sample(scanner->header, &body), &body, &sample))
 		pf_counters_read(&scanner->counters, &sample,
-				 !scanner->is_timed || !pf_runs_backwards(scanner->header),
+				 !scanner->terms.is_timed || !pf_runs_backwards(scanner->header),
 				 &feed->chunk.increments);
 }
 
@@ -167,63 +176,10 @@ static void finish_increments(struct pf_scanner *scanner)
 	}
 }
 
-static inline void note_time(struct pf_findings *findings, uint64_t time)
-{
-	if (!pf_is_real_time(time))
-		return;
-	findings->first_record_time = UT_MIN(findings->first_record_time, time);
-	findings->last_record_time = UT_MAX(findings->last_record_time, time);
-}
-
-/* Has the chunk decoded. */
-static inline void note_content(struct pf_scanner *scanner, struct feed *feed, uint64_t time)
-{
-	scanner->latest = UT_MAX(scanner->latest, time);
-	feed->chunk.earliest = UT_MIN(feed->chunk.earliest, time);
-	feed->chunk.latest = UT_MAX(feed->chunk.latest, time);
-}
-
-/* What a run of samples tells. It stays in registers until the run ends. */
-struct tally {
-	uint64_t earliest, latest; /* of the real times */
-	bool has_kernel;
-};
-
-static void note_sample_time(struct pf_scanner *scanner, struct feed *feed, uint64_t time)
-{
-	note_time(scanner->findings, time);
-	if (pf_is_real_time(time))
-		scanner->findings->first_time = UT_MIN(scanner->findings->first_time, time);
-	if (scanner->stream.wants_samples)
-		note_content(scanner, feed, scanner->is_timed ? time : 0);
-}
-
-static PF_ALWAYS_INLINE void note_sample(struct pf_scanner *scanner, struct feed *feed,
-					 const struct pf_record *record, struct tally *tally)
-{
-	const struct pf_attr *attr = pf_attr_of_sample(scanner->header, &record->body);
-	tally->has_kernel |= (record->misc & PF_MISC_MODE) == PF_KERNEL;
-	if (PF_SELDOM(!attr)) {
-		note_sample_time(scanner, feed, 0);
-		return;
-	}
-	uint64_t time = ut_u64_or(&record->body, attr->head.time, 0);
-	if (PF_USUALLY(pf_is_real_time(time))) {
-		tally->earliest = UT_MIN(tally->earliest, time);
-		tally->latest = UT_MAX(tally->latest, time);
-	} else {
-		note_sample_time(scanner, feed, time);
-	}
-	if (PF_USUALLY(scanner->follows_threads))
-		pf_losses_pass(scanner->losses, ut_u32_or(&record->body, attr->head.cpu, CG_NONE), time);
-	if (PF_SELDOM(attr->fields & PF_READ) && scanner->stream.wants_samples)
-		note_increments(scanner, feed, attr, record->body);
-}
-
 static void note_change(struct pf_scanner *scanner, struct pf_record record, uint64_t position)
 {
 	uint64_t time = pf_parse_trailer(scanner->header, &record.body).time;
-	time = scanner->is_timed && time != UINT64_MAX ? time : 0;
+	time = scanner->terms.is_timed && time != UINT64_MAX ? time : 0;
 	scanner->latest = UT_MAX(scanner->latest, time);
 	ut_push(&scanner->findings->changes, {time, position, pf_copy_record(record)});
 }
@@ -248,27 +204,14 @@ static void start_expanding(struct pf_scanner *scanner, struct pf_record record)
 	scanner->is_expanding = true;
 }
 
-static PF_ALWAYS_INLINE void note_timed(struct pf_scanner *scanner, struct feed *feed,
-					const struct pf_record *record)
-{
-	struct pf_trailer trailer = pf_parse_trailer(scanner->header, &record->body);
-	note_time(scanner->findings, trailer.time);
-	scanner->findings->has_switch_records |= pf_is_switch(record->type);
-	scanner->follows_threads |= scanner->findings->has_switch_records;
-	if (!scanner->follows_threads || !pf_is_of_thread_life(record->type) ||
-	    !pf_is_real_time(trailer.time))
-		return;
-	pf_losses_pass(scanner->losses, pf_buffer_of(scanner->header, trailer), trailer.time);
-	if (scanner->stream.wants_samples)
-		note_content(scanner, feed, trailer.time);
-}
-
-static void __attribute__((noinline))
-note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record record)
+/* The record starts at OFFSET in FEED. */
+static void note_record(struct pf_scanner *scanner, struct feed *feed, struct pf_record record, size_t offset)
 {
 	bool is_outer = feed == &scanner->outer;
 	scanner->payload_is_tracing = record.type == PF_TRACING_DATA;
-	if (record.type == PF_FINISHED_ROUND && scanner->header->attrs.count) {
+	if (record.type == PF_SAMPLE) {
+		note_increments(scanner, feed, record.body);
+	} else if (record.type == PF_FINISHED_ROUND && scanner->header->attrs.count) {
 		finish_round(scanner);
 	} else if (is_outer && (record.type == PF_COMPRESSED || record.type == PF_COMPRESSED2)) {
 		start_expanding(scanner, record);
@@ -279,65 +222,73 @@ note_other(struct pf_scanner *scanner, struct feed *feed, struct pf_record recor
 	} else if (!scanner->stream.wants_changes) {
 		return;
 	} else if (pf_changes_machine(record.type) || record.type == PF_DEFERRED_CHAIN) {
-		note_change(scanner, record, feed->position + feed->skipped + feed->walked);
+		note_change(scanner, record, feed->position + feed->skipped + offset);
 	} else if (pf_is_header_record(record.type)) {
 		pf_header_add_record(scanner->header, record);
-		scanner->is_timed = pf_is_timed(scanner->header);
-		scanner->follows_threads |= may_have_switches(scanner->header);
+		scanner->terms = (struct pf_survey_terms){
+			scanner->terms.header_changes + 1, pf_is_timed(scanner->header),
+			scanner->terms.follows_threads || may_have_switches(scanner->header)};
 	} else {
 		pf_losses_note(scanner->losses, scanner->header, record, scanner->findings->safe_time);
 	}
 }
 
-/* Walks the samples and switches, which are nearly all records, up to any other. */
-static PF_ALWAYS_INLINE void walk_usual(struct pf_scanner *scanner, struct feed *feed, bool swap)
+/* SURVEY is of the records that are next in FEED. */
+static void take_survey(struct pf_scanner *scanner, struct feed *feed, const struct pf_survey *survey)
 {
-	struct ut_cursor in = {feed->bytes + feed->walked, feed->bytes + feed->filled, swap};
-	struct tally tally = {UINT64_MAX};
-	const uint8_t *walked = in.at;
-	for (struct pf_record record; pf_next_record(&in, &record); walked = in.at) {
-		if (PF_USUALLY(record.type == PF_SAMPLE))
-			note_sample(scanner, feed, &record, &tally);
-		else if (!pf_is_switch(record.type))
-			break;
-		else if (scanner->is_timed)
-			note_timed(scanner, feed, &record);
+	struct pf_findings *findings = scanner->findings;
+	bool wants_samples = scanner->stream.wants_samples;
+	struct ut_cursor noted = ut_cursor(survey->noted.at, survey->noted.count, scanner->header->swap);
+	ut_each (note, &survey->notes) {
+		struct pf_record record;
+		scanner->latest = UT_MAX(scanner->latest, wants_samples ? note->latest : 0);
+		if (pf_next_record(&noted, &record))
+			note_record(scanner, feed, record, feed->walked + note->offset);
 	}
-	feed->walked = (size_t)(walked - feed->bytes);
-	scanner->findings->has_kernel_samples |= tally.has_kernel;
-	if (tally.latest) {
-		note_sample_time(scanner, feed, tally.earliest);
-		note_sample_time(scanner, feed, tally.latest);
+	if (wants_samples) {
+		scanner->latest = UT_MAX(scanner->latest, survey->contents.latest);
+		pf_widen(&feed->chunk.times, survey->contents);
 	}
+	findings->first_time = UT_MIN(findings->first_time, survey->samples.earliest);
+	pf_widen(&findings->record_times, survey->records);
+	findings->has_kernel_samples |= survey->has_kernel_samples;
+	findings->has_switch_records |= survey->has_switch_records;
+	scanner->terms.follows_threads |= findings->has_switch_records;
+	pf_losses_pass(scanner->losses, &survey->last_times);
+	findings->walked_bytes += survey->size;
+	feed->walked += survey->size;
 }
 
-/* walk_usual(), and returns the rest of FEED. As a constant, the byte order is not tested for each field. */
-static struct ut_cursor __attribute__((noinline)) pass_usual(struct pf_scanner *scanner, struct feed *feed)
+/* Walks on through FEED until a survey ends, at LIMIT at the latest. Returns the rest. */
+static struct ut_cursor survey_next(struct pf_scanner *scanner, struct feed *feed, size_t limit)
 {
-	if (feed->bytes && scanner->header->swap)
-		walk_usual(scanner, feed, true);
-	else if (feed->bytes)
-		walk_usual(scanner, feed, false);
-	return ut_ahead(ut_cursor(feed->bytes, feed->filled, scanner->header->swap), feed->walked);
+	struct ut_cursor all = ut_cursor(feed->bytes, feed->filled, scanner->header->swap);
+	scanner->own.terms = scanner->terms;
+	pf_survey(&scanner->own, scanner->header, ut_ahead(all, feed->walked),
+		  limit - UT_MIN(limit, feed->walked));
+	take_survey(scanner, feed, &scanner->own);
+	return ut_ahead(all, feed->walked);
 }
 
-/* Walks the whole records of FEED. False if it stopped for another reason than their running out. */
-static bool walk(struct pf_scanner *scanner, struct feed *feed, bool may_change_header)
+/* Walks the whole records that start in the first LIMIT bytes of FEED. False if it stopped for another reason
+ * than that its bytes ran out. */
+static bool walk(struct pf_scanner *scanner, struct feed *feed, size_t limit, bool may_change_header)
 {
-	struct ut_cursor in = pass_usual(scanner, feed);
-	for (struct pf_record record; pf_next_record(&in, &record); in = pass_usual(scanner, feed)) {
-		if (record.type && record.type <= PF_LAST_KERNEL_TYPE && scanner->is_timed)
-			note_timed(scanner, feed, &record);
+	struct ut_cursor in = survey_next(scanner, feed, limit);
+	for (struct pf_record record; feed->walked < limit && pf_next_record(&in, &record);
+	     in = survey_next(scanner, feed, limit)) {
 		scanner->awaits_header = pf_is_header_record(record.type) && !may_change_header;
 		if (scanner->awaits_header)
 			return false;
 		if (record.type > UINT16_MAX)
 			break;
-		note_other(scanner, feed, record);
+		note_record(scanner, feed, record, feed->walked);
 		feed->walked = (size_t)(in.at - feed->bytes);
 		if (feed == &scanner->outer && (scanner->is_expanding || scanner->payload))
 			return false;
 	}
+	if (feed->walked >= limit)
+		return false;
 	in = ut_ahead(ut_cursor(feed->bytes, feed->filled, in.swap), feed->walked);
 	if (ut_left(&in) >= PF_RECORD_HEADER_SIZE &&
 	    (ut_u32_at(in, 0) > UINT16_MAX || ut_u16_at(in, 6) < PF_RECORD_HEADER_SIZE))
@@ -349,7 +300,7 @@ static bool walk(struct pf_scanner *scanner, struct feed *feed, bool may_change_
 static void expand_some(struct pf_scanner *scanner, bool may_change_header)
 {
 	struct feed *feed = &scanner->inner;
-	if (!walk(scanner, feed, may_change_header))
+	if (!walk(scanner, feed, SIZE_MAX, may_change_header))
 		return;
 	if (!feed->bytes || feed->filled == PF_CHUNK_SIZE)
 		close_chunk(scanner, feed);
@@ -357,10 +308,16 @@ static void expand_some(struct pf_scanner *scanner, bool may_change_header)
 	bool has_failed = ZSTD_isError(ZSTD_decompressStream(scanner->zstd, &out, &scanner->packed));
 	scanner->scanned += out.pos - feed->filled;
 	feed->filled = out.pos;
-	if (walk(scanner, feed, may_change_header))
+	if (walk(scanner, feed, SIZE_MAX, may_change_header))
 		scanner->is_expanding = scanner->packed.pos < scanner->packed.size || out.pos == out.size;
 	if (has_failed)
 		scanner->damage = "has damaged compressed data";
+}
+
+static void reach(struct pf_scanner *scanner, uint64_t position)
+{
+	cg_loader_progress(scanner->loader, (size_t)(position - UT_MIN(position, scanner->reached)));
+	scanner->reached = UT_MAX(scanner->reached, position);
 }
 
 static void refill(struct pf_scanner *scanner)
@@ -378,7 +335,7 @@ static void refill(struct pf_scanner *scanner)
 		if (errno)
 			cg_loader_problem(scanner->loader, CG_UNREADABLE_INPUT, stream->path, 1,
 					  CG_READ_FAILED, strerror(errno));
-		cg_loader_progress(scanner->loader, got);
+		reach(scanner, done + got);
 	}
 	feed->filled += got;
 	scanner->scanned += got;
@@ -399,19 +356,58 @@ static void skip_payload(struct pf_scanner *scanner)
 		close_chunk(scanner, feed);
 }
 
+static uint64_t position_of(const struct pf_scanner *scanner)
+{
+	return scanner->outer.skipped + scanner->outer.walked;
+}
+
+size_t pf_plan_surveys(struct pf_scanner *scanner, size_t most)
+{
+	/* Compressed records are one stream, which only the scanner can follow. */
+	return pf_lookahead_plan(&scanner->ahead, position_of(scanner), scanner->terms,
+				 scanner->zstd ? 0 : most);
+}
+
+void pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer)
+{
+	const struct pf_stream *stream = &scanner->stream;
+	pf_survey_piece(&scanner->ahead.planned.at[number], scanner->header, stream->fd, stream->offset,
+			stream->size, buffer);
+}
+
+/* Takes the survey that was made ahead from here, or else walks up to the next. */
+static void advance(struct pf_scanner *scanner, bool may_change_header)
+{
+	struct feed *feed = &scanner->outer;
+	const struct pf_survey *next =
+		pf_lookahead_next(&scanner->ahead, position_of(scanner), scanner->terms);
+	if (next && next->start == position_of(scanner)) {
+		feed->filled = feed->walked;
+		close_chunk(scanner, feed);
+		take_survey(scanner, feed, next);
+		feed->filled = feed->walked;
+		close_chunk(scanner, feed);
+		reach(scanner, position_of(scanner));
+	} else if (walk(scanner, feed,
+			next ? (size_t)UT_MIN(next->start - feed->skipped, SIZE_MAX) : SIZE_MAX,
+			may_change_header)) {
+		refill(scanner);
+	}
+}
+
 bool pf_scan(struct pf_scanner *scanner, size_t budget, bool may_change_header, struct pf_findings *findings)
 {
 	scanner->findings = findings;
 	scanner->scanned = 0;
 	scanner->awaits_header = false;
 	while (scanner->scanned < budget && !scanner->awaits_header && !scanner->damage &&
-	       !scanner->is_at_end) {
+	       !scanner->is_at_end && !pf_lookahead_is_busy_at(&scanner->ahead, position_of(scanner))) {
 		if (scanner->is_expanding)
 			expand_some(scanner, may_change_header);
 		else if (scanner->payload)
 			skip_payload(scanner);
-		else if (walk(scanner, &scanner->outer, may_change_header))
-			refill(scanner);
+		else
+			advance(scanner, may_change_header);
 	}
 	if (!scanner->damage && !scanner->is_at_end)
 		return true;

@@ -4,8 +4,7 @@
 #define CG_PERF_SCAN_H
 
 #include "libcg/read/perf/losses.h"
-
-enum { PF_CHUNK_SIZE = 256 * 1024 };
+#include "libcg/read/perf/survey.h"
 
 /* Records that hold samples, or tell what threads do. */
 struct pf_chunk {
@@ -13,8 +12,8 @@ struct pf_chunk {
 	int fd;
 	uint64_t offset, position;
 	size_t size;
-	uint64_t earliest, latest; /* of those */
-	ut_u64s increments;	   /* of the counters of its samples, in order */
+	struct pf_times times; /* of those */
+	ut_u64s increments;    /* of the counters of its samples, in order */
 };
 
 struct pf_change {
@@ -26,9 +25,9 @@ struct pf_change {
 struct pf_findings {
 	UT_VECTOR(struct pf_chunk) chunks;
 	UT_VECTOR(struct pf_change) changes; /* deferred call chains too */
-	uint64_t safe_time;
+	uint64_t walked_bytes, safe_time;
 	uint64_t first_time; /* of a sample */
-	uint64_t first_record_time, last_record_time;
+	struct pf_times record_times;
 	bool has_kernel_samples, has_switch_records;
 	bool is_cut; /* so its last round is not whole */
 };
@@ -49,8 +48,14 @@ struct pf_scanner *pf_scanner_create(struct pf_header *header, struct cg_loader 
 /* Reports the damage that ended the stream, if any did. */
 void pf_scanner_destroy(struct pf_scanner *scanner);
 
-/* Scans about BUDGET bytes. Unless MAY_CHANGE_HEADER, it stops before a record that would. Returns
- * false at the end of the stream. */
+/* Between turns: hands the scanner the surveys that were made in the last turn, and plans up to MOST for the
+ * next. Returns how many. */
+size_t pf_plan_surveys(struct pf_scanner *scanner, size_t most);
+/* Makes one of those. Any thread may, while another scans. BUFFER has room for a chunk. */
+void pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer);
+
+/* Scans as far as the surveys reach, or about BUDGET bytes without them. Unless MAY_CHANGE_HEADER, it stops
+ * before a record that would. Returns false at the end of the stream. */
 bool pf_scan(struct pf_scanner *scanner, size_t budget, bool may_change_header, struct pf_findings *findings);
 bool pf_scanner_awaits_header(const struct pf_scanner *scanner);
 

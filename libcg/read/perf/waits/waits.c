@@ -18,10 +18,11 @@ void pf_waits_plan(struct pf_waits *waits)
 	if (!pf_has_steps(&recording->wait_plan))
 		return;
 	/* Switches may be all that there is. */
-	recording->first_time = recording->first_time ? recording->first_time : findings->first_record_time;
+	recording->first_time =
+		recording->first_time ? recording->first_time : findings->record_times.earliest;
 	waits->threads = (struct pf_threads){
 		&recording->machine, &recording->wait_plan,
-		pf_is_real_time(findings->first_record_time) ? findings->first_record_time : 0};
+		pf_is_real_time(findings->record_times.earliest) ? findings->record_times.earliest : 0};
 	pf_ledger_init(&waits->threads.ledger, recording->machine.loader, recording->first_time);
 }
 
@@ -115,7 +116,7 @@ void pf_waits_finish(struct pf_waits *waits, uint64_t whole_until)
 	pf_waits_advance(waits, UINT64_MAX);
 	pf_waits_replay(waits);
 	expect_attached_threads(waits);
-	pf_threads_finish(&waits->threads, waits->findings->last_record_time);
+	pf_threads_finish(&waits->threads, waits->findings->record_times.latest);
 	size_t last_rank = recording->header.attrs.count;
 	uint32_t off_cpu = add_event(loader, CG_OFF_CPU, last_rank),
 		 wall = loader->input->has_wall ? add_event(loader, CG_WALL, last_rank + 1) : CG_NONE;
