@@ -168,6 +168,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/graph/spread.h \
 	libcg/graph/summary.c \
 	libcg/graph/summary.h \
+	libcg/graph/tallies.c \
+	libcg/graph/tallies.h \
 	libcg/graph/thread_times.c \
 	libcg/graph/tree.c \
 	libcg/model/classes.c \

@@ -1,5 +1,8 @@
 #include "libcg/graph/count.h"
 
+#include "libcg/graph/tallies.h"
+#include "libutil/parallel.h"
+
 void cg_counts_cover(struct cg_counts *counts, size_t node_count)
 {
 	counts->node_count = UT_MAX(counts->node_count, node_count);
@@ -34,23 +37,11 @@ static void add_arc(struct cg_counts *counts, struct cg_arc_key key, unsigned me
 	cg_add(&counts->of_arcs.at[first + measure], count);
 }
 
-/* `stack` numbers the last stack that was counted, so that recursion counts once. */
-struct node_count {
-	struct cg_count total;
-	uint64_t stack;
-};
-
-struct arc_count {
-	struct cg_arc_key key;
-	struct cg_count count;
-	uint64_t stack;
-};
-
 /* One thread's. With owners it has numbers of its own for the nodes. */
 struct counter {
-	UT_VECTOR(struct node_count) nodes;
+	UT_VECTOR(struct cg_tally) nodes;
 	UT_VECTOR(struct cg_count) selfs;
-	UT_MAP(struct arc_count) arcs;
+	struct cg_arc_tallies arcs;
 	cg_owned_nodes owned;
 	const uint32_t *outers; /* as in the pass */
 	uint64_t stack;
@@ -79,27 +70,25 @@ static void count_stack(void *counters, struct cg_visit *visit)
 		number_owned(counter, visit);
 	ut_cover(&counter->nodes, counter->node_count);
 	ut_cover(&counter->selfs, counter->node_count);
-	const uint32_t *nodes = visit->nodes, *outers = counter->outers;
-	struct cg_count count = visit->count;
-	uint64_t stack = ++counter->stack;
 	size_t depth = visit->depth;
+	cg_arc_tallies_reserve(&counter->arcs, depth);
+	const uint32_t *nodes = visit->nodes, *outers = counter->outers;
+	const struct cg_count count = visit->count;
+	const uint64_t stack = ++counter->stack;
+	struct cg_arc_tallies arcs = counter->arcs; /* a copy stays in registers */
+	struct cg_tally *totals = counter->nodes.at;
 	cg_add(&counter->selfs.at[nodes[0]], count);
-	for (size_t i = 0; i < depth; i++) {
-		struct node_count *node = &counter->nodes.at[nodes[i]];
-		if (node->stack != stack)
-			cg_add(&node->total, count);
-		node->stack = stack;
-		if (i && needs_arc(outers, nodes[i], nodes[i - 1]))
-			ut_map_prefetch(&counter->arcs, {nodes[i], nodes[i - 1]});
-	}
+	cg_tally_once(&totals[nodes[0]], count, stack);
 	for (size_t i = 1; i < depth; i++) {
-		if (!needs_arc(outers, nodes[i], nodes[i - 1]))
-			continue;
-		struct arc_count *arc = ut_map_put(&counter->arcs, {nodes[i], nodes[i - 1]});
-		if (arc->stack != stack)
-			cg_add(&arc->count, count);
-		arc->stack = stack;
+		cg_tally_once(&totals[nodes[i]], count, stack);
+		__builtin_prefetch(
+			&arcs.at[cg_arc_tally_home(&arcs, cg_arc_tally_key(nodes[i], nodes[i - 1]))]);
 	}
+	for (size_t i = 1; i < depth; i++)
+		if (needs_arc(outers, nodes[i], nodes[i - 1]))
+			cg_tally_once(cg_arc_tally(&arcs, cg_arc_tally_key(nodes[i], nodes[i - 1])), count,
+				      stack);
+	counter->arcs.used = arcs.used;
 }
 
 /* Frees the counter too. */
@@ -111,21 +100,52 @@ static void add_counter(struct cg_counts *counts, struct counter *counter, unsig
 			owned ? (owned[i].node = node_of(counts, owned[i].key.number, owned[i].key.owner))
 			      : i;
 		cg_add(&counts->selfs.at[node * counts->width + measure], counter->selfs.at[i]);
-		cg_add(&counts->totals.at[node * counts->width + measure], counter->nodes.at[i].total);
+		cg_add(&counts->totals.at[node * counts->width + measure], counter->nodes.at[i].count);
 		cg_add(&counts->all[measure], counter->selfs.at[i]);
-		if (counter->outers && counter->outers[i] != CG_NONE && counter->nodes.at[i].stack)
+		if (counter->outers && counter->outers[i] != CG_NONE && counter->nodes.at[i].count.samples)
 			add_arc(counts, (struct cg_arc_key){counter->outers[i], i}, measure,
-				counter->nodes.at[i].total);
+				counter->nodes.at[i].count);
 	}
 	free(counter->nodes.at);
 	free(counter->selfs.at);
-	ut_each (arc, &counter->arcs)
-		add_arc(counts,
-			owned ? (struct cg_arc_key){owned[arc->key.caller].node, owned[arc->key.callee].node}
-			      : arc->key,
-			measure, arc->count);
-	ut_map_free(&counter->arcs);
+	ut_map_reserve(&counts->arcs, counter->arcs.used);
+	ut_each (arc, &counter->arcs) {
+		struct cg_arc_key key = {cg_tallied_caller(arc), cg_tallied_callee(arc)};
+		if (arc->key)
+			add_arc(counts,
+				owned ? (struct cg_arc_key){owned[key.caller].node, owned[key.callee].node}
+				      : key,
+				measure, arc->tally.count);
+	}
+	free(counter->arcs.at);
 	ut_map_free(&counter->owned);
+}
+
+struct pairing {
+	struct counter *counters;
+	size_t distance;
+};
+
+static void join_pair(void *context, size_t task, unsigned worker)
+{
+	(void)worker;
+	const struct pairing *pairing = context;
+	struct counter *counter = pairing->counters + task, *other = counter + pairing->distance;
+	ut_cover(&counter->nodes, other->nodes.count);
+	ut_cover(&counter->selfs, other->nodes.count);
+	for (size_t i = 0; i < other->nodes.count; i++) {
+		cg_add(&counter->nodes.at[i].count, other->nodes.at[i].count);
+		cg_add(&counter->selfs.at[i], other->selfs.at[i]);
+	}
+	other->nodes.count = 0;
+	cg_arc_tallies_take(&counter->arcs, &other->arcs);
+}
+
+/* Adds up counters that number their nodes alike, in rounds of pairs. */
+static void join_counters(struct counter *counters, unsigned jobs)
+{
+	for (unsigned left = jobs; left > 1; left -= left / 2)
+		ut_parallel(jobs, left / 2, join_pair, &(struct pairing){counters, left - left / 2});
 }
 
 void cg_count_stacks(struct cg_counts *counts, struct cg_pass pass)
@@ -137,6 +157,8 @@ void cg_count_stacks(struct cg_counts *counts, struct cg_pass pass)
 	pass.visit = count_stack;
 	pass.context = counters;
 	cg_pass_run(&pass);
+	if (!pass.prepared->owners.ranks)
+		join_counters(counters, jobs);
 	for (unsigned i = 0; i < jobs; i++)
 		add_counter(counts, &counters[i], pass.measure);
 }
