@@ -24,11 +24,11 @@ uint32_t cg_shard_special_bucket(struct cg_shard *shard, uint32_t context, struc
 	return ut_map_id(&shard->buckets, special);
 }
 
-/* A stack gets its id only when the next is added. */
+/* The log has an entry for each addition, but a stack gets its id only when it is settled. */
 static void complete_log(struct cg_shard *shard)
 {
-	if (shard->log.count)
-		ut_last(&shard->log).stack = shard->stacks.last_id;
+	if (shard->log.count && shard->stacks.settled)
+		shard->log.at[shard->stacks.settled - 1].stack = shard->stacks.last_id;
 }
 
 void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample)
@@ -39,8 +39,8 @@ void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample)
 
 void cg_shard_settle(struct cg_shard *shard)
 {
-	cg_stacks_settle(&shard->stacks);
-	complete_log(shard);
+	while (cg_stacks_settle_one(&shard->stacks))
+		complete_log(shard);
 }
 
 void cg_shard_merge_arcs(struct cg_shard *shard)

@@ -146,21 +146,23 @@ struct cg_sample {
 
 void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample);
 
-static inline void cg_shard_add_unlogged(struct cg_shard *shard, struct cg_sample sample,
-					 const uint32_t *frames, size_t depth)
+/* SAMPLE is read field by field: a copy would stall on the narrow stores that made it. */
+static inline __attribute__((always_inline)) void cg_shard_add_unlogged(struct cg_shard *shard,
+									const struct cg_sample *sample,
+									const uint32_t *frames, size_t depth)
 {
 	uint32_t bucket =
-		sample.faults.kinds || sample.faults.chain_length || sample.activity
-			? cg_shard_special_bucket(shard, sample.context, sample.faults, sample.activity)
-			: shard->contexts.at[sample.context].bucket;
-	shard->has_overflowed |= !cg_add_checked(&shard->buckets.at[bucket].sum, sample.count);
-	cg_stacks_add(&shard->stacks, bucket, frames, depth, sample.count);
+		sample->faults.kinds || sample->faults.chain_length || sample->activity
+			? cg_shard_special_bucket(shard, sample->context, sample->faults, sample->activity)
+			: shard->contexts.at[sample->context].bucket;
+	shard->has_overflowed |= !cg_add_checked(&shard->buckets.at[bucket].sum, sample->count);
+	cg_stacks_add(&shard->stacks, bucket, frames, depth, sample->count);
 }
 
-static inline void cg_shard_add(struct cg_shard *shard, struct cg_sample sample, const uint32_t *frames,
-				size_t depth)
+static inline __attribute__((always_inline)) void
+cg_shard_add(struct cg_shard *shard, struct cg_sample sample, const uint32_t *frames, size_t depth)
 {
-	cg_shard_add_unlogged(shard, sample, frames, depth);
+	cg_shard_add_unlogged(shard, &sample, frames, depth);
 	if (shard->keeps_log)
 		cg_shard_log(shard,
 			     (struct cg_logged_sample){sample.time, sample.count.weight, sample.context});

@@ -10,8 +10,9 @@ static inline bool is_same(const struct cg_stack *a, const struct cg_stack *b)
 
 static void add_waiting(struct cg_stacks *stacks)
 {
-	const struct cg_stack *stack = stacks->waiting;
-	uint32_t hash = stacks->waiting_hash;
+	const struct cg_waiting_stack *waiting = &stacks->waiting[stacks->settled++ % CG_MOST_WAITING];
+	const struct cg_stack *stack = waiting->stack;
+	uint32_t hash = waiting->hash;
 	struct ut_slot *slot =
 		ut_index_find(&stacks->index, hash, id, is_same(cg_stack_at(stacks, id), stack));
 	if (slot->id) {
@@ -37,34 +38,56 @@ static void add_waiting(struct cg_stacks *stacks)
 	stacks->count++;
 }
 
+static inline void prefetch_likely_match(struct cg_stacks *stacks, const struct cg_waiting_stack *waiting)
+{
+	const struct ut_slot *slot = ut_index_find(&stacks->index, waiting->hash, id, id != CG_NONE);
+	if (!slot->id)
+		return;
+	const char *match = (const char *)cg_stack_at(stacks, slot->id - 1);
+	size_t size = cg_stack_size(waiting->stack->depth);
+	__builtin_prefetch(match);
+	__builtin_prefetch(match + size / 2);
+	__builtin_prefetch(match + size - 1);
+}
+
 void cg_stacks_add(struct cg_stacks *stacks, uint32_t tag, const uint32_t *frames, size_t depth,
 		   struct cg_count count)
 {
 	uint32_t hash = (uint32_t)ut_hash(frames, depth * sizeof(*frames), (uint64_t)tag << 32);
 	ut_index_prefetch(&stacks->index, hash);
-	if (stacks->is_waiting)
+	if (stacks->added - stacks->settled == CG_MOST_WAITING)
 		add_waiting(stacks);
-	stacks->is_waiting = true;
-	stacks->waiting = ut_vector_grow(stacks->waiting, &stacks->waiting_room, cg_stack_size(depth), 1);
-	stacks->waiting_hash = hash;
-	*stacks->waiting = (struct cg_stack){count, tag, (uint32_t)depth};
-	memcpy(stacks->waiting->frames, frames, depth * sizeof(*frames));
+	if (stacks->added > stacks->settled)
+		prefetch_likely_match(stacks, &stacks->waiting[stacks->settled % CG_MOST_WAITING]);
+	struct cg_waiting_stack *waiting = &stacks->waiting[stacks->added++ % CG_MOST_WAITING];
+	waiting->stack = ut_vector_grow(waiting->stack, &waiting->room, cg_stack_size(depth), 1);
+	waiting->hash = hash;
+	*waiting->stack = (struct cg_stack){count, tag, (uint32_t)depth};
+	memcpy(waiting->stack->frames, frames, depth * sizeof(*frames));
+}
+
+bool cg_stacks_settle_one(struct cg_stacks *stacks)
+{
+	if (stacks->settled == stacks->added)
+		return false;
+	add_waiting(stacks);
+	return true;
 }
 
 uint32_t cg_stacks_settle(struct cg_stacks *stacks)
 {
-	if (stacks->is_waiting)
+	while (stacks->settled < stacks->added)
 		add_waiting(stacks);
-	stacks->is_waiting = false;
 	return stacks->last_id;
 }
 
 void cg_stacks_freeze(struct cg_stacks *stacks)
 {
 	cg_stacks_settle(stacks);
-	free(stacks->waiting);
+	for (size_t i = 0; i < CG_MOST_WAITING; i++)
+		free(stacks->waiting[i].stack);
+	memset(stacks->waiting, 0, sizeof(stacks->waiting));
 	free(stacks->index.slots);
-	stacks->waiting = NULL;
 	stacks->index = (struct ut_index){0};
 }
 

@@ -26,22 +26,30 @@ struct cg_block {
 	char *start, *end;
 };
 
+/* An addition waits for two more: while its slot is fetched into the cache, and then the stack there. */
+enum { CG_MOST_WAITING = 2 };
+
+struct cg_waiting_stack {
+	struct cg_stack *stack;
+	size_t room;
+	uint32_t hash;
+};
+
 /* A zeroed table is empty. */
 struct cg_stacks {
 	UT_VECTOR(struct cg_block) blocks;
 	size_t count;
 	struct ut_index index;
-	/* The last addition waits for the next, while its slot is fetched into the cache. */
-	struct cg_stack *waiting;
-	size_t waiting_room;
-	uint32_t waiting_hash;
-	bool is_waiting;
-	uint32_t last_id; /* of the last addition that is not waiting */
+	struct cg_waiting_stack waiting[CG_MOST_WAITING];
+	size_t added, settled; /* numbers of additions */
+	uint32_t last_id;      /* of the last that was settled */
 };
 
 void cg_stacks_add(struct cg_stacks *stacks, uint32_t tag, const uint32_t *frames, size_t depth,
 		   struct cg_count count);
-/* Completes the last addition, and returns its id. */
+/* Completes the oldest addition that waits. False if none does. */
+bool cg_stacks_settle_one(struct cg_stacks *stacks);
+/* Completes all additions, and returns the id of the last. */
 uint32_t cg_stacks_settle(struct cg_stacks *stacks);
 /* Ends the adding. Only then may the stacks be visited. */
 void cg_stacks_freeze(struct cg_stacks *stacks);

@@ -99,7 +99,7 @@ static uint32_t add_sample(struct builder *builder, const struct cg_span_sum *su
 	struct cg_sample sample = {context, sum->count,
 				   cg_faults_of_tag(stack_of(builder, sum->kind.stack)->tag),
 				   .activity = sum->kind.activity};
-	cg_shard_add_unlogged(shard, sample, builder->frames.at, builder->frames.count);
+	cg_shard_add_unlogged(shard, &sample, builder->frames.at, builder->frames.count);
 	return cg_stacks_settle(&shard->stacks);
 }
 

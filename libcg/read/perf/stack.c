@@ -111,16 +111,23 @@ static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, u
 
 void pf_prefetch_frames(const struct pf_decoder *decoder, const uint8_t *at, const uint8_t *end)
 {
-	enum { USUAL_FIELDS = 4 * 8, IP_AT = 0, LONGEST = 1024, BITS_THAT_STAY_NEAR = 9 };
+	enum {
+		USUAL_FIELDS = 7 * 8 /* with the chain's length, marker and ip */,
+		IP_AT = 0,
+		LONGEST = 1024,
+		BITS_THAT_STAY_NEAR = 9
+	};
 	struct ut_cursor next = {at, end, decoder->recording->header.swap};
 	struct pf_record record;
-	if (decoder->cache.bits <= BITS_THAT_STAY_NEAR || !pf_next_record(&next, &record) ||
+	if (next.swap || decoder->cache.bits <= BITS_THAT_STAY_NEAR || !pf_next_record(&next, &record) ||
 	    ut_left(&record.body) > LONGEST)
 		return;
 	uint32_t space = cache_key(decoder, PF_USER, false);
 	__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64_at(record.body, IP_AT)));
-	for (struct ut_cursor in = ut_ahead(record.body, USUAL_FIELDS); ut_left(&in) >= 8;)
-		__builtin_prefetch(pf_cache_line(&decoder->cache, space, ut_u64(&in) - 1));
+	const struct pf_frame_cache cache = decoder->cache;
+	for (size_t offset = USUAL_FIELDS; offset + 8 <= ut_left(&record.body); offset += 8)
+		__builtin_prefetch(
+			pf_cache_line(&cache, space, ut_load64(record.body.at + offset, false) - 1));
 }
 
 /* Adds the user frames. HAS_FIRST says that the sampled pc stands for the first. */
