@@ -25,10 +25,11 @@ struct sym_instruction {
 	enum sym_encoding encoding;
 };
 
-/* A function; or where none is known, all from the one before to the one after. */
+/* A function; where none is known, all from the one before to the one after; or a part of either. */
 struct sym_code {
 	uint64_t start, end;
-	uint64_t shift; /* added to an address, it gives objdump's */
+	uint64_t whole_start; /* of what it is a part of */
+	uint64_t shift;	      /* added to an address, it gives objdump's */
 	UT_VECTOR(struct sym_instruction) instructions;
 	const char *failure; /* why there are none */
 	struct sym_file *file;
@@ -39,6 +40,8 @@ struct sym_code {
 
 /* Replaces CODE, which starts zeroed, with that around ADDRESS, unless it holds that already. */
 void sym_code_read(struct sym_code *code, struct sym_image *image, uint64_t address);
+/* Likewise, but it may hold little more than the instruction there. */
+void sym_code_read_near(struct sym_code *code, struct sym_image *image, uint64_t address);
 void sym_code_free(struct sym_code *code);
 
 /* An instruction in words. */

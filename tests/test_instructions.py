@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import os
+import random
 import re
 import struct
 from pathlib import Path
@@ -115,8 +116,32 @@ class Images(Case):
         image = Elf(stripped=True)
         image.section(".text", 0x401000, b"\xff\xc0" * 50000 + b"\x75\xfc" + b"\xff\xc0" * 50000)
         self.perf_of(image.save(self.dir / "app"), ([image.offset_of(0x401000 + 99998)], 1))
-        self.assertRegex(self.opstack("--format=asm"), r"49,995 instructions(?s:.*)/ 41969e: inc %eax  <== hottest\n.*\\ 4196a0: jne 41969e")
-        self.assertEqual(list(instructions(self.opstack("--format=asm", "-t0"))), list(range(0x401000, 0x401000 + 200002, 2)))
+        self.assertRegex(self.opstack("--format=asm"), r"/ 41969e: inc %eax  <== hottest\n.*\\ 4196a0: jne 41969e")
+        shown = list(instructions(self.opstack("--format=asm", "-t0")))
+        self.assertEqual(shown, list(range(shown[0], 0x41969E + 2048, 2)))
+        self.assertIn(0x41969E - shown[0], range(512, 1024))
+
+    def test_instructions_far_from_any_symbol_start_where_a_pass_from_the_start_finds_them(self) -> None:
+        """A pass that starts at a wrong byte of these falls into step late, or never."""
+        rng, code, starts = random.Random(1), b"", []
+        while len(code) < 300_000:
+            for instruction in [rng.choice([b"\x90", b"\0\0", b"\xb8" * 5, b"\x48\xb8" * 5, b"\xe8\x90\x90\0\0"])] * rng.choice([1, 2, 3, 300]):
+                starts.append(len(code))
+                code += instruction
+        image = Elf(stripped=True)
+        image.section(".text", 0x401000, code)
+        chosen = rng.sample(range(len(starts) - 1), 300)
+        self.perf_of(image.save(self.dir / "app"), *(([image.offset_of(0x401000 + starts[n + 1] - 1)], 1) for n in chosen))
+        selfs = self.report("--group-by=instruction", "-t0").by("self", "address")
+        self.assertEqual({int(address, 16) - 0x401000 for address in selfs}, {starts[n] for n in chosen})
+
+    def test_light_samples_between_functions_are_summed_up(self) -> None:
+        image = Elf(stripped=True)
+        image.section(".text", 0x401000, b"\xff\xc0" * 100_000)
+        counts = {100: 1, 90_000: 2, 100_000: 1000, 100_002: 3, 100_100: 4, 190_000: 1}
+        self.perf_of(image.save(self.dir / "app"), *(([image.offset_of(0x401000 + at)], count) for at, count in counts.items()))
+        listing = self.opstack("--format=asm", "-t1")
+        self.assertRegex(listing, r"\n +3 .*\.\.\. 2 sampled instructions\n(.*\n){5} +3 .*inc %eax\n(.*\n){3} +5 .*\.\.\. 2 sampled instructions\n")
 
     def test_calls_and_loops_on_each_machine(self) -> None:
         """A loop around a call of the next function."""

@@ -63,7 +63,7 @@ static struct cg_name instruction_name(struct cg_namer *namer, const struct cg_n
 	enum sym_kind kind = sym_image_record(namer->image)->kind;
 	if (kind == SYM_GIVEN || kind == SYM_ROUTINE || kind == SYM_UNKNOWN || kind == SYM_OPAQUE)
 		return *function;
-	sym_code_read(&namer->code, namer->image, place->address);
+	sym_code_read_near(&namer->code, namer->image, place->address);
 	const struct sym_instruction *instruction = ut_floor(&namer->code.instructions, place->address);
 	uint64_t address = instruction && place->address - instruction->address < instruction->size
 				   ? instruction->address

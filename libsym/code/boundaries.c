@@ -9,6 +9,8 @@
 #include "libsym/locate/locate.h"
 #include "libutil/sort.h"
 
+/* Of a longer gap between known functions, only a part around the address is read. */
+enum { LONGEST_WHOLE_GAP = 64 << 10, PART_BEFORE = 512, PART_AFTER = 2048 };
 /* A stretch that no symbol divides is decoded no further than this. */
 enum { LONGEST_CODE = 64 << 20 };
 
@@ -54,9 +56,10 @@ static struct sym_range gap_around(struct sym_file *file, struct sym_range range
 }
 
 static struct sym_range range_around(struct sym_image *image, const struct sym_section *section,
-				     uint64_t address)
+				     uint64_t address, bool *is_function)
 {
 	struct sym_place place = sym_image_place(image, address);
+	*is_function = place.has_start;
 	struct sym_file *file = image->file;
 	SYM_HOLD(file);
 	struct sym_range whole = {section ? section->address : address,
@@ -70,10 +73,10 @@ static struct sym_range range_around(struct sym_image *image, const struct sym_s
 				  UT_MIN(end, whole.end)};
 }
 
-static void read_bytes(struct sym_code *code, const struct sym_section *section)
+static void read_bytes(struct sym_code *code, const struct sym_section *section, uint64_t end)
 {
 	GElf_Ehdr header = code->file->header;
-	size_t size = (size_t)UT_MIN(code->end - code->start, LONGEST_CODE);
+	size_t size = (size_t)UT_MIN(end - code->start, LONGEST_CODE);
 	if (section) {
 		struct ut_cursor in =
 			ut_ahead(sym_section_bytes(code->file, section), code->start - section->address);
@@ -136,7 +139,8 @@ static void find_instructions(struct sym_code *code)
 	if (mark && (mark->address == code->start || !sym_is_stripped(code->file)))
 		encoding = mark->encoding;
 	size_t next = mark ? (size_t)(mark - marks->at) + 1 : 0;
-	for (uint64_t address = code->start, end = code->start + code->bytes.count; address < end;) {
+	for (uint64_t address = code->start, end = code->start + code->bytes.count;
+	     address < UT_MIN(end, code->end);) {
 		for (; next < marks->count && marks->at[next].address <= address; next++)
 			encoding = marks->at[next].encoding;
 		size_t left = (size_t)((next < marks->count ? UT_MIN(marks->at[next].address, end) : end) -
@@ -148,11 +152,30 @@ static void find_instructions(struct sym_code *code)
 	}
 }
 
-void sym_code_read(struct sym_code *code, struct sym_image *image, uint64_t address)
+/* Other machines' instructions are quickly counted from the start. */
+static bool can_be_cut(const struct sym_file *file, const struct sym_section *section)
+{
+	return section && (file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_386);
+}
+
+/* Where an instruction starts at or before WANTED. One starts at KNOWN. */
+static uint64_t boundary_near(const struct sym_file *file, const struct sym_section *section,
+			      struct sym_range known, uint64_t wanted)
+{
+	struct ut_cursor bytes = ut_ahead(sym_section_bytes(file, section), known.start - section->address);
+	bytes = ut_slice(&bytes, UT_MIN(known.end - known.start, ut_left(&bytes)));
+	if (wanted - known.start >= ut_left(&bytes))
+		return known.start;
+	return known.start +
+	       sym_x86_boundary(file->header.e_machine == EM_X86_64, bytes, (size_t)(wanted - known.start));
+}
+
+static void read_code(struct sym_code *code, struct sym_image *image, uint64_t address, bool wants_little)
 {
 	struct sym_file *file = sym_image_file(image);
 	if (file && file == code->file && address >= code->start && address < code->end)
 		return;
+	const struct sym_code last = *code;
 	code->instructions.count = code->bytes.count = 0;
 	*code = (struct sym_code){address, address + 1, .instructions = code->instructions, .file = file,
 				  .bytes = code->bytes};
@@ -162,12 +185,35 @@ void sym_code_read(struct sym_code *code, struct sym_image *image, uint64_t addr
 		return;
 	}
 	const struct sym_section *section = sym_code_section_at(file, address);
-	struct sym_range range = range_around(image, section, address);
-	code->start = UT_MIN(range.start, address);
-	code->end = UT_MAX(range.end, address + 1);
-	read_bytes(code, section);
+	bool is_function;
+	struct sym_range range = range_around(image, section, address, &is_function);
+	code->whole_start = code->start = range.start = UT_MIN(range.start, address);
+	code->end = range.end = UT_MAX(range.end, address + 1);
+	bool is_long_gap = !is_function && range.end - range.start > LONGEST_WHOLE_GAP;
+	if ((wants_little || is_long_gap) && can_be_cut(file, section)) {
+		if (last.file == file && last.whole_start == range.start && last.end <= address)
+			range.start = last.end;
+		code->start = boundary_near(
+			file, section, range,
+			address - UT_MIN(address - range.start, wants_little ? 0 : PART_BEFORE));
+		code->end = address + UT_MIN(range.end - address, wants_little ? 1 : PART_AFTER);
+	}
+	read_bytes(code, section, code->end + UT_MIN(range.end - code->end, SYM_X86_LONGEST));
 	if (!code->failure)
 		find_instructions(code);
+	if (code->instructions.count)
+		code->end = UT_MAX(code->end,
+				   ut_last(&code->instructions).address + ut_last(&code->instructions).size);
+}
+
+void sym_code_read(struct sym_code *code, struct sym_image *image, uint64_t address)
+{
+	read_code(code, image, address, false);
+}
+
+void sym_code_read_near(struct sym_code *code, struct sym_image *image, uint64_t address)
+{
+	read_code(code, image, address, true);
 }
 
 void sym_code_free(struct sym_code *code)

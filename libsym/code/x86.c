@@ -32,6 +32,26 @@ uint32_t sym_x86_size(bool is_64_bit, const uint8_t *bytes, size_t left)
 		       : 1;
 }
 
+/* Such a pass comes through one of any 16 bytes in a row. Passes from each of those soon fall into step, and
+ * where they have all met, the true one is among them. */
+size_t sym_x86_boundary(bool is_64_bit, struct ut_cursor bytes, size_t offset)
+{
+	enum { FIRST_TRY = 32, PASSES_ARE_WORTH = 4 /* times as many bytes of a single pass */ };
+	for (size_t back = FIRST_TRY; back * PASSES_ARE_WORTH < offset; back *= 2) {
+		size_t at = offset - back;
+		/* A bit for each byte from `at` on at which a pass stands. */
+		for (uint32_t passes = (1U << SYM_X86_LONGEST) - 1; at <= offset;) {
+			if (passes == 1)
+				return at;
+			passes = (passes - 1) |
+				 1U << sym_x86_size(is_64_bit, bytes.at + at, ut_left(&bytes) - at);
+			at += (size_t)__builtin_ctz(passes);
+			passes >>= __builtin_ctz(passes);
+		}
+	}
+	return 0;
+}
+
 /* The GNU tools' name for an instruction. Zydis has other ones for some conditions, and adds an operand's
  * size even to vector instructions, where it then reads as another instruction. */
 static void respell(const ZydisDecodedInstruction *instruction, char *text, size_t room)

@@ -18,9 +18,14 @@ struct page {
 	struct loop_mark *loops;
 	const struct listing_part **parts; /* for each instruction, or NULL */
 	const struct listing_part *hottest;
+	size_t first_row; /* the instruction with which the listing starts */
 	int address_width;
 	sym_sources sources;
 	struct sym_source outer, inner; /* the lines that were given last */
+};
+
+struct rows {
+	size_t start, end;
 };
 
 static struct sym_image *image_of(const struct page *page)
@@ -165,18 +170,75 @@ static void put_bare(struct listing *listing, const struct listing_part *part)
 	listing_callees(listing, part->node, LOOP_LANES + INDENT, NULL);
 }
 
-/* Lists the code around FIRST, and returns the first part that lies beyond it. */
-static const struct listing_part *put_page(struct page *page, const struct listing_part *first,
+static void put_row(void *context, size_t row, bool follows_fold)
+{
+	struct page *page = context;
+	put_instruction(page, page->first_row + row, follows_fold);
+}
+
+/* Between the known functions there may be megabytes, which are not worth counting. */
+static bool is_scattered(const struct listing *listing)
+{
+	return listing->function->name->form == CG_UNNAMED && listing->threshold > 0;
+}
+
+static size_t row_at(const struct sym_code *code, uint64_t address)
+{
+	return ut_count_up_to(code->instructions.at, code->instructions.count, sizeof(*code->instructions.at),
+			      address) -
+	       1;
+}
+
+/* The rows around the hot parts in the page's code. FIRST is one of them. */
+static struct rows rows_near_hot_parts(const struct page *page, const struct listing_part *first,
+				       const struct listing_part *end)
+{
+	const struct listing_part *last = first;
+	for (const struct listing_part *part = first; part < end && part->key < page->code.end; part++)
+		last = listing_is_hot(page->listing, part) ? part : last;
+	return (struct rows){
+		UT_MAX(row_at(&page->code, first->key), CONTEXT) - CONTEXT,
+		UT_MIN(row_at(&page->code, last->key) + CONTEXT + 1, page->code.instructions.count)};
+}
+
+static void fold_parts(struct listing *listing, const struct listing_part *first,
+		       const struct listing_part *end)
+{
+	struct cg_count self[CG_MOST_MEASURES] = {0};
+	for (const struct listing_part *part = first; part < end; part++)
+		cg_add_all(listing->details->figures, self, part->self);
+	if (end > first)
+		listing_fold(listing, self, (size_t)(end - first), "sampled instruction");
+}
+
+/* Lists the code around the first part from PART on that needs it. Returns the first that lies beyond. */
+static const struct listing_part *put_page(struct page *page, const struct listing_part *part,
 					   const struct listing_part *end, const char **failure)
 {
 	struct sym_code *code = &page->code;
+	const struct listing_part *start = part, *first = part;
+	while (is_scattered(page->listing) && first < end && !listing_is_hot(page->listing, first))
+		first++;
+	if (first == end) {
+		fold_parts(page->listing, start, end);
+		return end;
+	}
 	sym_code_read(code, image_of(page), first->key);
 	page->count = 0;
 	*failure = code->failure ? code->failure : decode_around(page, 0);
+	struct rows rows = {0, code->instructions.count};
+	uint64_t from = first->key, to = code->end;
+	if (is_scattered(page->listing) && !*failure) {
+		rows = rows_near_hot_parts(page, first, end);
+		from = code->instructions.at[rows.start].address;
+		to = rows.end < code->instructions.count ? code->instructions.at[rows.end].address : to;
+	}
+	while (part->key < from)
+		part++;
+	fold_parts(page->listing, start, part);
 	UT_AUTO const struct listing_part **parts = page->parts =
 		ut_alloc(code->instructions.count, sizeof(*parts));
-	const struct listing_part *part = first;
-	for (; part < end && (part == first || part->key < code->end); part++) {
+	for (; part < end && (part <= first || part->key < to); part++) {
 		const struct sym_instruction *instruction =
 			*failure ? NULL : ut_floor(&code->instructions, part->key);
 		if (instruction && instruction->address == part->key)
@@ -187,8 +249,10 @@ static const struct listing_part *put_page(struct page *page, const struct listi
 	if (*failure)
 		return part;
 	page->address_width = snprintf(NULL, 0, "%" PRIx64, code->end + code->shift);
-	listing_put_rows(page->listing, &(struct listing_rows){"instruction", parts, code->instructions.count,
-							       CONTEXT, SIZE_MAX, put_instruction, page});
+	page->first_row = rows.start;
+	listing_put_rows(page->listing,
+			 &(struct listing_rows){"instruction", parts + rows.start, rows.end - rows.start,
+						CONTEXT, SIZE_MAX, put_row, page});
 	return part;
 }
 
