@@ -56,18 +56,18 @@ libsym_libsym_a_SOURCES = \
 	libsym/code_load.h \
 	libsym/demangle.c \
 	libsym/demangle.h \
-	libsym/dwarf/discarded.c \
-	libsym/dwarf/discarded.h \
 	libsym/dwarf/frames.c \
 	libsym/dwarf/frames.h \
-	libsym/dwarf/line_header.c \
-	libsym/dwarf/line_header.h \
+	libsym/dwarf/line_table.c \
+	libsym/dwarf/line_table.h \
 	libsym/dwarf/lines.c \
 	libsym/dwarf/lines.h \
 	libsym/dwarf/open.c \
 	libsym/dwarf/open.h \
 	libsym/dwarf/split.c \
 	libsym/dwarf/split.h \
+	libsym/dwarf/units.c \
+	libsym/dwarf/units.h \
 	libsym/elf/core.c \
 	libsym/elf/core.h \
 	libsym/elf/extents.c \

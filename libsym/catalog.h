@@ -1,4 +1,5 @@
-/* The images and files that are known, each once. Locks are taken in the order image, file, catalog. */
+/* The images and files that are known, each once. Locks are taken in the order image, file, reader of DWARF,
+ * catalog. */
 #ifndef SYM_CATALOG_H
 #define SYM_CATALOG_H
 
@@ -31,6 +32,7 @@ struct sym_image {
 	struct sym_record record;
 	uint64_t inputs; /* under the catalog's lock */
 	atomic_bool is_prefetching;
+	atomic_bool located; /* so `file` can be read without the lock */
 
 	pthread_mutex_t lock;
 	struct sym_occupant occupant;
@@ -46,7 +48,7 @@ struct sym_image {
 	char *advice, *tried;
 	UT_MAP(struct sym_given_entry) given;
 	uint16_t module; /* which part of a list is this image */
-	bool located, looked_for_list;
+	bool looked_for_list;
 	bool is_of_other_boot; /* than its list, as the probes showed */
 };
 

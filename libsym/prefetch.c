@@ -1,6 +1,6 @@
 /* Loading images in the background, while the samples are still being read. */
 #include "libsym/catalog.h"
-#include "libsym/dwarf/lines.h"
+#include "libsym/dwarf/units.h"
 #include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
 #include "libutil/parallel.h"
@@ -11,8 +11,9 @@ static void load_image(void *context)
 	struct sym_file *file = sym_image_file(image);
 	if (!file)
 		return;
-	SYM_HOLD(file);
+	pthread_mutex_lock(&file->lock);
 	sym_file_load_symbols(file);
+	pthread_mutex_unlock(&file->lock);
 	if (image->catalog->options.wants_dwarf)
 		sym_dwarf_load(file);
 }

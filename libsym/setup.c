@@ -3,7 +3,7 @@
 
 #include "libsym/catalog.h"
 #include "libsym/dwarf/frames.h"
-#include "libsym/dwarf/lines.h"
+#include "libsym/dwarf/units.h"
 #include "libsym/elf/open.h"
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/search.h"

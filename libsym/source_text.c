@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "libsym/catalog.h"
-#include "libsym/dwarf/line_header.h"
+#include "libsym/dwarf/line_table.h"
 #include "libsym/dwarf/lines.h"
 #include "libsym/locate/debuginfod.h"
 #include "libsym/locate/locate.h"
@@ -146,10 +146,8 @@ const struct sym_text *sym_image_text(struct sym_image *image, uint64_t address,
 	struct sym_file *holder = sym_image_file(image);
 	struct request request = {catalog, holder ? holder->build_id : NULL,
 				  .built_by = built_by(image, recorded)};
-	if (holder) {
-		SYM_HOLD(holder);
+	if (holder)
 		request.facts = sym_dwarf_source_facts(holder, address, file);
-	}
 	find_text(&request, file, text);
 	free(request.tried);
 	return text;

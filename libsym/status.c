@@ -1,7 +1,6 @@
 /* How an image came by its names, or why not. */
 #include "libsym/catalog.h"
-#include "libsym/dwarf/lines.h"
-#include "libsym/dwarf/open.h"
+#include "libsym/dwarf/units.h"
 #include "libsym/elf/core.h"
 #include "libsym/go/tables.h"
 #include "libsym/locate/debug_file.h"
@@ -13,15 +12,15 @@ struct sym_status sym_image_status(struct sym_image *image)
 	if (!file)
 		return (struct sym_status){
 			.tried = image->tried, .fault = image->fault, .advice = image->advice};
-	SYM_HOLD(file);
 	/* The answer must not depend on what was prefetched. */
-	sym_file_load_symbols(file);
 	if (image->catalog->options.wants_dwarf)
 		sym_dwarf_load(file);
+	SYM_HOLD(file);
+	sym_file_load_symbols(file);
 	struct sym_status status = {
 		.file = file->path,
 		.debug_file = file->debug ? file->debug->path : NULL,
-		.dwarf_fault = sym_dwarf_fault(file->dwarf),
+		.dwarf_fault = file->dwarf ? file->dwarf->fault : NULL,
 		.has_dwarf = sym_has_other_lines(file) || sym_has_dwarf_section(file, "info") ||
 			     (file->debug && sym_has_dwarf_section(file->debug, "info")),
 		.has_code = file->elf || file->dump || sym_has_kernel_core(file),

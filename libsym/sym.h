@@ -91,6 +91,7 @@ struct sym_options {
 	ut_words named_files; /* binaries from the command line; words that are no files are ignored */
 	const char *vmlinux, *kallsyms, *xen;
 	UT_VECTOR(struct sym_domain_file) domain_images;
+	unsigned jobs; /* the most threads that will look addresses up at once */
 	bool ignore_mtime, debuginfod;
 	bool wants_dwarf;      /* of every image, so it is loaded ahead */
 	bool wants_code;       /* or DWARF, of some: prefer ELF files to symbol lists */

@@ -47,7 +47,7 @@ static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, is_done;
 	struct team *team;
-	unsigned helpers;
+	unsigned helpers, numbered;
 	UT_VECTOR(struct background_job) background;
 	size_t started, running;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -84,9 +84,17 @@ static void join(struct team *team)
 		pthread_cond_signal(&pool.is_done);
 }
 
+static _Thread_local unsigned thread_number;
+
+unsigned ut_thread_number(void)
+{
+	return thread_number;
+}
+
 static void *help(void *unused)
 {
 	pthread_mutex_lock(&pool.lock);
+	thread_number = ++pool.numbered;
 	for (;;) {
 		if (pool.started < pool.background.count)
 			run_background_job();

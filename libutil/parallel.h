@@ -9,6 +9,9 @@ enum { UT_MAX_JOBS = 256 };
 /* The number of cores that this process may use. */
 unsigned ut_core_count(void);
 
+/* The helpers count from 1; any other thread is 0. */
+unsigned ut_thread_number(void);
+
 /* Calls RUN once for each task below COUNT, starting them in order, and returns when all are done.
  * WORKER is below JOBS, and no two tasks run at the same time with the same one. A task may not call this. */
 void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t task, unsigned worker),

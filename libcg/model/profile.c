@@ -6,6 +6,7 @@ struct cg_profile *cg_profile_create(const struct cg_load_options *options)
 {
 	struct cg_profile *profile = ut_alloc(1, sizeof(*profile));
 	profile->options = *options;
+	profile->options.symbols.jobs = options->jobs;
 	profile->shards = ut_alloc_lines(options->jobs, sizeof(*profile->shards));
 	pthread_mutex_init(&profile->lock, NULL);
 	return profile;

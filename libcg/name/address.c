@@ -132,6 +132,27 @@ static unsigned details_for(const struct cg_namer *namer, enum cg_grouping group
 	return (has_lines ? SYM_LINES : 0) | (query->expands_inlines ? SYM_INLINES : 0);
 }
 
+/* Within one function, this spares the image's lock. */
+static struct sym_place place_of(struct cg_namer *namer, uint64_t address)
+{
+	struct sym_place *place = &namer->last_place;
+	uint64_t step = address - namer->last_address;
+	if (address >= namer->last_address && step < place->reach) {
+		place->address += step;
+		place->reach -= step;
+	} else {
+		*place = sym_image_lookup(namer->image, address);
+	}
+	namer->last_address = address;
+	return *place;
+}
+
+bool cg_namer_is_slow(const struct cg_namer *namer)
+{
+	return namer->is_listing || cg_needs_dwarf(namer->query) ||
+	       namer->query->group_by == CG_BY_INSTRUCTION;
+}
+
 bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping grouping,
 		     cg_inline_levels *levels)
 {
@@ -140,7 +161,7 @@ bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping 
 		namer->same_until = UINT64_MAX;
 		return true;
 	}
-	struct sym_place place = sym_image_lookup(namer->image, address);
+	struct sym_place place = place_of(namer, address);
 	struct cg_name outermost = function_name(namer, &place);
 	unsigned details = details_for(namer, grouping);
 	namer->same_until = address + (details || grouping == CG_BY_INSTRUCTION ? 0 : place.reach);

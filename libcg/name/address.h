@@ -17,6 +17,8 @@ struct cg_namer {
 	struct sym_image *image;
 
 	uint64_t same_until; /* below this, addresses have the names of the last one */
+	uint64_t last_address;
+	struct sym_place last_place;
 	sym_sources sources;
 	struct cg_name last_function;
 	struct sym_code code;
@@ -24,6 +26,8 @@ struct cg_namer {
 	struct ut_pool strings; /* of the names that it makes up */
 };
 
+/* Will it read more than symbols? */
+bool cg_namer_is_slow(const struct cg_namer *namer);
 /* Appends the levels at ADDRESS, outermost first. Returns whether a symbol covers it. */
 bool cg_name_address(struct cg_namer *namer, uint64_t address, enum cg_grouping grouping,
 		     cg_inline_levels *levels);

@@ -1,5 +1,7 @@
 #include "libcg/name/naming.h"
 
+#include <stdatomic.h>
+
 #include "libcg/model/needs.h"
 #include "libcg/name/match/functions.h"
 #include "libcg/name/tiers.h"
@@ -20,9 +22,22 @@ struct job {
 	uint32_t image;
 	UT_VECTOR(struct frame_use) frames;
 	cg_inline_levels levels;
-	struct cg_namer namer;
+	struct cg_namer namer; /* the pattern for those of its slices */
+	atomic_size_t slices_left;
 };
 typedef UT_VECTOR(struct job) job_list;
+
+/* Neighbouring addresses of one image, for one thread. */
+struct slice {
+	struct job *job;
+	struct {
+		struct frame_use *at;
+		size_t count;
+	} frames;
+	cg_inline_levels levels;
+	struct cg_namer namer;
+};
+typedef UT_VECTOR(struct slice) slice_list;
 
 static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t number,
 			  const struct cg_shard *shard, const uint8_t *uses)
@@ -46,27 +61,48 @@ static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t num
 	}
 }
 
-static void look_up(void *jobs, size_t task, unsigned worker)
+static void sort_frames(void *jobs, size_t task, unsigned worker)
 {
 	(void)worker;
-	struct job *job = (struct job *)jobs + task;
-	ut_sort_keyed(&job->frames);
+	ut_sort_keyed(&((struct job *)jobs)[task].frames);
+}
+
+/* Symbols are found so quickly that threads would only wait for the image's lock. */
+static slice_list cut_into_slices(const job_list *jobs)
+{
+	enum { FRAMES_A_SLICE = 512 };
+	slice_list slices = {0};
+	ut_each (job, jobs) {
+		size_t size = cg_namer_is_slow(&job->namer) ? FRAMES_A_SLICE : job->frames.count;
+		for (size_t first = 0; first < job->frames.count; first += size, job->slices_left++)
+			ut_push(&slices, {job,
+					  {job->frames.at + first, UT_MIN(size, job->frames.count - first)},
+					  .namer = job->namer});
+	}
+	return slices;
+}
+
+static void look_up(void *slices, size_t task, unsigned worker)
+{
+	(void)worker;
+	/* A copy, since the neighbours are other threads'. */
+	struct slice own = ((struct slice *)slices)[task], *slice = &own;
 	const struct frame_use *last = NULL;
-	ut_each (use, &job->frames) {
-		size_t first = job->levels.count;
+	ut_each (use, &slice->frames) {
+		size_t first = slice->levels.count;
 		bool is_new =
-			!last || (last->address != use->address && use->address >= job->namer.same_until);
-		use->has_symbol = is_new ? cg_name_address(&job->namer, use->address,
-							   use->is_grouped ? job->namer.query->group_by
+			!last || (last->address != use->address && use->address >= slice->namer.same_until);
+		use->has_symbol = is_new ? cg_name_address(&slice->namer, use->address,
+							   use->is_grouped ? slice->namer.query->group_by
 									   : CG_BY_FUNCTION,
-							   &job->levels)
+							   &slice->levels)
 					 : last->has_symbol;
-		size_t count = job->levels.count - first;
+		size_t count = slice->levels.count - first;
 		/* Neighbouring addresses mostly have the same names. */
 		if (!is_new || (last && last->level_count == count &&
-				!memcmp(job->levels.at + last->first_level, job->levels.at + first,
-					count * sizeof(*job->levels.at)))) {
-			job->levels.count = first;
+				!memcmp(slice->levels.at + last->first_level, slice->levels.at + first,
+					count * sizeof(*slice->levels.at)))) {
+			slice->levels.count = first;
 			first = last->first_level;
 			count = last->level_count;
 		}
@@ -74,7 +110,23 @@ static void look_up(void *jobs, size_t task, unsigned worker)
 		use->level_count = (uint16_t)count;
 		last = use;
 	}
-	sym_image_rest(job->namer.image);
+	((struct slice *)slices)[task] = own;
+	if (!--slice->job->slices_left)
+		sym_image_rest(slice->namer.image);
+}
+
+/* Hands its levels to its job. */
+static void join_slice(struct slice *slice)
+{
+	cg_inline_levels *levels = &slice->job->levels;
+	if (!levels->at) {
+		*levels = slice->levels;
+		return;
+	}
+	ut_each (use, &slice->frames)
+		use->first_level += (uint32_t)levels->count;
+	ut_extend(levels, slice->levels.at, slice->levels.count);
+	free(slice->levels.at);
 }
 
 /* Returns the location of the innermost level. */
@@ -166,7 +218,11 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 		table->has_domains |= record->layer == SYM_XEN || record->domain;
 	}
 	ut_sort_keyed(&jobs);
-	ut_parallel(profile->options.jobs, jobs.count, look_up, jobs.at);
+	ut_parallel(profile->options.jobs, jobs.count, sort_frames, jobs.at);
+	slice_list slices = cut_into_slices(&jobs);
+	ut_parallel(profile->options.jobs, slices.count, look_up, slices.at);
+	ut_each (slice, &slices)
+		join_slice(slice);
 	cg_name_table_start(table);
 	merge_tiers(table, &jobs);
 	if (table->matches_builds) {
@@ -177,10 +233,12 @@ void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, 
 	}
 	ut_each (job, &jobs) {
 		add_locations(naming, job);
-		cg_namer_free(&job->namer);
 		free(job->frames.at);
 		free(job->levels.at);
 	}
+	ut_each (slice, &slices)
+		cg_namer_free(&slice->namer);
+	free(slices.at);
 	free(jobs.at);
 	cg_name_table_finish(table);
 }

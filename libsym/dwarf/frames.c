@@ -17,7 +17,7 @@ const struct sym_frames *sym_debug_frames(struct sym_file *file)
 	struct sym_unwind_tables *tables = file->unwind_tables = ut_alloc(1, sizeof(*tables));
 	struct sym_file *holder = sym_has_dwarf_section(file, "frame") ? file : sym_debug_file(file);
 	if (holder && sym_has_dwarf_section(holder, "frame")) {
-		sym_dwarf_open(&tables->handle, holder, SYM_FOR_FRAMES);
+		sym_dwarf_open(&tables->handle, holder, SYM_FOR_FRAMES, 1);
 		tables->frames =
 			(struct sym_frames){holder, sym_dwarf_section(&tables->handle, holder, "frame")};
 		sym_frames_walk(&tables->frames);

@@ -3,80 +3,60 @@
 #include <dwarf.h>
 
 #include "libsym/catalog.h"
-#include "libsym/dwarf/discarded.h"
-#include "libsym/dwarf/line_header.h"
 #include "libsym/dwarf/split.h"
+#include "libsym/dwarf/units.h"
 #include "libsym/go/functions.h"
-#include "libsym/go/tables.h"
 #include "libsym/jit/dump.h"
 #include "libsym/jit/injected.h"
-#include "libsym/locate/debug_file.h"
 #include "libsym/locate/locate.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
 enum { NESTING_LIMIT = 1000 };
 
-struct span {
-	uint64_t start, end;
-	struct scope *scope;
-};
+/* Most of a unit is types and the insides of functions, where few functions are defined. */
+enum search { FOR_CALLS, FOR_OUTER_FUNCTIONS, FOR_ALL_FUNCTIONS };
 
-/* A unit, a function or an inlined call. */
-struct scope {
-	Dwarf_Die die;
-	bool is_indexed;
-	bool has_sound_lines; /* of a unit: those of discarded code are gone */
-	UT_VECTOR(struct span) children;
-	struct sym_source call; /* of an inlined call: the callee, and the place in the caller */
-	bool has_call_site;
-};
-
-struct sym_dwarf {
-	const struct sym_file *holder;
-	struct sym_dwarf_handle own, shared;
-	const char *fault;
-	uint64_t bias;
-	struct scope units;
-	UT_VECTOR(struct scope *) scopes;
-	struct ut_arena arena;
-};
-
-static void add_child(struct sym_dwarf *dwarf, struct scope *parent, Dwarf_Die *die)
+static void add_child(struct sym_dwarf_reader *reader, struct sym_scope *parent, Dwarf_Die *die)
 {
-	struct scope *child = NULL;
-	Dwarf_Addr base, start, end;
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		if (start >= end || sym_is_discarded(dwarf->holder, start))
-			continue;
-		if (!child)
-			child = ut_push(
-				&dwarf->scopes,
-				ut_arena_copy(&dwarf->arena, &(struct scope){.die = *die}, sizeof(*child)));
-		ut_push(&parent->children, {start, end, child});
+	struct sym_scope *child = NULL;
+	ptrdiff_t next = 0;
+	Dwarf_Addr base = 0;
+	for (struct sym_range range; sym_next_range(reader->dwarf->holder, die, &next, &base, &range);) {
+		child = child ? child : sym_add_scope(reader, die);
+		ut_push(&parent->children, {range.start, range.end, child});
 	}
 }
 
-/* Adds the entries with the tag WANTED that lie below DIE. */
-static void index_children(struct sym_dwarf *dwarf, struct scope *parent, Dwarf_Die *die, int wanted,
-			   unsigned depth)
+static bool is_entered(Dwarf_Die *die, int tag, enum search search)
+{
+	switch (tag) {
+	case DW_TAG_lexical_block:
+	case DW_TAG_try_block:
+	case DW_TAG_catch_block: return true;
+	case DW_TAG_namespace:
+	case DW_TAG_module: return search != FOR_CALLS;
+	/* Lambdas and other local functions are defined inside types inside functions. */
+	case DW_TAG_subprogram: return search == FOR_ALL_FUNCTIONS && !dwarf_hasattr(die, DW_AT_declaration);
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type: return search == FOR_ALL_FUNCTIONS;
+	default: return false;
+	}
+}
+
+static void index_children(struct sym_dwarf_reader *reader, struct sym_scope *parent, Dwarf_Die *die,
+			   enum search search, unsigned depth)
 {
 	Dwarf_Die child;
 	for (int last = depth < NESTING_LIMIT ? dwarf_child(die, &child) : 1; !last;
 	     last = dwarf_siblingof(&child, &child)) {
 		int tag = dwarf_tag(&child);
-		if (tag == wanted)
-			add_child(dwarf, parent, &child);
-		bool is_block =
-			tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
-		/* Lambdas and other local functions are defined inside types inside functions. */
-		bool holds_functions = tag == DW_TAG_namespace || tag == DW_TAG_module ||
-				       tag == DW_TAG_subprogram || tag == DW_TAG_structure_type ||
-				       tag == DW_TAG_class_type || tag == DW_TAG_union_type ||
-				       tag == DW_TAG_enumeration_type;
-		if (is_block || (wanted == DW_TAG_subprogram && holds_functions &&
-				 !(tag == wanted && dwarf_hasattr(&child, DW_AT_declaration))))
-			index_children(dwarf, parent, &child, wanted, depth + 1);
+		if (tag == (search == FOR_CALLS ? DW_TAG_inlined_subroutine : DW_TAG_subprogram))
+			add_child(reader, parent, &child);
+		if (is_entered(&child, tag, search))
+			index_children(reader, parent, &child, search, depth + 1);
 	}
 }
 
@@ -88,7 +68,7 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 	return number;
 }
 
-static Dwarf_Die whole_unit(struct sym_dwarf *dwarf, const struct scope *unit)
+static Dwarf_Die whole_unit(struct sym_dwarf *dwarf, const struct sym_scope *unit)
 {
 	Dwarf_Die die = unit->die;
 	if (!sym_whole_unit(dwarf->holder, &die))
@@ -96,121 +76,66 @@ static Dwarf_Die whole_unit(struct sym_dwarf *dwarf, const struct scope *unit)
 	return die;
 }
 
-static struct scope *child_at(struct sym_dwarf *dwarf, struct scope *scope, int tag, uint64_t address)
+static struct sym_scope *child_at(const struct sym_scope *scope, uint64_t address)
 {
-	if (!scope)
-		return NULL;
-	if (!scope->is_indexed) {
-		scope->is_indexed = true;
-		Dwarf_Die die = tag == DW_TAG_subprogram ? whole_unit(dwarf, scope) : scope->die;
-		index_children(dwarf, scope, &die, tag, 0);
-		ut_sort_keyed(&scope->children);
-	}
-	const struct span *span = ut_floor(&scope->children, address);
+	const struct sym_span *span = ut_floor(&scope->children, address);
 	return span && address < span->end ? span->scope : NULL;
 }
 
-/* dwz moves what several files have in common into a file of its own. */
-static void attach_shared_file(struct sym_dwarf *dwarf, const struct sym_file *holder)
+static struct sym_scope *search_at(struct sym_dwarf_reader *reader, struct sym_scope *scope,
+				   enum search search, uint64_t address)
 {
-	bool is_missing;
-	const struct sym_file *shared = sym_shared_debug_file(holder, &is_missing);
-	if (shared)
-		sym_dwarf_open(&dwarf->shared, shared, SYM_FOR_SOURCES);
-	if (dwarf->shared.dwarf)
-		dwarf_setalt(dwarf->own.dwarf, dwarf->shared.dwarf);
-	else if (shared || is_missing)
-		dwarf->fault =
-			"the dwz file that its DWARF refers to is missing; install the whole debug package";
-}
-
-static const char *explain_missing_dwarf(struct sym_file *file)
-{
-	if (sym_has_other_lines(file))
-		return NULL;
-	return file->role == SYM_ROLE_JIT || strstr(file->path, "/jitted-")
-		       ? "generated code has lines only if its runtime writes them in a jitdump"
-		       : "it has no DWARF; build it with -g, or install its debug package";
-}
-
-bool sym_has_other_lines(struct sym_file *file)
-{
-	return file->dump ? file->dump->has_lines : sym_go_tables(file) != NULL;
-}
-
-static void index_units(struct sym_dwarf *dwarf, struct sym_file *file)
-{
-	struct sym_file *holder = sym_has_dwarf_section(file, "info") ? file : sym_debug_file(file);
-	if (!holder || !sym_has_dwarf_section(holder, "info")) {
-		dwarf->fault = explain_missing_dwarf(file);
-		return;
+	if (!scope->is_indexed) {
+		scope->is_indexed = true;
+		Dwarf_Die die = search == FOR_CALLS ? scope->die : whole_unit(reader->dwarf, scope);
+		index_children(reader, scope, &die, search, 0);
+		ut_sort_keyed(&scope->children);
 	}
-	dwarf->holder = holder;
-	dwarf->bias = holder->header.e_type == ET_REL ? SYM_MODULE_BIAS : 0;
-	sym_dwarf_open(&dwarf->own, holder, SYM_FOR_SOURCES);
-	int status = -1;
-	if (dwarf->own.dwarf) {
-		attach_shared_file(dwarf, holder);
-		Dwarf_Die die;
-		for (Dwarf_CU *unit = NULL;
-		     !(status = dwarf_get_units(dwarf->own.dwarf, unit, &unit, NULL, NULL, &die, NULL));)
-			if (die.addr)
-				add_child(dwarf, &dwarf->units, &die);
-	}
-	if (status < 0)
-		dwarf->fault = "its DWARF is damaged, or in a form that libdw cannot read";
-	ut_sort_keyed(&dwarf->units.children);
+	return child_at(scope, address);
 }
 
-void sym_dwarf_load(struct sym_file *file)
+static struct sym_scope *function_at(struct sym_dwarf_unit *unit, uint64_t address)
 {
-	if (!file->dwarf) {
-		struct sym_dwarf dwarf = {.units.is_indexed = true};
-		file->dwarf = ut_copy(&dwarf, sizeof(dwarf));
-		index_units(file->dwarf, file);
-	}
-}
-
-/* The unit around *ADDRESS, which becomes an address of the DWARF's. */
-static struct scope *unit_at(struct sym_file *file, uint64_t *address)
-{
-	sym_dwarf_load(file);
-	*address += file->dwarf->bias;
-	struct scope *unit = child_at(file->dwarf, &file->dwarf->units, DW_TAG_compile_unit, *address);
-	if (unit && !unit->has_sound_lines && !file->dwarf->bias &&
-	    dwarf_hasattr(&unit->die, DW_AT_stmt_list))
-		sym_drop_discarded_lines(&file->dwarf->own, file->dwarf->holder,
-					 number_of(&unit->die, DW_AT_stmt_list));
-	if (unit)
-		unit->has_sound_lines = true;
-	return unit;
-}
-
-static const char *file_numbered(Dwarf_Die *unit, Dwarf_Word number)
-{
-	Dwarf_Files *files;
-	return dwarf_getsrcfiles(unit, &files, NULL) ? NULL : dwarf_filesrc(files, number, NULL, NULL);
+	struct sym_scope *function =
+		search_at(unit->reader, sym_unit_scope(unit), FOR_OUTER_FUNCTIONS, address);
+	if (function)
+		return function;
+	/* An index of its own, so that no answer depends on what was asked before. */
+	if (!unit->deep_scope)
+		unit->deep_scope = sym_add_scope(unit->reader, &unit->scope->die);
+	return search_at(unit->reader, unit->deep_scope, FOR_ALL_FUNCTIONS, address);
 }
 
 /* dwarf_decl_file() fails an assertion on split DWARF. */
-static const char *declaring_file(Dwarf_Die *die)
+static const char *declaring_file(struct sym_dwarf_reader *reader, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Die unit;
 	if (!sym_die_attribute(die, DW_AT_decl_file, &attribute) ||
 	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
 		return NULL;
-	return file_numbered(&unit, number_of(die, DW_AT_decl_file));
+	Dwarf_Word number = number_of(die, DW_AT_decl_file);
+	const Dwarf *home = dwarf_cu_getdwarf(attribute.cu);
+	if (home == reader->own || home == reader->shared)
+		return sym_line_table_path(sym_line_table_of(reader, &unit), number);
+	Dwarf_Files *files; /* of a .dwo file, which only libdw has open */
+	return dwarf_getsrcfiles(&unit, &files, NULL) ? NULL : dwarf_filesrc(files, number, NULL, NULL);
 }
 
-static const struct sym_source *describe_call(struct scope *unit, struct scope *call, bool with_site)
+static struct sym_line_table *lines_of(struct sym_dwarf_unit *unit)
+{
+	return sym_line_table_of(unit->reader, &sym_unit_scope(unit)->die);
+}
+
+static const struct sym_source *describe_call(struct sym_dwarf_unit *unit, struct sym_scope *call,
+					      bool with_site)
 {
 	if (!call->call.inlined) {
 		const char *name = sym_die_string(&call->die, DW_AT_linkage_name);
 		name = name ? name : sym_die_string(&call->die, DW_AT_MIPS_linkage_name);
 		if (!name) { /* a plain name need not be unique */
 			name = sym_die_string(&call->die, DW_AT_name);
-			const char *file = declaring_file(&call->die);
+			const char *file = declaring_file(unit->reader, &call->die);
 			file = file ? ut_base_name(file) : "";
 			call->call.identity =
 				ut_hash(file, strlen(file), number_of(&call->die, DW_AT_decl_line)) >> 16;
@@ -219,19 +144,20 @@ static const struct sym_source *describe_call(struct scope *unit, struct scope *
 	}
 	if (with_site && !call->has_call_site) {
 		if (dwarf_hasattr(&call->die, DW_AT_call_file))
-			call->call.file = file_numbered(&unit->die, number_of(&call->die, DW_AT_call_file));
+			call->call.file =
+				sym_line_table_path(lines_of(unit), number_of(&call->die, DW_AT_call_file));
 		call->call.line = (uint32_t)number_of(&call->die, DW_AT_call_line);
 		call->has_call_site = true;
 	}
 	return &call->call;
 }
 
-static void add_inlined_calls(struct sym_dwarf *dwarf, struct scope *unit, uint64_t address, bool with_sites,
+static void add_inlined_calls(struct sym_dwarf_unit *unit, uint64_t address, bool with_sites,
 			      sym_sources *sources)
 {
-	struct scope *scope = child_at(dwarf, unit, DW_TAG_subprogram, address);
-	while ((scope = child_at(dwarf, scope, DW_TAG_inlined_subroutine, address)) &&
-	       sources->count < NESTING_LIMIT) {
+	for (struct sym_scope *scope = function_at(unit, address);
+	     scope && (scope = search_at(unit->reader, scope, FOR_CALLS, address)) &&
+	     sources->count < NESTING_LIMIT;) {
 		const struct sym_source *call = describe_call(unit, scope, with_sites);
 		ut_last(sources).file = call->file;
 		ut_last(sources).line = call->line;
@@ -239,13 +165,21 @@ static void add_inlined_calls(struct sym_dwarf *dwarf, struct scope *unit, uint6
 	}
 }
 
-static void set_line(struct scope *unit, uint64_t address, struct sym_source *source)
+/* For code that no unit covers. */
+static void find_other_sources(const struct sym_image *image, uint64_t address, unsigned details,
+			       sym_sources *sources)
 {
-	Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
-	int number = 0;
-	if (line && !dwarf_lineno(line, &number)) {
-		source->file = dwarf_linesrc(line, NULL, NULL);
-		source->line = (uint32_t)number;
+	struct sym_file *file = image->file;
+	SYM_HOLD(file);
+	if (file->dump && details & SYM_LINES) {
+		sym_dump_set_line(file, address, sources->at);
+	} else if (image->record.flags & SYM_INJECTED && details & SYM_LINES && file->dwarf->reader_count) {
+		pthread_mutex_lock(&file->dwarf->readers->lock);
+		sym_injected_set_line(file, file->dwarf->readers->own, address + file->dwarf->bias,
+				      sources->at);
+		pthread_mutex_unlock(&file->dwarf->readers->lock);
+	} else {
+		sym_go_sources(file, address, details, sources);
 	}
 }
 
@@ -261,27 +195,26 @@ void sym_image_sources(struct sym_image *image, uint64_t address, unsigned detai
 	struct sym_file *file = details ? sym_image_file(image) : NULL;
 	if (!file)
 		return;
-	SYM_HOLD(file);
-	struct scope *unit = unit_at(file, &address);
-	if (file->dump && details & SYM_LINES)
-		sym_dump_set_line(file, address, sources->at);
-	else if (image->record.flags & SYM_INJECTED && !unit && details & SYM_LINES)
-		sym_injected_set_line(file, file->dwarf->own.dwarf, address, sources->at);
-	else if (!unit)
-		sym_go_sources(file, address, details, sources);
-	if (unit && details & SYM_INLINES)
-		add_inlined_calls(file->dwarf, unit, address, details & SYM_LINES, sources);
-	if (unit && details & SYM_LINES)
-		set_line(unit, address, &ut_last(sources));
+	struct sym_dwarf_unit *unit = sym_dwarf_unit_at(file, address);
+	if (!unit) {
+		find_other_sources(image, address, details, sources);
+		return;
+	}
+	SYM_HOLD(unit->reader);
+	address += file->dwarf->bias;
+	if (details & SYM_INLINES)
+		add_inlined_calls(unit, address, details & SYM_LINES, sources);
+	if (details & SYM_LINES)
+		sym_line_table_find(lines_of(unit), file->dwarf->holder, address, &ut_last(sources));
 }
 
 /* Link-time optimisation puts all code in one made-up unit, but each function still knows its own. */
-static Dwarf_Die original_unit(struct sym_dwarf *dwarf, struct scope *unit, uint64_t address)
+static Dwarf_Die original_unit(struct sym_dwarf_unit *unit, uint64_t address)
 {
-	Dwarf_Die die = whole_unit(dwarf, unit), origin;
+	Dwarf_Die die = whole_unit(unit->reader->dwarf, sym_unit_scope(unit)), origin;
 	if (ut_compare_text(dwarf_diename(&die), "<artificial>"))
 		return die;
-	struct scope *function = child_at(dwarf, unit, DW_TAG_subprogram, address);
+	struct sym_scope *function = function_at(unit, address);
 	Dwarf_Attribute name;
 	if (function && sym_die_attribute(&function->die, DW_AT_name, &name) &&
 	    dwarf_cu_die(name.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL) && dwarf_diename(&origin))
@@ -292,48 +225,24 @@ static Dwarf_Die original_unit(struct sym_dwarf *dwarf, struct scope *unit, uint
 struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address)
 {
 	struct sym_file *file = sym_image_file(image);
-	if (!file)
-		return (struct sym_unit){0};
-	SYM_HOLD(file);
-	struct scope *unit = unit_at(file, &address);
+	struct sym_dwarf_unit *unit = file ? sym_dwarf_unit_at(file, address) : NULL;
 	if (!unit)
 		return (struct sym_unit){0};
-	Dwarf_Die die = original_unit(file->dwarf, unit, address);
+	SYM_HOLD(unit->reader);
+	Dwarf_Die die = original_unit(unit, address + file->dwarf->bias);
 	return (struct sym_unit){dwarf_diename(&die), sym_die_string(&die, DW_AT_comp_dir)};
 }
 
 struct sym_source_facts sym_dwarf_source_facts(struct sym_file *file, uint64_t address, const char *source)
 {
-	struct scope *unit = unit_at(file, &address);
-	Dwarf_Files *files;
-	size_t count = 0;
-	if (!unit || dwarf_getsrcfiles(&unit->die, &files, &count))
+	struct sym_dwarf_unit *unit = sym_dwarf_unit_at(file, address);
+	if (!unit)
 		return (struct sym_source_facts){0};
-	struct sym_source_facts facts = {sym_die_string(&unit->die, DW_AT_comp_dir)};
-	struct ut_cursor table = ut_ahead(sym_dwarf_section(&file->dwarf->own, file->dwarf->holder, "line"),
-					  number_of(&unit->die, DW_AT_stmt_list));
-	struct sym_line_header header = sym_read_line_header(&table);
-	for (size_t i = 0; i < count && !facts.md5; i++)
-		if (!ut_compare_text(dwarf_filesrc(files, i, NULL, NULL), source))
-			facts.md5 = sym_line_file_md5(header, i);
+	SYM_HOLD(unit->reader);
+	struct sym_line_table *table = lines_of(unit);
+	struct sym_source_facts facts = {sym_die_string(&unit->scope->die, DW_AT_comp_dir)};
+	for (size_t i = 0; i < table->files.count && !facts.md5; i++)
+		if (table->files.at[i].md5 && !ut_compare_text(sym_line_table_path(table, i), source))
+			facts.md5 = table->files.at[i].md5;
 	return facts;
-}
-
-const char *sym_dwarf_fault(const struct sym_dwarf *dwarf)
-{
-	return dwarf ? dwarf->fault : NULL;
-}
-
-void sym_dwarf_destroy(struct sym_dwarf *dwarf)
-{
-	if (!dwarf)
-		return;
-	ut_each (scope, &dwarf->scopes)
-		free((*scope)->children.at);
-	free(dwarf->scopes.at);
-	free(dwarf->units.children.at);
-	ut_arena_free(&dwarf->arena);
-	sym_dwarf_close(&dwarf->own);
-	sym_dwarf_close(&dwarf->shared);
-	free(dwarf);
 }

@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 #include <libdeflate.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "libutil/file.h"
@@ -34,7 +36,7 @@ bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix)
 struct ut_cursor sym_dwarf_section(const struct sym_dwarf_handle *handle, const struct sym_file *file,
 				   const char *suffix)
 {
-	const struct sym_section *section = handle->dwarf ? find_section(file, suffix) : NULL;
+	const struct sym_section *section = handle->views.count ? find_section(file, suffix) : NULL;
 	Elf_Data *data =
 		section ? elf_getdata(elf_getscn(handle->elf, (size_t)(section - file->sections.at)), NULL)
 			: NULL;
@@ -73,7 +75,7 @@ Dwarf_Attribute *sym_die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribut
 static bool is_needed(const char *suffix, enum sym_dwarf_use use)
 {
 	static const char *const needed[] = {"info",	 "abbrev", "str",    "str_offsets", "line",
-					     "line_str", "addr",   "ranges", "rnglists"};
+					     "line_str", "addr",   "ranges", "rnglists",    "aranges"};
 	if (use == SYM_FOR_FRAMES)
 		return !strcmp(suffix, "frame");
 	for (size_t i = 0; i < UT_COUNT(needed); i++)
@@ -142,7 +144,7 @@ static int relocation_size(uint16_t machine, uint64_t type)
 	return -1;
 }
 
-void sym_store_word(uint8_t *at, size_t size, bool swap, uint64_t value)
+static void store_word(uint8_t *at, size_t size, bool swap, uint64_t value)
 {
 	for (size_t i = 0; i < size; i++)
 		at[swap != UT_HOST_BIG_ENDIAN ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
@@ -169,7 +171,7 @@ static bool apply_relocations(Elf *elf, const struct sym_file *file, const struc
 		uint8_t *field = (uint8_t *)target->d_buf + entry.r_offset;
 		struct ut_cursor old = ut_cursor(field, (size_t)size, sym_is_swapped(file));
 		value += section->header.sh_type == SHT_REL ? ut_word(&old, (size_t)size) : 0;
-		sym_store_word(field, (size_t)size, old.swap, value);
+		store_word(field, (size_t)size, old.swap, value);
 	}
 	return true;
 }
@@ -213,19 +215,39 @@ static bool prepare(struct sym_dwarf_handle *handle, const struct sym_file *file
 	return true;
 }
 
-void sym_dwarf_open(struct sym_dwarf_handle *handle, const struct sym_file *file, enum sym_dwarf_use use)
+void sym_dwarf_open(struct sym_dwarf_handle *handle, const struct sym_file *file, enum sym_dwarf_use use,
+		    size_t views)
 {
 	UT_AUTO_FD int fd = -1;
 	*handle = (struct sym_dwarf_handle){.elf = sym_file_private_elf(file, &fd)};
 	/* libdw asks the descriptor for the directory in which to look for .dwo files. */
-	if (handle->elf && prepare(handle, file, use))
-		handle->dwarf = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL);
+	bool is_ready = handle->elf && prepare(handle, file, use);
+	for (Dwarf *view; is_ready && handle->views.count < views &&
+			  (view = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL));)
+		ut_push(&handle->views, view);
 	elf_cntl(handle->elf, ELF_C_FDREAD);
+	/* Otherwise they have been expanded, relocated or copied. */
+	const struct sym_section *section = find_section(file, "info");
+	struct ut_cursor entries = sym_dwarf_section(handle, file, "info");
+	if (section && file->header.e_type != ET_REL &&
+	    (const char *)entries.at == elf_rawfile(handle->elf, NULL) + section->header.sh_offset)
+		handle->entries = entries;
+}
+
+void sym_dwarf_release(const struct sym_dwarf_handle *handle, uint64_t start, uint64_t end)
+{
+	uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE),
+		  skipped = -((uintptr_t)handle->entries.at + start) % page;
+	if (end <= ut_left(&handle->entries) && start + skipped < end)
+		madvise((void *)(handle->entries.at + start + skipped), (end - start - skipped) / page * page,
+			MADV_DONTNEED);
 }
 
 void sym_dwarf_close(struct sym_dwarf_handle *handle)
 {
-	dwarf_end(handle->dwarf);
+	ut_each (view, &handle->views)
+		dwarf_end(*view);
+	free(handle->views.at);
 	elf_end(handle->elf);
 	ut_each (bytes, &handle->expanded)
 		free(*bytes);

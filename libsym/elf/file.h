@@ -63,6 +63,9 @@ struct sym_file {
 	ut_words module_names; /* of a list; entry 0, NULL, is the kernel */
 	ut_u64s module_starts;
 
+	pthread_mutex_t dwarf_lock; /* apart, since inflating DWARF takes long; taken first */
+	struct sym_dwarf *_Atomic dwarf;
+
 	pthread_mutex_t frames_lock; /* apart, so that unwinding does not wait for symbols; taken last */
 	struct sym_frames *eh_frames;
 
@@ -78,7 +81,6 @@ struct sym_file {
 	UT_MAP(struct sym_namesake) namesakes;
 	UT_VECTOR(struct sym_mark) marks;
 	struct sym_file *debug;
-	struct sym_dwarf *dwarf;
 	struct sym_go *go;
 	struct ut_pool strings;
 };

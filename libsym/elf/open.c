@@ -23,6 +23,7 @@ static struct sym_file *find_or_add(struct sym_catalog *catalog, const char *pat
 					.status = *status,
 					.role = role};
 		entry->file = ut_copy(&file, sizeof(file));
+		pthread_mutex_init(&entry->file->dwarf_lock, NULL);
 		pthread_mutex_init(&entry->file->frames_lock, NULL);
 		pthread_mutex_init(&entry->file->lock, NULL);
 	}

@@ -6,7 +6,7 @@
 
 #include "libsym/elf/file.h"
 
-/* DWARF is the file's, or NULL. The caller holds the file's lock. */
+/* DWARF is the file's. The caller holds the file's lock. */
 void sym_injected_set_line(struct sym_file *file, Dwarf *dwarf, uint64_t address, struct sym_source *source);
 
 #endif

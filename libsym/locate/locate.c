@@ -35,11 +35,11 @@ static void locate_vdso(struct sym_image *image)
 
 struct sym_file *sym_image_file(struct sym_image *image)
 {
-
+	if (image->located)
+		return image->file;
 	SYM_HOLD(image);
 	if (image->located)
 		return image->file;
-	image->located = true;
 	switch (image->record.kind) {
 	case SYM_PROGRAM: locate_program(image); break;
 	case SYM_VDSO: locate_vdso(image); break;
@@ -54,5 +54,6 @@ struct sym_file *sym_image_file(struct sym_image *image)
 	}
 	if (image->file && !image->base)
 		image->base = image->file->base;
+	image->located = true;
 	return image->file;
 }
