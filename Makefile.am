@@ -38,7 +38,9 @@ libutil_libutil_a_SOURCES = \
 	libutil/sort.h \
 	libutil/text.c \
 	libutil/text.h \
-	libutil/vector.h
+	libutil/vector.h \
+	libutil/walk.c \
+	libutil/walk.h
 
 libsym_libsym_a_SOURCES = \
 	libsym/catalog.c \

@@ -60,10 +60,4 @@ char *ut_real_path(const char *path);
  * out of it. With no ROOT, a copy of PATH. NULL if the links form a loop. */
 char *ut_path_in_root(const char *root, const char *path);
 
-/* Calls VISIT, in no set order, with the path of all below TOP that is not a directory. Links to
- * directories are not entered. If ARE_INPUTS, the directories are noted as inputs. Returns the
- * number of directories that could not be read. */
-size_t ut_walk(const char *top, bool are_inputs, void (*visit)(void *context, const char *path),
-	       void *context);
-
 #endif

@@ -13,7 +13,8 @@ unsigned ut_core_count(void);
 unsigned ut_thread_number(void);
 
 /* Calls RUN once for each task below COUNT, starting them in order, and returns when all are done.
- * WORKER is below JOBS, and no two tasks run at the same time with the same one. A task may not call this. */
+ * WORKER is below JOBS, and no two tasks run at the same time with the same one. A task may call this only
+ * with one job. */
 void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t task, unsigned worker),
 		 void *context);
 

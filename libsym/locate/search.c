@@ -5,6 +5,7 @@
 #include "libutil/file.h"
 #include "libutil/sort.h"
 #include "libutil/text.h"
+#include "libutil/walk.h"
 
 struct entry {
 	uint64_t hash; /* of the name that the file is found by */
@@ -59,7 +60,7 @@ static const struct sym_directory *read_directory(struct sym_catalog *catalog, c
 	directory->path = ut_strdup(path);
 	UT_AUTO char *real = ut_real_path(path);
 	if (real)
-		ut_walk(real, false, add_entry, directory);
+		ut_walk(real, false, 1, add_entry, directory);
 	ut_sort_keyed(&directory->entries);
 	return ut_push(&catalog->directories, directory);
 }

@@ -5,6 +5,7 @@
 #include "libcg/read/oprofile/oprofile.h"
 #include "libutil/file.h"
 #include "libutil/text.h"
+#include "libutil/walk.h"
 
 enum { UNMAPPED_BY_OPERF, FRAMES_UNMAPPED };
 
@@ -118,7 +119,7 @@ void op_report_losses(struct op_session *session, const char *directory)
 	struct losses losses = {0};
 	UT_AUTO char *stats = ut_path_in_root(directory, "stats");
 	if (stats)
-		ut_walk(stats, true, read_counter, &losses);
+		ut_walk(stats, true, 1, read_counter, &losses);
 	/* A log describes the last run, which is not the run of a saved session. */
 	bool is_latest = ut_ends_with(directory, "/current") || ut_ends_with(directory, "/samples");
 	bool is_operf = session->files.count && session->files.at[0].contents.version == 0x13;

@@ -41,12 +41,10 @@ struct op_contents {
 void op_decode(const void *data, size_t size, struct op_contents *contents);
 
 struct op_file {
-	const struct cg_loader *loader;
 	char *path;
 	size_t name_offset; /* of the part below the session's directory */
 	struct op_name name;
 	struct op_contents contents;
-	bool is_loaded;
 	uint64_t born;		   /* when the file came to this disk, in seconds */
 	struct sym_image *ends[2]; /* the image, and the callee or NULL */
 	struct sym_image *app;

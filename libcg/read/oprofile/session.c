@@ -7,6 +7,7 @@
 #include "libutil/file.h"
 #include "libutil/parallel.h"
 #include "libutil/text.h"
+#include "libutil/walk.h"
 
 static const char archived[] = "var/lib/oprofile";
 
@@ -46,12 +47,8 @@ static bool recognises(const struct cg_loader *loader)
 		has_directory(loader->path, "current") || holds_sample_files(loader->path));
 }
 
-static void load_file(void *context)
+static void load_file(const struct cg_loader *loader, struct op_file *file)
 {
-	struct op_file *file = context;
-	if (file->is_loaded)
-		return;
-	file->is_loaded = true;
 	struct stat status;
 	UT_AUTO_FD int fd = ut_open_regular(file->path, &status);
 	if (fd < 0 || (uint64_t)status.st_size > UT_LOAD_LIMIT) {
@@ -65,7 +62,7 @@ static void load_file(void *context)
 	UT_AUTO char *data = ut_resize(NULL, (size_t)status.st_size, 1);
 	size_t size = ut_read(fd, data, (size_t)status.st_size, 0);
 	int failure = errno;
-	cg_loader_progress(file->loader, size);
+	cg_loader_progress(loader, size);
 	op_decode(data, size, &file->contents);
 	if (failure) {
 		free(file->contents.damage);
@@ -76,32 +73,32 @@ static void load_file(void *context)
 struct listing {
 	struct op_session *session;
 	size_t name_offset;
-	UT_VECTOR(struct op_file *) files;
-	struct ut_arena arena;
+	pthread_mutex_t lock; /* of the session's strings and files */
 };
 
 static void list_file(void *context, const char *path)
 {
 	struct listing *listing = context;
-	struct op_file file = {.loader = listing->session->loader, .name_offset = listing->name_offset};
-	if (op_parse_name(path + file.name_offset, &listing->session->strings, &file.name)) {
-		file.path = ut_strdup(path);
-		ut_push(&listing->files, ut_arena_copy(&listing->arena, &file, sizeof(file)));
-		ut_start_background(listing->session->loader->profile->options.jobs, load_file,
-				    ut_last(&listing->files));
-	}
+	struct op_file file = {.path = ut_strdup(path), .name_offset = listing->name_offset};
+	pthread_mutex_lock(&listing->lock);
+	if (op_parse_name(path + file.name_offset, &listing->session->strings, &file.name))
+		ut_push(&listing->session->files, file);
+	else
+		free(file.path);
+	pthread_mutex_unlock(&listing->lock);
 }
 
 static void load_listed(void *context, size_t task, unsigned worker)
 {
 	(void)worker;
-	load_file(((struct listing *)context)->files.at[task]);
+	struct op_session *session = context;
+	load_file(session->loader, &session->files.at[task]);
 }
 
 /* By event, so that the default one does not depend on the order of a directory. */
 static int by_event_and_path(const void *first, const void *second)
 {
-	const struct op_file *a = *(struct op_file *const *)first, *b = *(struct op_file *const *)second;
+	const struct op_file *a = first, *b = second;
 	int order = ut_compare_text(a->name.event, b->name.event);
 	return order ? order : strcmp(a->path, b->path);
 }
@@ -109,19 +106,13 @@ static int by_event_and_path(const void *first, const void *second)
 static void load_files(struct op_session *session, const char *directory)
 {
 	struct cg_profile *profile = session->loader->profile;
-	struct listing listing = {.session = session, .name_offset = strlen(directory) + 1};
-	size_t unreadable = ut_walk(directory, true, list_file, &listing);
+	struct listing listing = {session, strlen(directory) + 1, PTHREAD_MUTEX_INITIALIZER};
+	size_t unreadable = ut_walk(directory, true, profile->options.jobs, list_file, &listing);
 	if (unreadable)
 		cg_loader_problem(session->loader, CG_UNREADABLE_INPUT, directory, unreadable,
 				  "a directory in the session cannot be read; check its permissions");
-	ut_sort(&listing.files, by_event_and_path);
-	ut_stop_background();
-	ut_parallel(profile->options.jobs, listing.files.count, load_listed, &listing);
-	ut_reserve(&session->files, listing.files.count);
-	ut_each (file, &listing.files)
-		ut_push(&session->files, **file);
-	free(listing.files.at);
-	ut_arena_free(&listing.arena);
+	ut_sort(&session->files, by_event_and_path);
+	ut_parallel(profile->options.jobs, session->files.count, load_listed, session);
 }
 
 static void free_file(struct op_file *file)
