@@ -4,8 +4,11 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/resource.h>
 
 #include "libutil/vector.h"
+
+enum { STACK_SIZE = 4 << 20 };
 
 unsigned ut_core_count(void)
 {
@@ -16,7 +19,12 @@ unsigned ut_core_count(void)
 /* On another core than the caller's, where it would often wait for milliseconds. */
 static bool start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
 {
-	if (pthread_create(thread, NULL, run, argument))
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	int failure = pthread_create(thread, &attributes, run, argument);
+	pthread_attr_destroy(&attributes);
+	if (failure)
 		return false;
 	cpu_set_t allowed, others;
 	int own = sched_getcpu();
@@ -109,6 +117,11 @@ static void *help(void *unused)
 /* If the system has no more threads to give, those that exist do all the work. */
 static void hire(size_t helpers)
 {
+	/* Under `ulimit -v`, most of the address space is for the work itself. */
+	enum { SPACE_A_HELPER = 16 * STACK_SIZE };
+	struct rlimit space;
+	if (pool.helpers < helpers && !getrlimit(RLIMIT_AS, &space))
+		helpers = (size_t)UT_MIN(helpers, space.rlim_cur / SPACE_A_HELPER);
 	for (pthread_t thread; pool.helpers < helpers && start_thread(&thread, help, NULL); pool.helpers++)
 		pthread_detach(thread);
 }
