@@ -82,8 +82,7 @@ void cli_start(void)
 
 extern void __lsan_do_leak_check(void) __attribute__((weak));
 
-/* Leak checkers and coverage report when main() returns. */
-static bool is_watched(void)
+bool cli_is_watched(void)
 {
 #ifdef COUNTS_LINES
 	return true;
@@ -98,7 +97,7 @@ int cli_finish(struct ut_error *error, int status)
 	status = error->message ? (error->usage ? 2 : 1) : status;
 	if (error->message)
 		cli_say("%s", error->message);
-	if (!is_watched())
+	if (!cli_is_watched())
 		_exit(status);
 	free(error->message);
 	return status;

@@ -19,4 +19,7 @@ bool cli_output_open(struct ut_output *out, const char *path, bool may_page, str
 /* ut_output_close(), and then the wait for any pager. */
 bool cli_output_close(struct ut_output *out, bool keep, struct ut_error *error);
 
+/* Leak checkers and coverage report when main() returns. Without them, nothing is freed for the exit. */
+bool cli_is_watched(void);
+
 #endif

@@ -1,6 +1,7 @@
 #include "libutil/parts.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include "libutil/parallel.h"
 
@@ -64,8 +65,9 @@ void ut_put_parts(struct ut_output *out, unsigned jobs, size_t count,
 		  void (*put)(void *context, size_t part, struct ut_output *out), void *context)
 {
 	size_t first = 0;
-	/* What precedes the first write, such as starting a pager, is for the calling thread alone. */
-	while (first < count && out->before_first_write)
+	/* What precedes the first write to a terminal, such as starting a pager, is for the calling thread
+	 * alone. */
+	while (first < count && out->before_first_write && isatty(out->fd))
 		put(context, first++, out);
 	struct parts parts = {out,
 			      put,

@@ -22,7 +22,8 @@ bool write_report(const struct options *options, const struct cg_graph *graph, c
 	bool has_said_notes =
 		out.fd == STDOUT_FILENO && view->traits & VIEW_HAS_HEADER && !options->omits_header;
 	ok = cli_output_close(&out, ok && view->write(&report, error), error);
-	report_free(&report);
+	if (cli_is_watched())
+		report_free(&report);
 	if (ok && !has_said_notes)
 		cli_say_problems(graph);
 	if (ok && gate->has_failed)
