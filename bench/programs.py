@@ -83,6 +83,7 @@ def booted_kernel(path: Path) -> None:
                         "-append", "panic=-1 quiet", "-monitor", "none", "-serial", "null", "-serial", f"file:{path}.gz"], check=True)
         os.remove(f"{root}.cpio")
     subprocess.run(["gunzip", f"{path}.gz"], check=True)
+    (path.parent / "kernel/vmlinux").symlink_to(kernels[0].replace("/boot/vmlinuz-", "/usr/lib/debug/boot/vmlinux-"))
 
 
 PROGRAMS: dict[str, Callable[[Path], None]] = {

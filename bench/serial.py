@@ -21,25 +21,22 @@ class Split:
     serial: float
     longest_job: str
     job: float
-    serial_functions: Counter[str]
 
     def speed_up(self, cores: int) -> float:
         """Over one core, if the cores do not slow each other down."""
         return self.total / (self.serial + max(self.job, (self.total - self.serial) / cores))
 
 
-def split_work(words: str) -> Split:
-    runs = f"for run in $(seq {RUNS}); do opstack -j2 {words}; done"
+def split_work(words: str, home: str) -> Split:
+    runs = f"for run in $(seq {RUNS}); do HOME={shlex.quote(home)} opstack -j2 {words}; done"
     subprocess.run(["perf", "record", "-q", "-N", "-e", "cpu-clock", "-c", str(PERIOD), "-m", "64M", "--call-graph", "dwarf,32768", "-o", "self.data",
                     "sh", "-c", runs], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
     stacks = subprocess.run(shlex.split("opstack self.data comm:opstack --format=folded"), capture_output=True, text=True, check=True).stdout
     seconds: Counter[str] = Counter()
-    functions: Counter[str] = Counter()
     for line in stacks.splitlines():
         stack, count = line.rsplit(" ", 1)
         frames = [frame.split(".")[0] for frame in stack.split(";")]
         job = next((JOBS[frame] for frame in reversed(frames) if frame in JOBS), None)
         seconds[job or ("shared" if SHARED.intersection(frames) else "serial")] += int(count)
-        functions.update(dict.fromkeys([] if job or SHARED.intersection(frames) else frames, int(count)))
     longest, scale = max(JOBS.values(), key=lambda job: seconds[job]), PERIOD / 1e9 / RUNS
-    return Split(seconds.total() * scale, seconds["serial"] * scale, longest, seconds[longest] * scale, functions)
+    return Split(seconds.total() * scale, seconds["serial"] * scale, longest, seconds[longest] * scale)

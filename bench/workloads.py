@@ -138,6 +138,7 @@ MAKERS: dict[str, Callable[[Path], None]] = {
     "inline.data": templates,
     "sched.data": relay("sched", "record"),
     "switches.data": relay("record", "-e", "cpu-clock", "-e", "sched:sched_switch", "--switch-events"),
+    "bank.data": converted("cat", str(HERE.parent / "examples/lock/bank.data")),
     "small.data": lambda path: record(path, 1000, "--all-user", "-g", "./maze", "1"),
     "node.data": interpreter("node", "--perf-basic-prof", "--no-logfile-per-isolate", "--logfile=/dev/null", "-e",
                              "for (let i = 0; i < 600; i++)"
