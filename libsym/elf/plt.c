@@ -45,6 +45,21 @@ static const char *indirect_function(struct sym_file *file, const struct sym_sec
 	return symbol && symbol->start == resolver ? symbol->name : NULL;
 }
 
+/* Most of a large library's relocations name nothing. The linker puts those first, and says how many they
+ * are. */
+static size_t count_relative(const struct sym_file *file, const struct sym_section *relocations)
+{
+	const struct sym_section *dynamic = sym_section_named(file, ".dynamic");
+	Elf_Data *data = dynamic ? sym_section_data(file, dynamic) : NULL;
+	uint64_t address = 0, count = 0;
+	GElf_Dyn entry;
+	for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
+		address = entry.d_tag == DT_RELA || entry.d_tag == DT_REL ? entry.d_un.d_ptr : address;
+		count = entry.d_tag == DT_RELACOUNT || entry.d_tag == DT_RELCOUNT ? entry.d_un.d_val : count;
+	}
+	return address == relocations->address && count < INT32_MAX ? (size_t)count : 0;
+}
+
 static void read_slots(struct sym_file *file, const struct machine *machine,
 		       const struct sym_section *section, slots *found)
 {
@@ -57,7 +72,7 @@ static void read_slots(struct sym_file *file, const struct machine *machine,
 	bool in_slot_order = machine->layouts[0][1];
 	GElf_Rela entry;
 	GElf_Sym symbol;
-	for (size_t i = 0; sym_relocation(section, data, i, &entry); i++) {
+	for (size_t i = count_relative(file, section); sym_relocation(section, data, i, &entry); i++) {
 		uint64_t type = GELF_R_TYPE(entry.r_info), number = GELF_R_SYM(entry.r_info);
 		if (type == machine->irelative && (!in_slot_order || ut_ends_with(section->name, ".plt")))
 			ut_push(found, {entry.r_offset, indirect_function(file, section, &entry)});
