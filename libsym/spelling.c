@@ -201,15 +201,17 @@ static void spell_script(struct speller *speller, const char *place)
 
 char *sym_spell(const char *name, unsigned kept)
 {
+	enum { USUAL_LENGTH = 72 };
 	UT_AUTO char *simple = kept & (SYM_TEMPLATES | SYM_PARAMETERS) ? ut_strdup(name) : NULL;
 	if (simple)
 		sym_drop_defaults(simple);
 	struct speller speller = {simple ? simple : name, simple ? simple : name, kept};
 	struct sym_script_name script = sym_split_script_name(speller.name);
+	if (!script.place && !strpbrk(name, "(<["))
+		return ut_strdup(name);
+	ut_reserve(&speller.text, USUAL_LENGTH);
 	if (script.place)
 		spell_script(&speller, script.place);
-	else if (!strpbrk(name, "(<["))
-		return ut_strdup(name);
 	else if (is_cxx_function(speller.name))
 		spell_cxx(&speller);
 	else

@@ -195,7 +195,9 @@ static size_t take_character(const char **text)
 size_t ut_width(const char *text)
 {
 	size_t width = 0;
-	while (*text)
+	while (text[width] && (uint8_t)text[width] < 0x80)
+		width++;
+	for (text += width; *text;)
 		width += take_character(&text);
 	return width;
 }

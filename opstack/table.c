@@ -241,6 +241,8 @@ static void put_count(struct table *table, const struct cg_count *counts, unsign
 	const struct cg_measure *measure = &table->report->figures->measures.at[number];
 	if (table->count_width && cli_shows_samples(measure))
 		ut_put_number(table->report->out, counts[number].samples, table->count_width);
+	else if (table->count_width && measure->scale.unit == CG_IN_EVENTS)
+		ut_put_number(table->report->out, counts[number].weight, table->count_width);
 	else if (table->count_width)
 		put_right(table, cli_amount(measure->scale.unit, counts[number].weight, true).text);
 }
