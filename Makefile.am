@@ -489,9 +489,9 @@ dist-hook:
 	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
 		-prune -exec rm -rf {} +
 
-check_PROGRAMS = tests/fuzz/replay tests/ask-together tests/compare-rules
-tests_compare_rules_SOURCES = tests/compare_rules.c
-tests_compare_rules_LDADD = $(own_libs) $(common_libs)
+check_PROGRAMS = tests/fuzz/replay tests/ask-together tests/compare-libdw
+tests_compare_libdw_SOURCES = tests/compare_libdw.c
+tests_compare_libdw_LDADD = $(own_libs) $(common_libs)
 tests_ask_together_SOURCES = tests/ask_together.c
 tests_ask_together_LDADD = $(opstack_opstack_LDADD)
 EXTRA_PROGRAMS = tests/fuzz/fuzzer

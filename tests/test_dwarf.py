@@ -76,6 +76,30 @@ class Sources(Case):
             with self.subTest(flags):
                 self.check(self.compile("app", SOURCES, "-O2", *flags.split()))
 
+    @needs("clang")
+    def test_every_line_is_that_of_libdw(self) -> None:
+        sources = {"sort.cpp": "#include <algorithm>\n#include <map>\nint main(int n, char **v) { std::map<int, char *> all;\n"
+                               "std::sort(v, v + n); for (int i = 0; i < n; i++) all[*v[i]] = v[i]; return all.size(); }\n"}
+        for compiler, flags in (("g++", "-gdwarf-2"), ("g++", "-gdwarf-4 -gz"), ("g++", "-gdwarf-5 -ffunction-sections"), ("g++", "-g -flto"),
+                                ("clang++", "-gdwarf-5 -gdwarf-aranges")):
+            with self.subTest(flags):
+                self.assertGreater(self.answers_like_libdws("lines", self.compile("app", sources, "-O2", *flags.split(), compiler=compiler).path), 1000)
+
+    def test_threads_share_out_the_units_of_a_large_file(self) -> None:
+        """Half of the units are not in .debug_aranges, and each has a function inside a function."""
+        units, functions, objects = 8, 200, []
+        for unit in range(units):
+            text = "".join(f"static inline __attribute__((always_inline)) void in{unit}_{n}(void) {{ __asm__ volatile(\"at{unit}_{n}: nop\"); }}\n"
+                           f"void f{unit}_{n}(void) {{ in{unit}_{n}(); }}\n" for n in range(functions))
+            text = text.replace(f"{{ in{unit}_0(); }}", f"{{ __attribute__((noinline)) void nested(void) {{ in{unit}_0(); }} nested(); }}")
+            objects.append(self.compile(f"{unit}.o", {f"{unit}.c": text}, "-c", "-O1", "-g").path)
+            self.call("objcopy", *["-R", ".debug_aranges"] * (unit % 2), objects[-1])
+        binary = self.compile("app", {"main.c": "char ballast[4 << 20] = {1};\nint main(void) { return 0; }"}, *objects)
+        places = list(product(range(units), range(functions)))
+        self.perf_of(binary.path, *(([binary.key(f"at{unit}_{n}", 0)], 1) for unit, n in places))
+        for jobs in 1, 7:
+            self.assertEqual(self.folded("--inline", "--group-by=line", f"-j{jobs}"), {f"{u}.c:{2 * n + 2};{u}.c:{2 * n + 1}": 1 for u, n in places})
+
     def test_split_dwarf_is_not_sought_outside_the_root(self) -> None:
         for version in ("-gdwarf-4", "-gdwarf-5"):
             binary = self.compile("app", SOURCES, "-O2", version, "-gsplit-dwarf")

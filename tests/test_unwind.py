@@ -4,12 +4,11 @@ from __future__ import annotations
 import glob
 import itertools
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from lib import elf
 from lib import perfdata as pd
 from lib.elf import Elf
-from lib.harness import BUILD, Case, needs
+from lib.harness import Case, needs
 from lib.perfdata import Event, Recording
 
 TEXT, SP, LOADED_AT = 0x10000, 0x7000_0000, 0x4000_0000
@@ -104,20 +103,15 @@ class Unwinding(Case):
                                          "no_rules;work": 1, "work": 1, "main;work": 1})
         self.assertRegex(self.opstack(), r"1 sample \(14.3%\).*--call-graph dwarf,65528")
 
-    def rules_like_libdws(self, path: Path | str, step: int = 1) -> int:
-        *differences, rules = self.output(BUILD / "tests/compare-rules", step, path).splitlines()
-        self.assertEqual(differences, [], path)
-        return int(rules)
-
     def test_the_rules_of_each_libc_are_those_of_libdw(self) -> None:
         paths = glob.glob("/usr/*-linux-gnu/lib/libc.so.6") + glob.glob("/usr/lib*/libc.so.6") + glob.glob("/usr/lib/*-linux-*/libc.so.6")
-        self.assertGreater(sum(self.rules_like_libdws(path, 23) for path in paths), 10_000)
+        self.assertGreater(sum(self.answers_like_libdws("rules", path, 23) for path in paths), 10_000)
 
     @needs("ld.gold", "ld.lld")
     def test_the_rules_are_those_of_libdw_however_the_program_is_linked(self) -> None:
         source = {"a.c": "#include <stdio.h>\nint main(int n, char **v) { _Alignas(64) char a[64]; char b[n]; return n > 1 ? puts(a) : puts(b); }"}
         for flags in (["-fuse-ld=gold"], ["-fuse-ld=lld"], ["-Wl,--no-eh-frame-hdr"], ["-g", "-gz", "-fno-asynchronous-unwind-tables"]):
-            self.assertGreater(self.rules_like_libdws(self.compile("a", source, "-O2", *flags).path), 80)
+            self.assertGreater(self.answers_like_libdws("rules", self.compile("a", source, "-O2", *flags).path), 80)
 
     def test_a_return_address_may_be_in_any_register(self) -> None:
         image = Elf(64, "<", elf.AARCH64).text(TEXT, NAMES)

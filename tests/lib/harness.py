@@ -130,6 +130,12 @@ class Case(unittest.TestCase):
         self.call(compiler, "-o", name, *(file for file in sources if not file.endswith(".h")), *flags)
         return Binary(self.dir / name)
 
+    def answers_like_libdws(self, kind: str, path: Path | str, step: int = 1) -> int:
+        """At how many addresses the file has a rule or a line. All must be those that libdw gives."""
+        *differences, answers = self.output(BUILD / "tests/compare-libdw", kind, step, path).splitlines()
+        self.assertEqual(differences, [], path)
+        return int(answers)
+
     def perf_of(self, path: Path | str, *stacks: tuple[list[int], int], build_id: bytes = b"",
                 name: str = "perf.data") -> Path:
         """A recording of stacks of file offsets, leaf first, in one binary."""
