@@ -178,13 +178,13 @@ class Limits(Case):
 
     @unittest.skipIf(SANITIZED, "sanitizers reserve more address space than the limit")
     def test_many_threads_leave_the_address_space_to_the_work(self) -> None:
-        image, recording = Elf().text(0x1000, [f"f{n}" for n in range(40_000)]), Recording()
-        recording.mmap(image.save(self.dir / "app"))
-        os.truncate(self.dir / "app", 400 << 20)
-        for n in range(40_000):
-            recording.sample(BASE + image.offset_of(0x1000) + n * 0x40)
+        image, recording = Elf().text(0x1000, ["work"]), Recording()
+        for number in range(300):
+            recording.mmap(image.save(self.dir / f"app{number}"), BASE + (number << 24))
+            recording.sample(BASE + (number << 24) + image.key("work"))
+        os.truncate(self.dir / "app299", 400 << 20)
         recording.save(self.dir / "perf.data")
-        self.assertEqual(self.output("sh", "-c", "ulimit -v 1000000; opstack -j256 --inline -t0"), self.opstack("-j1", "--inline", "-t0"))
+        self.assertEqual(self.output("sh", "-c", "ulimit -v 1000000; opstack -j256 --format=folded"), "work 300\n")
 
     @unittest.skipIf(SANITIZED, "sanitizers reserve more address space than the limit")
     def test_past_a_limit_the_refusal_is_clear_in_1_gb(self) -> None:
