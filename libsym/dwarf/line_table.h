@@ -1,4 +1,4 @@
-/* A unit's files and lines. libdw reads all the lines to name one file, keeps five times the bytes for each,
+/* A unit's files and lines. libdw reads all the lines to name one file,
  * and mixes those of discarded code with the real ones. */
 #ifndef SYM_DWARF_LINE_TABLE_H
 #define SYM_DWARF_LINE_TABLE_H

@@ -225,7 +225,7 @@ struct sym_line_table *sym_line_table_of(struct sym_dwarf_reader *reader, Dwarf_
 	Dwarf_Word offset;
 	if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
 		offset = UINT64_MAX;
-	bool is_shared = dwarf_cu_getdwarf(unit->cu) == reader->shared;
+	bool is_shared = reader->shared && dwarf_cu_getdwarf(unit->cu) == reader->shared;
 	size_t count = reader->tables.count;
 	struct sym_known_table *known = ut_map_put(&reader->tables, offset << 1 | is_shared);
 	if (reader->tables.count > count)
