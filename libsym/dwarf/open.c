@@ -230,7 +230,7 @@ void sym_dwarf_open(struct sym_dwarf_handle *handle, const struct sym_file *file
 	const struct sym_section *section = find_section(file, "info");
 	struct ut_cursor entries = sym_dwarf_section(handle, file, "info");
 	if (section && file->header.e_type != ET_REL &&
-	    (const char *)entries.at == elf_rawfile(handle->elf, NULL) + section->header.sh_offset)
+	    (uintptr_t)entries.at - (uintptr_t)elf_rawfile(handle->elf, NULL) == section->header.sh_offset)
 		handle->entries = entries;
 }
 
