@@ -91,11 +91,35 @@ static void count_stack(void *counters, struct cg_visit *visit)
 	counter->arcs.used = arcs.used;
 }
 
+enum { AHEAD = 16 };
+
+/* Moves its arcs to the start of their table, with the numbers that their nodes have in the counts. */
+static void close_up_arcs(struct counter *counter)
+{
+	const struct cg_owned_node *owned = counter->owned.at;
+	size_t kept = 0;
+	ut_each (arc, &counter->arcs)
+		if (arc->key)
+			counter->arcs.at[kept++] = *arc;
+	counter->arcs.count = kept;
+	for (struct cg_arc_tally *arc = counter->arcs.at; owned && arc < counter->arcs.at + kept; arc++)
+		arc->key = cg_arc_tally_key(owned[cg_tallied_caller(arc)].node,
+					    owned[cg_tallied_callee(arc)].node);
+}
+
+static struct cg_arc_key key_of(const struct cg_arc_tally *arc)
+{
+	return (struct cg_arc_key){cg_tallied_caller(arc), cg_tallied_callee(arc)};
+}
+
 /* Frees the counter too. */
 static void add_counter(struct cg_counts *counts, struct counter *counter, unsigned measure)
 {
 	struct cg_owned_node *owned = counter->owned.at;
+	ut_map_reserve(&counts->owned, counts->owned.count + counter->owned.count);
 	for (uint32_t i = 0; i < counter->nodes.count; i++) {
+		if (i + AHEAD < counter->owned.count)
+			ut_map_prefetch(&counts->owned, owned[i + AHEAD].key);
 		size_t node =
 			owned ? (owned[i].node = node_of(counts, owned[i].key.number, owned[i].key.owner))
 			      : i;
@@ -108,14 +132,12 @@ static void add_counter(struct cg_counts *counts, struct counter *counter, unsig
 	}
 	free(counter->nodes.at);
 	free(counter->selfs.at);
-	ut_map_reserve(&counts->arcs, counter->arcs.used);
-	ut_each (arc, &counter->arcs) {
-		struct cg_arc_key key = {cg_tallied_caller(arc), cg_tallied_callee(arc)};
-		if (arc->key)
-			add_arc(counts,
-				owned ? (struct cg_arc_key){owned[key.caller].node, owned[key.callee].node}
-				      : key,
-				measure, arc->tally.count);
+	close_up_arcs(counter);
+	ut_map_reserve(&counts->arcs, counts->arcs.count + counter->arcs.count);
+	for (size_t i = 0; i < counter->arcs.count; i++) {
+		if (i + AHEAD < counter->arcs.count)
+			ut_map_prefetch(&counts->arcs, key_of(&counter->arcs.at[i + AHEAD]));
+		add_arc(counts, key_of(&counter->arcs.at[i]), measure, counter->arcs.at[i].tally.count);
 	}
 	free(counter->arcs.at);
 	ut_map_free(&counter->owned);

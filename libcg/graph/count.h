@@ -13,7 +13,8 @@ struct cg_counted_arc {
 };
 
 /* Each node and each arc has `width` counts, one for each measure. A node is a number that a pass hands
- * out; or if there are owners, a position in `owned`. */
+ * out; or if there are owners, a position in `owned`. Once a network is built, `selfs` and `totals` are in
+ * its order. */
 struct cg_counts {
 	size_t width, node_count;
 	UT_VECTOR(struct cg_count) selfs, totals, of_arcs;

@@ -67,13 +67,28 @@ static ranking rank_nodes(const struct builder *builder)
 	return order;
 }
 
+/* Takes over COUNTS. Views go through the nodes in their order, which would otherwise jump about in memory.
+ */
+static struct cg_count *put_in_order(struct cg_count *counts, size_t width, const ranking *order)
+{
+	struct cg_count *ordered = ut_resize(NULL, order->count, width * sizeof(*ordered)), *next = ordered;
+	ut_prefault(ordered, order->count * width * sizeof(*ordered));
+	ut_each (entry, order)
+		for (size_t i = 0; i < width; i++)
+			*next++ = counts[entry->position * width + i];
+	free(counts);
+	return ordered;
+}
+
 /* Returns the position of each counted node. */
 static uint32_t *add_nodes(struct builder *builder)
 {
 	const struct cg_prepared *prepared = builder->prepared;
 	struct cg_figures *figures = &builder->network->figures;
-	const struct cg_counts *counts = &builder->network->counts;
+	struct cg_counts *counts = &builder->network->counts;
 	ranking order = rank_nodes(builder);
+	counts->selfs.at = put_in_order(counts->selfs.at, counts->width, &order);
+	counts->totals.at = put_in_order(counts->totals.at, counts->width, &order);
 	uint32_t *positions = ut_alloc(counts->node_count, sizeof(*positions));
 	ut_reserve(&figures->nodes, order.count);
 	ut_prefault(figures->nodes.at, order.count * sizeof(*figures->nodes.at));
@@ -84,8 +99,8 @@ static uint32_t *add_nodes(struct builder *builder)
 			{prepared->naming.table.names.at[names_of(builder, origin.number).name],
 			 origin.owner == CG_NONE ? NULL
 						 : &prepared->owners.of_buckets.all.at[origin.owner].key,
-			 counts->selfs.at + entry->position * counts->width,
-			 counts->totals.at + entry->position * counts->width,
+			 counts->selfs.at + figures->nodes.count * counts->width,
+			 counts->totals.at + figures->nodes.count * counts->width,
 			 .is_estimated = counts->is_bound.at[entry->position] || figures->is_estimated});
 		if (builder->is_by_location)
 			ut_push(&builder->origins, origin);
