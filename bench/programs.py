@@ -79,8 +79,9 @@ def booted_kernel(path: Path) -> None:
             "stty -F /dev/ttyS1 raw; gzip -c /recording >/dev/ttyS1; poweroff -f\n")
         os.chmod(f"{root}/init", 0o755)
         subprocess.run("find . | busybox cpio -o -H newc >../$(basename $PWD).cpio", shell=True, cwd=root, check=True, capture_output=True)
-        subprocess.run(["qemu-system-x86_64", "-m", "1G", "-nographic", "-nic", "none", "-no-reboot", "-kernel", kernels[0], "-initrd", f"{root}.cpio",
-                        "-append", "panic=-1 quiet", "-monitor", "none", "-serial", "null", "-serial", f"file:{path}.gz"], check=True)
+        subprocess.run(["qemu-system-x86_64", "-m", "1G", "-nographic", "-nic", "none", "-no-reboot", "-monitor", "none",
+                        "-kernel", kernels[0], "-initrd", f"{root}.cpio", "-append", "panic=-1 quiet",
+                        "-serial", "null", "-serial", f"file:{path}.gz"], check=True)
         os.remove(f"{root}.cpio")
     subprocess.run(["gunzip", f"{path}.gz"], check=True)
     (path.parent / "kernel/vmlinux").symlink_to(kernels[0].replace("/boot/vmlinuz-", "/usr/lib/debug/boot/vmlinux-"))

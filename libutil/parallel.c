@@ -8,6 +8,7 @@
 
 #include "libutil/vector.h"
 
+/* The deepest name that is demangled needs less than half. */
 enum { STACK_SIZE = 4 << 20 };
 
 unsigned ut_core_count(void)

@@ -145,7 +145,7 @@ char *short_names_text(const struct short_names *names, const struct cg_name *na
 		measure_light(names, &own);
 	/* A script's path is all that its short name lacks. */
 	bool keeps_path = names->query->long_filenames && strchr(key->text, '/') &&
-			  strchr(own.spellings.of[CG_SHORT], ':');
+			  strchr(cg_spelled(&own.spellings, CG_SHORT), ':');
 	enum cg_spelling spelling = keeps_path ? CG_WHOLE : first_unique(names, function, known);
 	const char *made = function->spellings.of[spelling];
 	char *text = ut_strdup(made ? made : cg_spelled(&own.spellings, spelling));

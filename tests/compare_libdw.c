@@ -1,5 +1,5 @@
-/* compare-libdw rules|lines STEP FILE: compares our answer with libdw's at each STEPth byte of the file's code.
- * Prints the addresses at which they differ, and then at how many we had one. */
+/* compare-libdw rules|lines STEP FILE: compares our answer with libdw's at each STEPth byte of the file's
+ * code. Prints the addresses at which they differ, and then at how many we had one. */
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
@@ -73,7 +73,8 @@ static bool has_same_rule(struct subject *subject, uint64_t address)
 	struct sym_file *file = sym_image_file(subject->image);
 	struct sym_rule rule = {sym_machine_of(file)};
 	UT_AUTO Dwarf_Frame *frame = NULL;
-	bool is_ours = sym_cfi_rule(sym_eh_frames(file), address, &rule) || sym_cfi_rule(sym_debug_frames(file), address, &rule);
+	bool is_ours = sym_cfi_rule(sym_eh_frames(file), address, &rule) ||
+		       sym_cfi_rule(sym_debug_frames(file), address, &rule);
 	bool is_theirs = !dwarf_cfi_addrframe(subject->eh_frame, address, &frame) ||
 			 !dwarf_cfi_addrframe(dwarf_getcfi(subject->dwarf), address, &frame);
 	subject->answers += is_ours;
@@ -93,7 +94,8 @@ static bool has_same_line(struct subject *subject, uint64_t address)
 	int line = 0;
 	dwarf_lineno(theirs, &line);
 	subject->answers += ours->file != NULL;
-	return ours->line == (uint32_t)line && !ut_compare_text(ours->file, dwarf_linesrc(theirs, NULL, NULL));
+	return ours->line == (uint32_t)line &&
+	       !ut_compare_text(ours->file, dwarf_linesrc(theirs, NULL, NULL));
 }
 
 int main(int argc, char **argv)
@@ -101,12 +103,14 @@ int main(int argc, char **argv)
 	if (argc != 4)
 		return 2;
 	struct sym_catalog *catalog = sym_catalog_create(&(struct sym_options){0}, &(struct ut_error){0});
-	struct subject subject = {sym_catalog_image(catalog, &(struct sym_record){.path = argv[3], .kind = SYM_PROGRAM})};
+	struct subject subject = {
+		sym_catalog_image(catalog, &(struct sym_record){.path = argv[3], .kind = SYM_PROGRAM})};
 	const struct sym_file *file = sym_image_file(subject.image);
 	Elf *elf = elf_begin(open(argv[3], O_RDONLY), ELF_C_READ_MMAP, NULL);
 	subject.dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	subject.eh_frame = dwarf_getcfi_elf(elf);
-	for (uint64_t address = file ? file->code.start : 0; file && address < file->code.end; address += strtoul(argv[2], NULL, 10))
+	for (uint64_t address = file ? file->code.start : 0; file && address < file->code.end;
+	     address += strtoul(argv[2], NULL, 10))
 		if (!(strcmp(argv[1], "rules") ? has_same_line : has_same_rule)(&subject, address))
 			printf("%" PRIx64 "\n", address);
 	printf("%" PRIu64 "\n", subject.answers);

@@ -83,7 +83,8 @@ class Sources(Case):
         for compiler, flags in (("g++", "-gdwarf-2"), ("g++", "-gdwarf-4 -gz"), ("g++", "-gdwarf-5 -ffunction-sections"), ("g++", "-g -flto"),
                                 ("clang++", "-gdwarf-5 -gdwarf-aranges")):
             with self.subTest(flags):
-                self.assertGreater(self.answers_like_libdws("lines", self.compile("app", sources, "-O2", *flags.split(), compiler=compiler).path), 1000)
+                binary = self.compile("app", sources, "-O2", *flags.split(), compiler=compiler)
+                self.assertGreater(self.answers_like_libdws("lines", binary.path), 1000)
 
     def test_threads_share_out_the_units_of_a_large_file(self) -> None:
         """Half of the units are not in .debug_aranges, and each has a function inside a function."""

@@ -166,6 +166,11 @@ class Limits(Case):
             self.assertTrue(self.call("sh", "-c", f"ulimit -s 1024; opstack in --format={view}").stdout, view)
         self.assertEqual(len(self.report("in").nodes), 100_002)
 
+    def test_any_thread_can_demangle_the_deepest_names(self) -> None:
+        names = ["_Z1f" + "P" * 9980 + "i", "_Z1fIX" + "ng" * 4900 + "Li1EEEv", "_Z1f" + "F" * 4900 + "v" + "E" * 4900]
+        self.write("in", "".join(f"main;{names[n % 3] if n % 20 == 0 else 'f'}.{n} 1\n" for n in range(2000)))
+        self.assertEqual(self.opstack("in", "-t0", "-j8"), self.opstack("in", "-t0", "-j1"))
+
     def test_a_cycle_of_100000_functions_in_every_view(self) -> None:
         count = 100_000
         self.write("root/tmp/perf-1.map", "".join(f"{16 * n:x} 10 f{n}\n" for n in range(count)))

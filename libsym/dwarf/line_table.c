@@ -29,6 +29,7 @@ struct value {
 
 static struct value take_value(struct header *header, uint64_t form)
 {
+	static const uint8_t no_md5[SYM_MD5_SIZE];
 	struct ut_cursor *in = &header->in;
 	switch (form) {
 	case DW_FORM_string: return (struct value){take_text(in)};
@@ -44,7 +45,9 @@ static struct value take_value(struct header *header, uint64_t form)
 	case DW_FORM_data4: return (struct value){.number = ut_u32(in)};
 	case DW_FORM_data8: return (struct value){.number = ut_u64(in)};
 	case DW_FORM_udata: return (struct value){.number = ut_uleb(in)};
-	case DW_FORM_data16: return (struct value){.md5 = ut_take(in, SYM_MD5_SIZE, 1)};
+	case DW_FORM_data16:
+		return (struct value){
+			.md5 = ut_skip(in, no_md5, SYM_MD5_SIZE) ? NULL : ut_take(in, SYM_MD5_SIZE, 1)};
 	case DW_FORM_block: ut_take(in, ut_uleb(in), 1); break;
 	default: in->overrun = true;
 	}
@@ -58,7 +61,6 @@ static const char *directory_numbered(const struct header *header, uint64_t numb
 
 static struct sym_line_file take_entry(struct header *header, struct ut_cursor layout, unsigned fields)
 {
-	static const uint8_t no_md5[SYM_MD5_SIZE];
 	struct sym_line_file file = {0};
 	for (unsigned i = 0; i < fields; i++) {
 		uint64_t content = ut_uleb(&layout);
@@ -67,8 +69,7 @@ static struct sym_line_file take_entry(struct header *header, struct ut_cursor l
 			file.name = value.text;
 		else if (content == DW_LNCT_directory_index)
 			file.directory = directory_numbered(header, value.number);
-		else if (content == DW_LNCT_MD5 && value.md5 &&
-			 memcmp(value.md5, no_md5, sizeof(no_md5)) != 0)
+		else if (content == DW_LNCT_MD5)
 			file.md5 = value.md5;
 	}
 	return file;
