@@ -126,4 +126,10 @@ static inline size_t ut_text_length(const struct ut_cursor *in)
 	return strnlen((const char *)in->at, ut_left(in));
 }
 
+/* Steps over a text and its NUL. NULL if the data ends first. */
+static inline const char *ut_text(struct ut_cursor *in)
+{
+	return (const char *)ut_take(in, ut_text_length(in) + 1, 1);
+}
+
 #endif

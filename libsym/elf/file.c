@@ -99,8 +99,8 @@ const struct sym_section *sym_code_section_at(const struct sym_file *file, uint6
 
 bool sym_is_discarded(const struct sym_file *file, uint64_t start)
 {
-	return start <= 1 || (file->header.e_type != ET_REL && !file->dump &&
-			      (start < file->code.start || start >= file->code.end));
+	return start <= 1 ||
+	       (file->header.e_type != ET_REL && (start < file->code.start || start >= file->code.end));
 }
 
 struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym_section *section)

@@ -41,7 +41,7 @@ static bool is_whole_load(struct ut_cursor body)
 	enum { SIZE_AT = 24, NAME_AT = 40, MOST_PADDING = 16 };
 	uint64_t size = ut_u64_at(body, SIZE_AT);
 	struct ut_cursor in = ut_ahead(body, NAME_AT);
-	ut_take(&in, ut_text_length(&in) + 1, 1);
+	ut_text(&in);
 	ut_take(&in, size, 1);
 	return !in.overrun && ut_left(&in) < MOST_PADDING;
 }
@@ -83,7 +83,7 @@ static void add_code(struct parser *parser, struct record record)
 	struct sym_dumped_code code = {.start = ut_u64(&in), .unwinding = parser->unwinding};
 	code.size = ut_u64(&in);
 	uint64_t number = ut_u64(&in);
-	code.name = (const char *)ut_take(&in, ut_text_length(&in) + 1, 1);
+	code.name = ut_text(&in);
 	code.address = (uint64_t)(in.at - parser->file->contents.at);
 	struct pending_lines *lines = ut_map_get(&parser->lines, code.start);
 	if (lines) {
@@ -145,6 +145,7 @@ void sym_dump_read(struct sym_file *file)
 	struct ut_cursor in = file->contents;
 	in.swap = ut_u32_at(in, 0) != MAGIC;
 	struct parser parser = {file, file->dump = ut_alloc(1, sizeof(struct sym_dump))};
+	file->code.end = ut_left(&file->contents); /* its addresses are offsets */
 	file->header.e_machine = (uint16_t)ut_u32_at(in, 12);
 	file->header.e_ident[EI_DATA] = in.swap != UT_HOST_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB;
 	file->dump->is_of_v8 = ut_u32_at(in, 16) == padding_of_v8;
