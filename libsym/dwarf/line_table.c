@@ -16,11 +16,6 @@ struct header {
 	ut_words directories;
 };
 
-static const char *take_text(struct ut_cursor *in)
-{
-	return (const char *)ut_take(in, ut_text_length(in) + 1, 1);
-}
-
 struct value {
 	const char *text;
 	const uint8_t *md5;
@@ -32,7 +27,7 @@ static struct value take_value(struct header *header, uint64_t form)
 	static const uint8_t no_md5[SYM_MD5_SIZE];
 	struct ut_cursor *in = &header->in;
 	switch (form) {
-	case DW_FORM_string: return (struct value){take_text(in)};
+	case DW_FORM_string: return (struct value){ut_text(in)};
 	case DW_FORM_strp:
 		return (struct value){
 			sym_string_at(header->sections->strings, ut_word(in, header->offset_size))};
@@ -96,9 +91,9 @@ static void read_old_lists(struct header *header, struct sym_line_table *table, 
 {
 	ut_push(&header->directories, directory);
 	ut_push(&table->files, {0});
-	for (const char *name; (name = take_text(&header->in)) && *name;)
+	for (const char *name; (name = ut_text(&header->in)) && *name;)
 		ut_push(&header->directories, name);
-	for (const char *name; (name = take_text(&header->in)) && *name;) {
+	for (const char *name; (name = ut_text(&header->in)) && *name;) {
 		ut_push(&table->files, {name, directory_numbered(header, ut_uleb(&header->in))});
 		ut_uleb(&header->in); /* its time */
 		ut_uleb(&header->in); /* its size */

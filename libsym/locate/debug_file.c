@@ -125,7 +125,7 @@ static struct sym_file *mini_debug_file(struct sym_file *file)
 static char *read_supplement(const struct sym_file *file, const char **name)
 {
 	struct ut_cursor in = ut_ahead(sym_section_bytes(file, sym_section_named(file, ".debug_sup")), 3);
-	*name = (const char *)ut_take(&in, ut_text_length(&in) + 1, 1);
+	*name = ut_text(&in);
 	struct ut_cursor checksum = ut_slice(&in, ut_uleb(&in));
 	return sym_build_id_text(checksum.at, ut_left(&checksum));
 }
@@ -140,7 +140,7 @@ static struct sym_file *with_checksum(struct sym_file *file, const char *expecte
 struct sym_file *sym_shared_debug_file(const struct sym_file *file, bool *is_missing)
 {
 	struct ut_cursor link = sym_section_bytes(file, sym_section_named(file, ".gnu_debugaltlink"));
-	const char *name = (const char *)ut_take(&link, ut_text_length(&link) + 1, 1);
+	const char *name = ut_text(&link);
 	bool is_standard = !name;
 	UT_AUTO char *id =
 		is_standard ? read_supplement(file, &name) : sym_build_id_text(link.at, ut_left(&link));

@@ -49,7 +49,7 @@ static void parse_format(struct pf_header *header, struct ut_cursor text, const 
 
 static void skip_text(struct ut_cursor *in)
 {
-	ut_take(in, ut_text_length(in) + 1, 1);
+	ut_text(in);
 }
 
 /* Each kind is parsed once: UNSEEN has a bit for those that are left. */
