@@ -173,7 +173,8 @@ static void find_other_sources(const struct sym_image *image, uint64_t address, 
 	SYM_HOLD(file);
 	if (file->dump && details & SYM_LINES) {
 		sym_dump_set_line(file, address, sources->at);
-	} else if (image->record.flags & SYM_INJECTED && details & SYM_LINES && file->dwarf->reader_count) {
+	} else if (image->record.flags & SYM_INJECTED && details & SYM_LINES &&
+		   file->dwarf->own.views.count) {
 		pthread_mutex_lock(&file->dwarf->readers->lock);
 		sym_injected_set_line(file, file->dwarf->readers->own, address + file->dwarf->bias,
 				      sources->at);

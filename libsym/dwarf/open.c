@@ -226,7 +226,7 @@ void sym_dwarf_open(struct sym_dwarf_handle *handle, const struct sym_file *file
 			  (view = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL));)
 		ut_push(&handle->views, view);
 	elf_cntl(handle->elf, ELF_C_FDREAD);
-	/* Otherwise they have been expanded, relocated or copied. */
+	/* Bytes that were expanded, relocated or copied cannot be read again from the file. */
 	const struct sym_section *section = find_section(file, "info");
 	struct ut_cursor entries = sym_dwarf_section(handle, file, "info");
 	if (section && file->header.e_type != ET_REL &&

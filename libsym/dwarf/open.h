@@ -13,8 +13,8 @@ enum sym_dwarf_use { SYM_FOR_SOURCES, SYM_FOR_FRAMES };
 
 struct sym_dwarf_handle {
 	Elf *elf;
-	UT_VECTOR(Dwarf *)
-	views; /* each for one thread at a time; none if the file has no DWARF, or it is damaged */
+	/* Each is for one thread at a time. There are none if the file has no DWARF, or it is damaged. */
+	UT_VECTOR(Dwarf *) views;
 	struct ut_cursor entries; /* .debug_info, if those are still the bytes of the file */
 	UT_VECTOR(uint8_t *) expanded;
 };

@@ -45,7 +45,7 @@ static struct sym_line_sections line_sections(const struct sym_dwarf_handle *han
 					  sym_dwarf_section(handle, file, "str")};
 }
 
-/* Each reader keeps a kilobyte for every unit, so there are only a few. */
+/* Each reader has its own record of every unit, so there are only a few. */
 static size_t readers_for(const struct sym_file *holder)
 {
 	enum { MOST_READERS = 8, BYTES_A_READER = 1 << 20 };
@@ -69,9 +69,8 @@ static void open_readers(struct sym_dwarf *dwarf)
 	if ((shared || is_missing) && !dwarf->shared.views.count)
 		dwarf->fault =
 			"the dwz file that its DWARF refers to is missing; install the whole debug package";
-	dwarf->reader_count = dwarf->own.views.count;
-	dwarf->readers = ut_alloc_lines(dwarf->reader_count + 1, sizeof(*dwarf->readers));
-	for (size_t i = 0; i < dwarf->reader_count; i++) {
+	dwarf->readers = ut_alloc_lines(dwarf->own.views.count + 1, sizeof(*dwarf->readers));
+	for (size_t i = 0; i < dwarf->own.views.count; i++) {
 		struct sym_dwarf_reader *reader = &dwarf->readers[i];
 		*reader = (struct sym_dwarf_reader){dwarf, dwarf->own.views.at[i],
 						    i < dwarf->shared.views.count ? dwarf->shared.views.at[i]
@@ -163,7 +162,7 @@ static void index_units(struct sym_dwarf *dwarf)
 	open_readers(dwarf);
 	listed_units listed = read_address_list(sym_dwarf_section(&dwarf->own, holder, "aranges"));
 	int status = -1;
-	for (Dwarf_Die die; dwarf->reader_count && !(status = reach_next_unit(dwarf->readers, &die));)
+	for (Dwarf_Die die; dwarf->own.views.count && !(status = reach_next_unit(dwarf->readers, &die));)
 		if (die.addr)
 			add_unit(dwarf, &die, &listed);
 	if (status < 0)
@@ -197,7 +196,7 @@ struct sym_dwarf_unit *sym_dwarf_unit_at(struct sym_file *file, uint64_t address
 	struct sym_dwarf_unit *unit = &dwarf->units.at[span->unit];
 	if (!unit->reader)
 		atomic_compare_exchange_strong(&unit->reader, &(struct sym_dwarf_reader *){NULL},
-					       &dwarf->readers[ut_thread_number() % dwarf->reader_count]);
+					       &dwarf->readers[ut_thread_number() % dwarf->own.views.count]);
 	return unit;
 }
 
@@ -250,7 +249,7 @@ void sym_dwarf_destroy(struct sym_dwarf *dwarf)
 {
 	if (!dwarf)
 		return;
-	for (size_t i = 0; i < dwarf->reader_count; i++)
+	for (size_t i = 0; i < dwarf->own.views.count; i++)
 		free_reader(&dwarf->readers[i]);
 	free(dwarf->readers);
 	free(dwarf->units.at);

@@ -53,8 +53,7 @@ struct sym_dwarf {
 	uint64_t bias; /* added to an address, it gives the DWARF's */
 	UT_VECTOR(struct sym_dwarf_unit) units;
 	UT_VECTOR(struct sym_unit_span) spans;
-	struct sym_dwarf_reader *readers;
-	size_t reader_count;
+	struct sym_dwarf_reader *readers; /* one for each view of `own` */
 };
 
 /* The caller of these two does not hold the file's lock. */
