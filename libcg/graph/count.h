@@ -12,12 +12,14 @@ struct cg_counted_arc {
 	struct cg_arc_key key;
 };
 
+typedef UT_VECTOR(struct cg_count) cg_count_list;
+
 /* Each node and each arc has `width` counts, one for each measure. A node is a number that a pass hands
  * out; or if there are owners, a position in `owned`. Once a network is built, `selfs` and `totals` are in
  * its order. */
 struct cg_counts {
 	size_t width, node_count;
-	UT_VECTOR(struct cg_count) selfs, totals, of_arcs;
+	cg_count_list selfs, totals, of_arcs;
 	ut_bytes is_bound; /* for each node */
 	UT_MAP(struct cg_counted_arc) arcs;
 	cg_owned_nodes owned;

@@ -67,17 +67,16 @@ static ranking rank_nodes(const struct builder *builder)
 	return order;
 }
 
-/* Takes over COUNTS. Views go through the nodes in their order, which would otherwise jump about in memory.
- */
-static struct cg_count *put_in_order(struct cg_count *counts, size_t width, const ranking *order)
+/* Views go through the nodes in their order, which would otherwise jump about in memory. */
+static void put_in_order(cg_count_list *counts, size_t width, const ranking *order)
 {
-	struct cg_count *ordered = ut_resize(NULL, order->count, width * sizeof(*ordered)), *next = ordered;
-	ut_prefault(ordered, order->count * width * sizeof(*ordered));
+	const cg_count_list old = *counts;
+	*counts = (cg_count_list){0};
+	ut_prefault(ut_reserve(counts, order->count * width), order->count * width * sizeof(*counts->at));
 	ut_each (entry, order)
 		for (size_t i = 0; i < width; i++)
-			*next++ = counts[entry->position * width + i];
-	free(counts);
-	return ordered;
+			ut_push(counts, old.at[entry->position * width + i]);
+	free(old.at);
 }
 
 /* Returns the position of each counted node. */
@@ -87,8 +86,8 @@ static uint32_t *add_nodes(struct builder *builder)
 	struct cg_figures *figures = &builder->network->figures;
 	struct cg_counts *counts = &builder->network->counts;
 	ranking order = rank_nodes(builder);
-	counts->selfs.at = put_in_order(counts->selfs.at, counts->width, &order);
-	counts->totals.at = put_in_order(counts->totals.at, counts->width, &order);
+	put_in_order(&counts->selfs, counts->width, &order);
+	put_in_order(&counts->totals, counts->width, &order);
 	uint32_t *positions = ut_alloc(counts->node_count, sizeof(*positions));
 	ut_reserve(&figures->nodes, order.count);
 	ut_prefault(figures->nodes.at, order.count * sizeof(*figures->nodes.at));
