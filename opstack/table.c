@@ -21,15 +21,11 @@ static size_t digits_of(uint64_t number, unsigned base)
 	return digits;
 }
 
-/* IS_MEASURED is for each image. */
-static void widen_for(struct table *table, uint32_t node, bool *is_measured)
+static void widen_for(struct table *table, uint32_t node)
 {
 	struct report *report = table->report;
 	const struct cg_name *name = report_node(report, node)->name;
-	if (!is_measured[name->image->number])
-		table->image_width =
-			UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
-	is_measured[name->image->number] = true;
+	table->image_width = UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
 	if (report->options->shows_addresses)
 		table->address_width = UT_MAX(table->address_width, name->address > UINT32_MAX ? 16U : 8U);
 	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
@@ -80,9 +76,8 @@ static size_t count_width_of(const struct report *report)
 struct table table_create(struct report *report, const struct entries *entries)
 {
 	struct table table = {.report = report, .count_width = count_width_of(report)};
-	UT_AUTO bool *is_measured = ut_alloc(report->figures->image_count, sizeof(*is_measured));
 	for (size_t i = 0; entries && i < entries->shown.count; i++)
-		widen_for(&table, entries->shown.at[i].node, is_measured);
+		widen_for(&table, entries->shown.at[i].node);
 	if (!cg_groupings[report->query->group_by].is_within_image)
 		table.image_width = 0;
 	if (table.image_width)

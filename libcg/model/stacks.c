@@ -76,8 +76,8 @@ bool cg_stacks_settle_one(struct cg_stacks *stacks)
 
 uint32_t cg_stacks_settle(struct cg_stacks *stacks)
 {
-	while (stacks->settled < stacks->added)
-		add_waiting(stacks);
+	while (cg_stacks_settle_one(stacks))
+		continue;
 	return stacks->last_id;
 }
 
