@@ -127,7 +127,8 @@ class Case(unittest.TestCase):
     def compile(self, name: str, sources: dict[str, str], *flags: Word, compiler: str = "gcc") -> Binary:
         for file, text in sources.items():
             self.write(file, text)
-        self.call(compiler, "-o", name, *(file for file in sources if not file.endswith(".h")), *flags)
+        # Whether a program gets a build id by default depends on how its compiler was configured.
+        self.call(compiler, "-Wl,--build-id", "-o", name, *(file for file in sources if not file.endswith(".h")), *flags)
         return Binary(self.dir / name)
 
     def answers_like_libdws(self, kind: str, path: Path | str, step: int = 1) -> int:
