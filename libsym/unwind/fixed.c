@@ -5,7 +5,7 @@
 #include "libsym/locate/debug_file.h"
 #include "libsym/unwind/rule.h"
 
-static bool has_code_at(const struct sym_file *file, uint64_t address, const char *bytes, size_t size)
+static bool has_code_at(const struct sym_file *file, uint64_t address, const void *bytes, size_t size)
 {
 	const struct sym_section *section = sym_code_section_at(file, address);
 	struct ut_cursor code =
@@ -45,7 +45,7 @@ static bool stub_rule(struct sym_file *file, uint64_t address, struct sym_rule *
 static bool trampoline_rule(const struct sym_file *file, uint64_t address, struct sym_rule *rule)
 {
 	/* mov x8, #__NR_rt_sigreturn; svc #0 */
-	static const char code[8] = "\x68\x11\x80\xd2\x01\x00\x00\xd4";
+	static const uint8_t code[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4};
 	/* The kernel's frame: a siginfo, the start of a ucontext, a fault address, x0 to x30, sp, pc. */
 	enum { REGISTERS_AT = 128 + 176 + 8 };
 	uint64_t instruction = (address + 1) / 4 * 4; /* a return address comes less 1 */

@@ -431,7 +431,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 
 static bool has_magic(const struct cg_loader *loader)
 {
-	static const char magics[][8] = {"PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP"};
+	static const char *const magics[] = {"PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP"};
 	for (size_t i = 0; loader->head.count >= 8 && i < UT_COUNT(magics); i++)
 		if (!memcmp(loader->head.at, magics[i], 8))
 			return true;
