@@ -1,6 +1,6 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) \
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(srcdir) --embed-dir=. \
 	$(ELFUTILS_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) $(ZSTD_CFLAGS) $(GRAPHVIZ_CFLAGS) $(CAPSTONE_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes \
+AM_CFLAGS = -std=gnu23 -pthread -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers $(CHECK_FLAGS)
 ARFLAGS = cr
 
@@ -459,10 +459,6 @@ opgprof_opgprof_SOURCES = \
 	opgprof/symbol_file.c \
 	opgprof/symbol_file.h
 
-# Scripts and styles are compiled in, as C strings.
-BUILT_SOURCES =
-CLEANFILES = $(BUILT_SOURCES)
-as_c_string = $(SED) 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 EXTRA_DIST = bootstrap bench docs examples tests/run tests/lib tests/fuzz tests/stored
 include opstack/page/page.am
 include opstack/picture/picture.am

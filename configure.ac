@@ -1,5 +1,5 @@
-AC_PREREQ([2.69])
-AC_INIT([opstack], [1.4])
+AC_PREREQ([2.71])
+AC_INIT([opstack], [1.5])
 AC_CONFIG_SRCDIR([opstack/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
@@ -7,9 +7,13 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if __GNUC__ < 16 && __clang_major__ < 22
+#error
+#endif
+]])], [], [AC_MSG_ERROR([$CC is too old; name GCC 16 or clang 22, or a later one, with CC=PROGRAM])])
 AM_PROG_AR
 AC_PROG_RANLIB
-AC_PROG_SED
 AC_PROG_LN_S
 AC_PATH_PROG([PYTHON], [python3], [python3])
 

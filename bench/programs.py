@@ -20,8 +20,8 @@ def rustc(path: Path) -> None:
 
 
 def clang(path: Path) -> None:
-    if shutil.which("clang++"):
-        record_dumps(path, "clang++", *TEMPLATES[1:], "-std=c++17", "-S", "-o", "/dev/null")
+    if shutil.which("clang++-22"):
+        record_dumps(path, "clang++-22", *TEMPLATES[1:], "-S", "-o", "/dev/null")
 
 
 def postgres(path: Path) -> None:

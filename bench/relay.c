@@ -18,7 +18,7 @@ static __attribute__((noinline)) int pass_baton(const int *from, const int *to, 
 
 static void *run(void *own)
 {
-	ptrdiff_t number = (int(*)[2])own - pipes;
+	ptrdiff_t number = (int (*)[2])own - pipes;
 	for (unsigned round = 0; round < ROUNDS; round++)
 		pass_baton(own, pipes[(number + 1) % THREADS], round * 7 % DEPTHS);
 	return NULL;

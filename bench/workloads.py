@@ -14,7 +14,7 @@ from lib.perfdata import BASE, Recording
 
 HERE = Path(__file__).resolve().parent
 DUMPS = ["--call-graph", "dwarf,8192"]
-TEMPLATES = ["g++", "-O2", "-g", "-fno-omit-frame-pointer", str(HERE / "templates.cpp")]
+TEMPLATES = ["g++", "-std=c++23", "-O2", "-g", "-fno-omit-frame-pointer", str(HERE / "templates.cpp")]
 
 
 def record(path: Path, rate: int, *words: str) -> None:

@@ -107,7 +107,7 @@ uint32_t *ut_match_lines(const ut_words *old, const ut_words *new)
 	UT_AUTO uint32_t *old_numbers = number_lines(&pool, old), *new_numbers = number_lines(&pool, new);
 	ut_pool_free(&pool);
 	struct texts texts = {old_numbers, new_numbers, ut_alloc(old->count, sizeof(uint32_t))};
-	match(&texts, (struct stretch){0, (uint32_t)old->count}, (struct stretch){0, (uint32_t) new->count},
+	match(&texts, (struct stretch){0, (uint32_t)old->count}, (struct stretch){0, (uint32_t)new->count},
 	      0);
 	return texts.matches;
 }

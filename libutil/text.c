@@ -180,7 +180,7 @@ static void load_unicode(void)
 static size_t take_character(const char **text)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	size_t length = (uint8_t) * *text < 0x80 ? 0 : ut_printable_length(*text);
+	size_t length = (uint8_t)**text < 0x80 ? 0 : ut_printable_length(*text);
 	const char *start = *text;
 	*text += UT_MAX(length, 1);
 	if (!length)

@@ -23,7 +23,7 @@ struct walk {
 	struct level {
 		DIR *directory;
 		size_t length; /* of its path */
-	} * at;
+	} *at;
 	size_t count, room;
 	char path[PATH_MAX];
 	bool are_inputs;

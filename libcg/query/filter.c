@@ -3,9 +3,9 @@
 #include "libcg/model/needs.h"
 #include "libcg/name/spellings.h"
 
-const char *const cg_filter_options[CG_FILTERS] = {
-	[CG_FOCUS] = "--focus", [CG_IGNORE] = "--ignore", [CG_HIDE] = "--hide",
-	[CG_SHOW] = "--show",	[CG_KEPT_SYMBOLS] = "-i", [CG_DROPPED_SYMBOLS] = "-e"};
+const char *const cg_filter_options[CG_FILTERS] = {[CG_FOCUS] = "--focus",   [CG_IGNORE] = "--ignore",
+						   [CG_HIDE] = "--hide",     [CG_SHOW] = "--show",
+						   [CG_KEPT_SYMBOLS] = "-i", [CG_DROPPED_SYMBOLS] = "-e"};
 
 enum mark {
 	FOCUSED = 1 << CG_FOCUS,

@@ -11,9 +11,9 @@
 enum { PHASE_CELLS = 60 };
 
 /* All but the data. It ends before the body does. */
-static const char shell[] =
-#include "opstack/page/shell.inc"
-	;
+static const uint8_t shell[] = {
+#embed <opstack/page/shell.html>
+};
 
 struct page {
 	struct report *report;
@@ -105,7 +105,7 @@ bool write_page(struct report *report, struct ut_error *error)
 {
 	struct page page = {report};
 	struct choices choices = choices_find(report);
-	ut_puts(report->out, shell);
+	ut_write(report->out, shell, sizeof(shell));
 	ut_puts(&page.index, "{\"datasets\": [");
 	bool ok = put_dataset(&page, report, error);
 	for (size_t i = 1; ok && i < choices.queries.count; i++)

@@ -8,9 +8,9 @@
 #include "opstack/picture/caption.h"
 #include "opstack/picture/colour.h"
 
-static const char script[] =
-#include "opstack/picture/flame.js.inc"
-	;
+static const uint8_t script[] = {
+#embed "flame.js"
+};
 
 /* Widths are percentages. Only a viewer that has no window, such as an <img>, takes the nominal one. */
 enum {
@@ -318,7 +318,9 @@ static void put_flame(struct flame *flame)
 	ut_puts(out, "</svg>\n");
 	put_notes(out, &notes, bottom);
 	put_bar(flame, &lines);
-	ut_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script);
+	ut_puts(out, "<script><![CDATA[\n");
+	ut_write(out, script, sizeof(script));
+	ut_puts(out, "]]></script>\n</svg>\n");
 	cli_lines_free(&lines);
 	cli_lines_free(&notes);
 }

@@ -49,8 +49,8 @@ static uint64_t without_signature(const struct pf_decoder *decoder, uint64_t add
 	return address & UINT64_MAX >> __builtin_clzll(used);
 }
 
-static uint32_t __attribute__((noinline))
-new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address, bool is_return, uint32_t space)
+static uint32_t __attribute__((noinline)) new_frame(struct pf_decoder *decoder, enum pf_mode mode,
+						    uint64_t address, bool is_return, uint32_t space)
 {
 	const struct pf_machine *machine = &decoder->recording->machine;
 	uint32_t frame;
