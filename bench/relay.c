@@ -8,7 +8,7 @@ enum { THREADS = 16, ROUNDS = 62500, DEPTHS = 24 };
 
 static int pipes[THREADS][2];
 
-static __attribute__((noinline)) int pass_baton(const int *from, const int *to, unsigned depth)
+[[gnu::noinline]] static int pass_baton(const int *from, const int *to, unsigned depth)
 {
 	char baton;
 	if (depth)
@@ -21,7 +21,7 @@ static void *run(void *own)
 	ptrdiff_t number = (int (*)[2])own - pipes;
 	for (unsigned round = 0; round < ROUNDS; round++)
 		pass_baton(own, pipes[(number + 1) % THREADS], round * 7 % DEPTHS);
-	return NULL;
+	return nullptr;
 }
 
 int main(void)
@@ -31,10 +31,10 @@ int main(void)
 		if (pipe(pipes[i]))
 			return 1;
 	for (int i = 0; i < THREADS; i++)
-		pthread_create(&threads[i], NULL, run, pipes[i]);
+		pthread_create(&threads[i], nullptr, run, pipes[i]);
 	if (write(pipes[0][1], "!", 1) != 1)
 		return 1;
 	for (int i = 0; i < THREADS; i++)
-		pthread_join(threads[i], NULL);
+		pthread_join(threads[i], nullptr);
 	return 0;
 }

@@ -18,7 +18,7 @@ struct cg_load_options {
 	unsigned jobs;
 	enum cg_address_origin
 		address_origin;		 /* for inputs that do not say what their addresses count from */
-	void (*on_read)(uint64_t bytes); /* called from any thread; may be NULL */
+	void (*on_read)(uint64_t bytes); /* called from any thread; may be nullptr */
 };
 
 enum { CG_MOST_QUERIES = 16 }; /* one that wants all events counts as three */

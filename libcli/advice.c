@@ -32,7 +32,7 @@ static const char *verdict_of(enum cg_problem_effect effect)
 	case CG_SHORTENS_STACKS: return "with stacks cut short";
 	case CG_COSTS_LINES: return "without source information";
 	case CG_COSTS_NAMES: return "unnamed";
-	default: return NULL;
+	default: return nullptr;
 	}
 }
 
@@ -145,7 +145,7 @@ static char *describe(const struct group *group, const char *noun)
 	size_t count = group->count;
 	const char *verdict = verdict_of(cg_problem_kinds[problems->kind].effect),
 		   *message = cli_problem_message(problems);
-	UT_AUTO char *paths = NULL;
+	UT_AUTO char *paths = nullptr;
 	uint64_t sum = group->sum;
 	size_t places = 0;
 	for (size_t i = 0; i < count; i++)
@@ -178,7 +178,7 @@ static bool is_of_stacks(const struct cg_problem *problem)
 
 static void add_lines(const struct cg_graph *graph, unsigned gravities, bool are_of_stacks, cli_lines *lines)
 {
-	__auto_type problems = &cg_graph_summary(graph)->problems;
+	auto problems = &cg_graph_summary(graph)->problems;
 	const struct cg_figures *figures = cg_graph_figures(graph);
 	struct group group;
 	for (size_t first = 0; first < problems->count; first += group.count) {
@@ -192,7 +192,7 @@ static void add_lines(const struct cg_graph *graph, unsigned gravities, bool are
 
 cli_lines cli_describe_problems(const struct cg_graph *graph, unsigned gravities)
 {
-	cli_lines lines = {0};
+	cli_lines lines = {};
 	/* The cure for missing names is often that for the stacks too, so it comes first. */
 	add_lines(graph, gravities, false, &lines);
 	add_lines(graph, gravities, true, &lines);
@@ -206,7 +206,7 @@ cli_lines cli_describe_problems(const struct cg_graph *graph, unsigned gravities
 char *cli_describe_inputs(const struct cg_measure *measure)
 {
 	enum { MOST_LISTED = 3 };
-	char *text = NULL;
+	char *text = nullptr;
 	for (size_t i = 0; i < UT_MIN(measure->inputs.count, MOST_LISTED); i++)
 		ut_append_item(&text, measure->inputs.at[i]->path);
 	if (measure->inputs.count > MOST_LISTED)

@@ -31,10 +31,10 @@ static struct ut_digits in_three_digits(const struct prefix *prefix, uint64_t we
 
 struct ut_digits cli_amount(enum cg_unit unit, uint64_t weight, bool is_tight)
 {
-	static const struct prefix times[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {NULL}};
+	static const struct prefix times[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {nullptr}};
 	static const struct prefix sizes[] = {{"B", 1},	       {"KiB", 0x1p10}, {"MiB", 0x1p20},
 					      {"GiB", 0x1p30}, {"TiB", 0x1p40}, {"PiB", 0x1p50},
-					      {NULL}};
+					      {nullptr}};
 	if (unit == CG_IN_EVENTS && is_tight) {
 		struct ut_digits plain;
 		snprintf(plain.text, sizeof(plain.text), "%" PRIu64, weight);

@@ -43,7 +43,7 @@ static const char *default_input(const struct cg_selection *selection, struct ut
 		     "one with "
 		     "`perf record -g PROGRAM` or `operf -g PROGRAM`",
 		     words);
-	return NULL;
+	return nullptr;
 }
 
 bool cli_prepare(struct cli_request *request, struct ut_error *error)
@@ -74,7 +74,7 @@ static void say_files(const struct cg_graph *graph)
 bool cli_load(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error)
 {
 	const struct cg_query *query = &request->query;
-	analysis->profile = cli_prepare(request, error) ? cg_load(&request->load, &query, 1, error) : NULL;
+	analysis->profile = cli_prepare(request, error) ? cg_load(&request->load, &query, 1, error) : nullptr;
 	cli_progress_step("naming and counting");
 	return analysis->profile;
 }
@@ -91,8 +91,9 @@ bool cli_accept(const struct cg_graph *graph, const struct cli_request *request,
 
 bool cli_analyse(struct cli_analysis *analysis, struct cli_request *request, struct ut_error *error)
 {
-	analysis->graph =
-		cli_load(analysis, request, error) ? cg_ask(analysis->profile, &request->query, error) : NULL;
+	analysis->graph = cli_load(analysis, request, error)
+				  ? cg_ask(analysis->profile, &request->query, error)
+				  : nullptr;
 	return analysis->graph && cli_accept(analysis->graph, request, error);
 }
 

@@ -66,7 +66,7 @@ int cli_child_wait(pid_t child)
 
 char *cli_child_output(const ut_words *words)
 {
-	UT_AUTO_FD int fd = ut_memory_file(NULL, 0);
+	UT_AUTO_FD int fd = ut_memory_file(nullptr, 0);
 	posix_spawn_file_actions_t actions;
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -74,7 +74,7 @@ char *cli_child_output(const ut_words *words)
 	posix_spawn_file_actions_adddup2(&actions, fd, STDERR_FILENO);
 	cli_child_wait(start(words, &actions));
 	posix_spawn_file_actions_destroy(&actions);
-	ut_bytes text = {0};
+	ut_bytes text = {};
 	lseek(fd, 0, SEEK_SET);
 	ut_read_rest(fd, &text);
 	return (char *)text.at;
@@ -99,9 +99,8 @@ pid_t cli_child_feed(const ut_words *words, int *input)
 }
 
 /* The terminal sends its signals to the child as well. */
-static void pass_on(int number, siginfo_t *sender, void *unused)
+static void pass_on(int number, siginfo_t *sender, void *)
 {
-	(void)unused;
 	int saved = errno;
 	has_stop_signal = true;
 	if (running_child > 0 && sender->si_code != SI_KERNEL)
@@ -115,11 +114,11 @@ int cli_child_run(const ut_words *words, bool *was_interrupted)
 		passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO};
 	for (size_t i = 0; i < UT_COUNT(stop_signals); i++)
 		sigaction(stop_signals[i], &passing, &usual[i]);
-	running_child = start(words, NULL);
+	running_child = start(words, nullptr);
 	int status = cli_child_wait(running_child), cause = errno;
 	running_child = 0;
 	for (size_t i = 0; i < UT_COUNT(stop_signals); i++)
-		sigaction(stop_signals[i], &usual[i], NULL);
+		sigaction(stop_signals[i], &usual[i], nullptr);
 	*was_interrupted = has_stop_signal;
 	errno = cause;
 	return status;

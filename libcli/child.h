@@ -1,8 +1,7 @@
-/* Other programs, started without a shell. WORDS ends with NULL. */
+/* Other programs, started without a shell. WORDS ends with nullptr. */
 #ifndef CLI_CHILD_H
 #define CLI_CHILD_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 #include "libutil/vector.h"

@@ -6,8 +6,8 @@
 
 struct ending {
 	const char *glob;
-	const char *format; /* that it asks for; NULL if none is that */
-	const char *others; /* a glob of further formats that it fits, or NULL */
+	const char *format; /* that it asks for; nullptr if none is that */
+	const char *others; /* a glob of further formats that it fits, or nullptr */
 	const char *cure;   /* where it asks for none */
 };
 
@@ -32,11 +32,11 @@ static const struct ending endings[] = {
 	 .cure = "a picture ends in .svg, .png or .pdf"},
 	{"*.@([ct]sv|xls?(x)|ods|y?(a)ml|toml|@(jsonl|ndjson)|sql?(ite)|parquet)",
 	 .cure = "data ends in .json or .folded"},
-	{"*.xml", NULL, "@(svg|flame)", "data ends in .json or .folded"},
+	{"*.xml", nullptr, "@(svg|flame)", "data ends in .json or .folded"},
 	{"*.@(doc?(x)|ppt?(x)|odt|rtf|tex|rst|xhtml)", .cure = "a document ends in .html, .md or .txt"},
 	{"*.@(@(txt|json|html|svg|dot|folded|md|csv|tar|data).gz|tgz|tar|zip|xz|zst|bz2|lz4|7z)",
 	 .cure = "write to standard output, and pipe that to the compressor"},
-	{"*.gz", NULL, "pprof", "only pprof's .pb.gz is compressed; pipe other output to gzip"},
+	{"*.gz", nullptr, "pprof", "only pprof's .pb.gz is compressed; pipe other output to gzip"},
 	{"*.@(data|elf)", .cure = "-o names the report, and that is the name of an input"},
 	{"@(*.callgrind|callgrind.out*)", "callgrind"},
 };
@@ -51,13 +51,13 @@ static const struct ending *ending_of(const char *path)
 	for (size_t i = 0; path && i < UT_COUNT(endings); i++)
 		if (matches(endings[i].glob, ut_base_name(path)))
 			return &endings[i];
-	return NULL;
+	return nullptr;
 }
 
 const char *cli_format_of_ending(const char *path)
 {
 	const struct ending *ending = ending_of(path);
-	return ending ? ending->format : NULL;
+	return ending ? ending->format : nullptr;
 }
 
 bool cli_check_ending(const char *path, const char *format, bool is_binary, struct ut_error *error)

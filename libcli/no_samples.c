@@ -26,7 +26,7 @@ static void add_number(struct ut_pool *set, uint32_t number)
 static void append_contents(char **text, const struct cg_graph *graph, unsigned measure,
 			    const struct cg_selection *selection)
 {
-	struct ut_pool images = {0}, comms = {0}, domains = {0}, numbers[CG_NUMBER_TAGS] = {0};
+	struct ut_pool images = {}, comms = {}, domains = {}, numbers[CG_NUMBER_TAGS] = {};
 	ut_each (image, &cg_graph_summary(graph)->images) {
 		ut_intern(&images, sym_image_name(image->key));
 		if (selection->domains.count)
@@ -34,8 +34,8 @@ static void append_contents(char **text, const struct cg_graph *graph, unsigned 
 	}
 	cg_census census = cg_graph_census(graph, measure);
 	ut_each (row, &census) {
-		ut_intern(&images, row->app ? sym_image_name(row->app) : NULL);
-		ut_intern(&comms, selection->words[CG_COMMS].count ? row->comm : NULL);
+		ut_intern(&images, row->app ? sym_image_name(row->app) : nullptr);
+		ut_intern(&comms, selection->words[CG_COMMS].count ? row->comm : nullptr);
 		for (unsigned tag = 0; tag < CG_NUMBER_TAGS; tag++)
 			if (selection->numbers[tag].count)
 				add_number(&numbers[tag], row->numbers[tag]);

@@ -30,7 +30,7 @@ static bool apply(const struct cli_option_group *groups, size_t count, int id, c
 				continue;
 			if (option->traits & CLI_TAKES_THE_REST)
 				return apply_to_rest(&groups[i], option, argv, error);
-			ut_push(all, {option, option->argument ? optarg : NULL});
+			ut_push(all, {option, option->argument ? optarg : nullptr});
 			return groups[i].apply(groups[i].target, id, optarg, error);
 		}
 	}
@@ -43,21 +43,21 @@ static bool apply(const struct cli_option_group *groups, size_t count, int id, c
 bool cli_options_parse(int argc, char **argv, const struct cli_option_group *groups, size_t count,
 		       ut_words *words, cli_arguments *all, struct ut_error *error)
 {
-	UT_VECTOR(struct option) names = {0};
+	UT_VECTOR(struct option) names = {};
 	UT_AUTO char *letters = ut_strdup("-:");
 	for (size_t i = 0; i < count; i++) {
 		for (const struct cli_option *option = groups[i].options; option->name; option++) {
 			ut_push(&names,
 				{option->name, option->argument && !(option->traits & CLI_TAKES_THE_REST),
-				 NULL, option->id});
+				 nullptr, option->id});
 			if (option->id < CLI_LONG_OPTION)
 				ut_append(&letters, "%c%s", option->id, option->argument ? ":" : "");
 		}
 	}
-	ut_push(&names, {0});
+	ut_push(&names, {});
 	bool ok = true;
 	optind = 0;
-	for (int id; ok && (id = getopt_long(argc, argv, letters, names.at, NULL)) != -1;) {
+	for (int id; ok && (id = getopt_long(argc, argv, letters, names.at, nullptr)) != -1;) {
 		if (id == 1)
 			ut_push(words, optarg);
 		else
@@ -66,7 +66,7 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 	while (optind < argc)
 		ut_push(words, argv[optind++]);
 	ut_each (word, words)
-		ut_push(all, {NULL, *word});
+		ut_push(all, {nullptr, *word});
 	free(names.at);
 	return ok;
 }
@@ -123,7 +123,7 @@ void cli_options_help(struct ut_output *out, const struct cli_option_group *grou
 bool cli_option_choice(const char *option, const char *word, const char *const *choices, unsigned *choice,
 		       struct ut_error *error)
 {
-	UT_AUTO char *known = NULL;
+	UT_AUTO char *known = nullptr;
 	for (unsigned i = 0; choices[i]; i++) {
 		if (!strcmp(word, choices[i])) {
 			*choice = i;

@@ -25,10 +25,10 @@ enum cli_section {
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the tables give the fields in this order. */
 struct cli_option {
-	const char *name;     /* NULL ends a table */
+	const char *name;     /* nullptr ends a table */
 	int id;		      /* its letter, or from CLI_LONG_OPTION up */
-	const char *argument; /* what --help calls it; NULL if there is none */
-	const char *help;     /* NULL for another name of the option before */
+	const char *argument; /* what --help calls it; nullptr if there is none */
+	const char *help;     /* nullptr for another name of the option before */
 	enum cli_section section;
 	unsigned traits;
 };
@@ -43,8 +43,8 @@ struct cli_option_group {
 
 /* An option as it was given, or another word. */
 struct cli_argument {
-	const struct cli_option *option; /* NULL for a word */
-	const char *value;		 /* NULL if it takes none */
+	const struct cli_option *option; /* nullptr for a word */
+	const char *value;		 /* nullptr if it takes none */
 };
 typedef UT_VECTOR(struct cli_argument) cli_arguments;
 
@@ -57,7 +57,7 @@ bool cli_options_parse(int argc, char **argv, const struct cli_option_group *gro
 void cli_options_help(struct ut_output *out, const struct cli_option_group *groups, size_t count,
 		      enum cli_section section);
 
-/* Finds WORD in the NULL-terminated CHOICES; the error lists them. */
+/* Finds WORD in the nullptr-terminated CHOICES; the error lists them. */
 bool cli_option_choice(const char *option, const char *word, const char *const *choices, unsigned *choice,
 		       struct ut_error *error);
 /* The same for a comma-separated LIST: sets bit N of *MASK for choice N. */

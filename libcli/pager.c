@@ -31,7 +31,7 @@ static bool is_missing(const char *command)
 		return false;
 	UT_AUTO char *program = ut_copy(command, length);
 	UT_AUTO char *found = cli_child_output(
-		&(ut_words){(const char *[]){"/bin/sh", "-c", "command -v -- \"$0\"", program, NULL}});
+		&(ut_words){(const char *[]){"/bin/sh", "-c", "command -v -- \"$0\"", program, nullptr}});
 	return !*found;
 }
 
@@ -41,21 +41,22 @@ const char *cli_pager_start(struct ut_output *out)
 	const char *chosen = getenv("OPSTACK_PAGER") ? getenv("OPSTACK_PAGER") : getenv("PAGER");
 	const char *command = chosen ? chosen : (terminal.is_dumb ? "" : "less");
 	if (!terminal.columns || !*command || !strcmp(command, "cat") || fits(&out->buffer, terminal))
-		return NULL;
+		return nullptr;
 	/* Quit at a short text, pass colours on, and leave the text on the screen. */
 	setenv("LESS", "FRX", false);
 	setenv("LV", "-c", false);
 	int input;
-	pid_t child = is_missing(command)
-			      ? -1
-			      : cli_child_feed(&(ut_words){(const char *[]){"/bin/sh", "-c", command, NULL}},
-					       &input);
+	pid_t child =
+		is_missing(command)
+			? -1
+			: cli_child_feed(&(ut_words){(const char *[]){"/bin/sh", "-c", command, nullptr}},
+					 &input);
 	if (child < 0)
 		return chosen;
 	dup2(input, STDOUT_FILENO);
 	close(input);
 	pager = child;
-	return NULL;
+	return nullptr;
 }
 
 void cli_pager_wait(void)

@@ -13,9 +13,8 @@
 
 static uintptr_t page_size;
 
-static void supply_zero_page(int number, siginfo_t *fault, void *unused)
+static void supply_zero_page(int number, siginfo_t *fault, void *)
 {
-	(void)unused;
 	char *page = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page_size;
 	if (fault->si_code != BUS_ADRERR ||
 	    mmap(page, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
@@ -28,7 +27,7 @@ static void survive_shrinking_files(void)
 {
 	page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
 	struct sigaction action = {.sa_sigaction = supply_zero_page, .sa_flags = SA_SIGINFO};
-	sigaction(SIGBUS, &action, NULL);
+	sigaction(SIGBUS, &action, nullptr);
 }
 
 /* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): it only reaches errno, unlink(), close() and waitpid().
@@ -80,7 +79,7 @@ void cli_start(void)
 	cli_progress_start();
 }
 
-extern void __lsan_do_leak_check(void) __attribute__((weak));
+[[gnu::weak]] extern void __lsan_do_leak_check(void);
 
 bool cli_is_watched(void)
 {
@@ -114,9 +113,8 @@ void cli_say(const char *format, ...)
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 }
 
-static void wipe_progress(struct ut_output *out)
+static void wipe_progress(struct ut_output *)
 {
-	(void)out;
 	cli_progress_stop();
 }
 

@@ -12,7 +12,7 @@ void cli_start(void);
 int cli_finish(struct ut_error *error, int status);
 
 /* One line on standard error, after the program's name, with unprintable bytes escaped. */
-void cli_say(const char *format, ...) UT_PRINTF(1, 2);
+UT_PRINTF(1, 2) void cli_say(const char *format, ...);
 
 /* ut_output_open(), so that the progress line is wiped before anything goes to standard output. */
 bool cli_output_open(struct ut_output *out, const char *path, bool may_page, struct ut_error *error);

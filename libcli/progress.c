@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,7 +31,7 @@ static void *show(void *unused)
 void cli_progress_start(void)
 {
 	running = isatty(STDERR_FILENO) && !sem_init(&stop_request, 0, 0) &&
-		  !pthread_create(&thread, NULL, show, NULL);
+		  !pthread_create(&thread, nullptr, show, nullptr);
 }
 
 void cli_progress_step(const char *activity)
@@ -50,5 +49,5 @@ void cli_progress_stop(void)
 	if (!atomic_exchange(&running, false))
 		return;
 	sem_post(&stop_request);
-	pthread_join(thread, NULL);
+	pthread_join(thread, nullptr);
 }

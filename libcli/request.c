@@ -37,20 +37,20 @@ static const struct cli_option shared_options[] = {
 	{"image-path", 'p', "LIST", "search these directories for binaries", CLI_ON_FILES},
 	{"vmlinux", VMLINUX, "FILE", "the kernel's ELF file", CLI_ON_FILES},
 	{"kallsyms", KALLSYMS, "FILE", "a copy of /proc/kallsyms, or System.map", CLI_ON_FILES},
-	{"ignore-mtime", IGNORE_MTIME, NULL, "use binaries that seem to have changed", CLI_ON_FILES},
-	{"debuginfod", DEBUGINFOD, NULL, "fetch missing files from $DEBUGINFOD_URLS", CLI_ON_FILES},
-	{"no-pager", NO_PAGER, NULL, "print long output without $PAGER", CLI_GENERAL},
+	{"ignore-mtime", IGNORE_MTIME, nullptr, "use binaries that seem to have changed", CLI_ON_FILES},
+	{"debuginfod", DEBUGINFOD, nullptr, "fetch missing files from $DEBUGINFOD_URLS", CLI_ON_FILES},
+	{"no-pager", NO_PAGER, nullptr, "print long output without $PAGER", CLI_GENERAL},
 	{"jobs", 'j', "N", "threads (default: the cores available)", CLI_GENERAL, CLI_OF_ONE_REPORT},
 	{"verbose", 'V', "LIST", "say which file named each image (-V all)", CLI_GENERAL, CLI_OF_ONE_REPORT},
-	{"version", 'v', NULL, "print the version", CLI_GENERAL},
-	{"help", '?', NULL, "print this help", CLI_GENERAL},
+	{"version", 'v', nullptr, "print the version", CLI_GENERAL},
+	{"help", '?', nullptr, "print this help", CLI_GENERAL},
 	{"usage", '?'},
 	{"session-dir", INPUT, "DIR", "read this session", CLI_ON_OPROFILE},
 	{"operf-keys", OPERF_KEYS, "KIND", "file (operf 1.4) or mapping (1.0 to 1.3)", CLI_ON_OPROFILE},
 	{"xen", XEN, "FILE", "xen-syms, its .map, or /proc/xen/xensyms", CLI_ON_XEN},
 	{"domain-input", DOMAIN_INPUT, "ID=PATH", "the profile of an active domain", CLI_ON_XEN},
 	{"domain-image", DOMAIN_IMAGE, "ID=FILE", "a guest's kernel: ELF or a symbol list", CLI_ON_XEN},
-	{0},
+	{},
 };
 
 /* What follows the options of a section in --help. */
@@ -78,10 +78,12 @@ static bool split_domain(const char *option, const char *argument, uint32_t *dom
 
 static bool apply(void *target, int id, const char *argument, struct ut_error *error)
 {
-	static const char *const key_kinds[] = {
-		[CG_ORIGIN_UNKNOWN] = "auto", [CG_FROM_FILE] = "file", [CG_FROM_MAPPING] = "mapping", NULL};
+	static const char *const key_kinds[] = {[CG_ORIGIN_UNKNOWN] = "auto",
+						[CG_FROM_FILE] = "file",
+						[CG_FROM_MAPPING] = "mapping",
+						nullptr};
 	static const char *const verbosities[] = {"all",   "debug", "bfd", "level1",
-						  "sfile", "stats", "xml", NULL};
+						  "sfile", "stats", "xml", nullptr};
 	struct cli_request *request = target;
 	struct sym_options *symbols = &request->load.symbols;
 	uint32_t domain = CG_NONE;
@@ -126,7 +128,7 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 static bool split_braces(const ut_words *words, ut_words *common, ut_words *own, unsigned *groups,
 			 struct ut_error *error)
 {
-	ut_words *open = NULL;
+	ut_words *open = nullptr;
 	bool is_wrong = false;
 	ut_each (word, words) {
 		if (!strcmp(*word, "{")) {
@@ -134,7 +136,7 @@ static bool split_braces(const ut_words *words, ut_words *common, ut_words *own,
 			open = &own[(*groups)++ ? CG_MAIN : CG_BASE];
 		} else if (!strcmp(*word, "}")) {
 			is_wrong |= !open;
-			open = NULL;
+			open = nullptr;
 		} else {
 			ut_push(open ? open : common, *word);
 		}
@@ -157,10 +159,10 @@ static bool add_words(struct cli_request *request, unsigned side, const ut_words
 static bool build_selections(struct cli_request *request, const ut_words *common, const ut_words *own,
 			     struct ut_error *error)
 {
-	__auto_type given = &request->selections[CG_MAIN].is.inputs;
+	auto given = &request->selections[CG_MAIN].is.inputs;
 	ut_extend(&request->selections[CG_BASE].is.inputs, given->at, given->count);
 	for (unsigned side = 0; side < (request->query.base ? CG_COMPARED : 1); side++) {
-		__auto_type inputs = &request->selections[side].is.inputs;
+		auto inputs = &request->selections[side].is.inputs;
 		if (!add_words(request, side, common, error))
 			return false;
 		size_t shared = inputs->count;
@@ -183,7 +185,7 @@ static bool print_about(const struct cli_request *request, const struct cli_tool
 			const struct cli_option_group *groups, size_t count, struct ut_error *error)
 {
 	struct ut_output out;
-	cli_output_open(&out, NULL, !request->omits_pager, error);
+	cli_output_open(&out, nullptr, !request->omits_pager, error);
 	if (request->wants_help) {
 		ut_puts(&out, tool->usage);
 		for (enum cli_section section = 0; section < CLI_SECTIONS; section++) {
@@ -206,13 +208,13 @@ bool cli_request_parse(struct cli_request *request, const struct cli_tool *tool,
 	request->load.jobs = UT_MIN(ut_core_count(), MOST_DEFAULT_JOBS);
 	request->query.demangling = SYM_DEMANGLE_NORMAL;
 	const struct cli_option_group groups[] = {tool->options, {shared_options, apply, request}};
-	ut_words words = {0}, common = {0}, own[CG_COMPARED] = {0};
+	ut_words words = {}, common = {}, own[CG_COMPARED] = {};
 	unsigned braces = 0;
 	bool ok =
 		cli_options_parse(argc, argv, groups, UT_COUNT(groups), &words, &request->arguments, error) &&
 		split_braces(&words, &common, own, &braces, error);
 	request->query.selection = &request->selections[CG_MAIN].is;
-	request->query.base = braces || request->bases.count ? &request->selections[CG_BASE].is : NULL;
+	request->query.base = braces || request->bases.count ? &request->selections[CG_BASE].is : nullptr;
 	*is_done = request->wants_help || request->wants_version;
 	if (ok)
 		ok = *is_done ? print_about(request, tool, groups, UT_COUNT(groups), error)

@@ -18,10 +18,11 @@ static const char *const word_tags[CG_WORD_TAGS] = {
 	[CG_EXCLUDED_SESSIONS] = "session-exclude",
 };
 
-/* What follows `TAG:` in WORD, or NULL. */
+/* What follows `TAG:` in WORD, or nullptr. */
 static const char *value_of(const char *word, const char *tag)
 {
-	return tag && ut_starts_with(word, tag) && word[strlen(tag)] == ':' ? word + strlen(tag) + 1 : NULL;
+	return tag && ut_starts_with(word, tag) && word[strlen(tag)] == ':' ? word + strlen(tag) + 1
+									    : nullptr;
 }
 
 static bool add_numbers(ut_u32s *numbers, const char *word, const char *list, struct ut_error *error)

@@ -6,7 +6,7 @@
 
 struct cli_selection {
 	struct cg_selection is;
-	char *typed; /* the tags and images, or NULL */
+	char *typed; /* the tags and images, or nullptr */
 };
 
 extern const char *const cli_number_tags[CG_NUMBER_TAGS];

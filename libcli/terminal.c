@@ -8,8 +8,8 @@
 struct cli_terminal cli_terminal_of(int fd)
 {
 	if (!isatty(fd))
-		return (struct cli_terminal){0};
-	struct winsize size = {0};
+		return (struct cli_terminal){};
+	struct winsize size = {};
 	ioctl(fd, TIOCGWINSZ, &size);
 	const char *no_colour = getenv("NO_COLOR");
 	bool is_dumb = !ut_compare_text(getenv("TERM"), "dumb");

@@ -2,7 +2,6 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct cli_terminal {

@@ -2,7 +2,7 @@
 
 #include "libutil/text.h"
 
-const char *const sym_layer_names[] = {"apps", "modules", "kernel", "xen", NULL};
+const char *const sym_layer_names[] = {"apps", "modules", "kernel", "xen", nullptr};
 
 const char *sym_intern(struct sym_catalog *catalog, const char *text)
 {
@@ -25,7 +25,7 @@ struct sym_image *sym_catalog_image(struct sym_catalog *catalog, const struct sy
 	if (!entry->image) {
 		struct sym_image image = {.catalog = catalog, .record = key};
 		entry->image = ut_copy(&image, sizeof(image));
-		pthread_mutex_init(&entry->image->lock, NULL);
+		pthread_mutex_init(&entry->image->lock, nullptr);
 		if (key.kind == SYM_HYPERVISOR && key.path[0] == '/')
 			ut_push(&catalog->hypervisors, entry->image);
 	}
@@ -89,7 +89,7 @@ uint64_t sym_image_define(struct sym_image *image, struct sym_given given)
 {
 	const char **strings[] = {&given.symbol, &given.file};
 	for (size_t i = 0; i < UT_COUNT(strings); i++)
-		*strings[i] = *strings[i] ? sym_intern(image->catalog, *strings[i]) : NULL;
+		*strings[i] = *strings[i] ? sym_intern(image->catalog, *strings[i]) : nullptr;
 	SYM_HOLD(image);
 	uint32_t address = ut_map_id(&image->given, given);
 	image->given.at[address].symbol = given.symbol;

@@ -40,8 +40,8 @@ struct sym_image {
 	struct sym_image *const *rivals; /* itself among them */
 	size_t rival_count;
 	bool has_lost_id;      /* to a rival */
-	struct sym_file *file; /* NULL if none may name it */
-	struct sym_file *list; /* a kernel's symbol list, or NULL */
+	struct sym_file *file; /* nullptr if none may name it */
+	struct sym_file *list; /* a kernel's symbol list, or nullptr */
 	uint64_t shift;	       /* added to an address, it gives the file's */
 	uint64_t base;	       /* in the file's addresses */
 	enum sym_fault fault;
@@ -74,7 +74,7 @@ struct sym_text_entry {
 
 struct sym_catalog {
 	struct sym_options options;
-	const char *root; /* without links, or NULL */
+	const char *root; /* without links, or nullptr */
 	ut_words caches;  /* directories that may hold a .build-id tree of perf's */
 	UT_VECTOR(struct sym_file *) named_files;
 
@@ -100,7 +100,7 @@ static inline void sym_unlock(pthread_mutex_t **lock)
 
 /* Holds OWNER's lock to the end of the scope. */
 #define SYM_HOLD(owner) \
-	pthread_mutex_t *held_ __attribute__((cleanup(sym_unlock), unused)) = \
+	[[gnu::cleanup(sym_unlock), maybe_unused]] pthread_mutex_t *held_ = \
 		(pthread_mutex_lock(&(owner)->lock), &(owner)->lock)
 
 const char *sym_intern(struct sym_catalog *catalog, const char *text);

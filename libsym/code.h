@@ -51,10 +51,10 @@ struct sym_disassembly {
 	bool falls_through;
 	bool is_indirect; /* a jump through a table, perhaps */
 	uint64_t target;
-	const char *symbol; /* that the loader will put in place of the target or of an operand; or NULL */
+	const char *symbol; /* that the loader will put in place of the target or of an operand; or nullptr */
 };
 
-/* The allocated words for each instruction; NULL, with the reason, if they cannot be had. */
+/* The allocated words for each instruction; nullptr, with the reason, if they cannot be had. */
 struct sym_disassembly *sym_code_disassemble(const struct sym_code *code, const char **failure);
 
 #endif

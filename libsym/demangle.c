@@ -45,14 +45,14 @@ static char *demangle_plain(const char *mangled)
 		return dlang_demangle(mangled, DMGL_DLANG);
 	/* Rust's legacy names are valid C++ too, so they go first. They end in a hash. */
 	bool may_be_rust = mangled[1] == 'R' || strstr(mangled, "17h");
-	struct collector collector = {0};
+	struct collector collector = {};
 	if ((may_be_rust && run(rust_demangle_callback, DMGL_PARAMS, mangled, &collector)) ||
 	    run(cplus_demangle_v3_callback, STYLE, mangled, &collector)) {
 		ut_push(&collector.text, 0);
 		return (char *)collector.text.at;
 	}
 	free(collector.text.at);
-	return NULL;
+	return nullptr;
 }
 
 char *sym_demangle(const char *symbol, enum sym_demangling style)
@@ -61,7 +61,7 @@ char *sym_demangle(const char *symbol, enum sym_demangling style)
 	size_t length = strcspn(start, "@");
 	char *java = style != SYM_DEMANGLE_NONE && *symbol == 'L' && strlen(symbol) <= MANGLED_LIMIT
 			     ? sym_java_name(symbol)
-			     : NULL;
+			     : nullptr;
 	if (java)
 		return java;
 	if (style == SYM_DEMANGLE_NONE || start[0] != '_' || length < 3 || length > MANGLED_LIMIT ||
@@ -115,7 +115,7 @@ char *sym_lasting_name(const char *symbol)
 	length = strlen(name);
 	char *hash = length > strlen(hash_opening) + HASH_DIGITS
 			     ? name + length - HASH_DIGITS - strlen(hash_opening)
-			     : NULL;
+			     : nullptr;
 	if (hash && ut_starts_with(hash, hash_opening) &&
 	    strspn(hash + strlen(hash_opening), "0123456789abcdef") == HASH_DIGITS)
 		*hash = 0;

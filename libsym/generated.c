@@ -8,7 +8,7 @@
 bool sym_image_needs(struct sym_image *program, const struct sym_image *library)
 {
 	struct sym_file *file = sym_image_file(program);
-	const struct sym_section *section = file ? sym_section_named(file, ".dynamic") : NULL;
+	const struct sym_section *section = file ? sym_section_named(file, ".dynamic") : nullptr;
 	if (!section)
 		return false;
 	for (struct ut_cursor in = sym_section_bytes(file, section); ut_left(&in);) {
@@ -26,7 +26,7 @@ struct sym_loads sym_image_loads(struct sym_image *image)
 {
 	const struct sym_file *file = sym_image_file(image);
 	if (!file)
-		return (struct sym_loads){0};
+		return (struct sym_loads){};
 	return (struct sym_loads){file->dump->loads.at, file->dump->loads.count, file->dump->is_damaged,
 				  file->dump->counts_cycles};
 }

@@ -51,7 +51,7 @@ static const char *plain_name(struct sym_file *file, struct sym_symbol *symbol, 
 static uint64_t unnamed_start(struct sym_file *file, uint64_t address, uint64_t *limit)
 {
 	struct sym_range extent = file->role == SYM_ROLE_PROGRAM ? sym_extent_before(file, address, limit)
-								 : (struct sym_range){0};
+								 : (struct sym_range){};
 	if (address >= extent.end) {
 		*limit = file->role == SYM_ROLE_JIT ? *limit : address;
 		return 0;
@@ -74,12 +74,12 @@ static struct sym_place own_place(struct sym_image *image, uint64_t address)
 	return sym_image_place(image, address);
 }
 
-/* The image of the process that this one's was forked from, or NULL. */
+/* The image of the process that this one's was forked from, or nullptr. */
 static struct sym_image *parent_of(const struct sym_image *image)
 {
 	return image->record.kind == SYM_JIT && !(image->record.flags & SYM_BESIDE_DUMP)
 		       ? image->record.kernel
-		       : NULL;
+		       : nullptr;
 }
 
 struct sym_place sym_image_lookup(struct sym_image *image, uint64_t address)
@@ -121,10 +121,10 @@ uint32_t sym_image_namesakes(struct sym_image *image, const struct sym_place *pl
 		return 0;
 	SYM_HOLD(file);
 	if (!file->namesakes.count) {
-		struct ut_pool seen = {0};
+		struct ut_pool seen = {};
 		ut_map_id(&file->namesakes, UINT64_MAX); /* marks the work as done */
 		ut_each (symbol, &file->symbols.symbols) {
-			if (sym_table_find(&file->symbols, symbol->start, NULL) != symbol) /* an alias */
+			if (sym_table_find(&file->symbols, symbol->start, nullptr) != symbol) /* an alias */
 				continue;
 			uint32_t earlier =
 				ut_pool_put(&seen, symbol->name, strcspn(symbol->name, "@"))->value++;

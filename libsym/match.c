@@ -14,7 +14,7 @@ static bool is_same_file(struct sym_image *image, const char *word)
 {
 	const struct sym_record *record = &image->record;
 	UT_AUTO char *recorded = sym_in_root(image->catalog, record->path);
-	UT_AUTO char *rooted = word[0] == '/' ? sym_in_root(image->catalog, word) : NULL;
+	UT_AUTO char *rooted = word[0] == '/' ? sym_in_root(image->catalog, word) : nullptr;
 	if (recorded && rooted && !strcmp(recorded, rooted))
 		return true;
 	struct sym_file *named = sym_file_open(image->catalog, word, SYM_ROLE_PROGRAM);

@@ -14,7 +14,7 @@ char *sym_build_id_text(const void *bytes, size_t size)
 	if (text[strspn(text, "0")])
 		return text;
 	free(text);
-	return NULL;
+	return nullptr;
 }
 
 char *sym_module_name(const char *path)
@@ -27,7 +27,7 @@ char *sym_module_name(const char *path)
 	for (size_t i = 0; i < UT_COUNT(endings); i++)
 		if (ut_ends_with(name, endings[i]))
 			return ut_copy(name, length - strlen(endings[i]));
-	return NULL;
+	return nullptr;
 }
 
 bool sym_same_module(const char *a, const char *b)

@@ -14,7 +14,7 @@ static bool is_xen_address(struct sym_image *kernel, struct sym_image *xen, uint
 	const uint64_t start_on_i386 = 0xf5800000;
 	if (sym_in_xen_range(address)) /* which is also where an arm64 kernel lies */
 		return !has_symbol_at(kernel, address);
-	struct sym_file *file = kernel->catalog->options.xen ? sym_image_file(xen) : NULL;
+	struct sym_file *file = kernel->catalog->options.xen ? sym_image_file(xen) : nullptr;
 	return file && (has_symbol_at(xen, address) ||
 			(file->header.e_machine == EM_386 && address >= start_on_i386));
 }
@@ -23,7 +23,7 @@ static const char *module_at(struct sym_file *list, uint64_t address)
 {
 	SYM_HOLD(list); /* since a lookup may choose another of a symbol's aliases */
 	const struct sym_symbol *below = ut_floor(&list->symbols.symbols, address);
-	return below ? list->module_names.at[below->module] : NULL;
+	return below ? list->module_names.at[below->module] : nullptr;
 }
 
 struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address)
@@ -40,7 +40,7 @@ struct sym_image *sym_image_owner(struct sym_image *image, uint64_t *address)
 			return xen;
 	}
 	struct sym_file *list = sym_list_of_same_boot(image);
-	const char *name = list ? module_at(list, *address) : NULL;
+	const char *name = list ? module_at(list, *address) : nullptr;
 	if (!name && record->flags & SYM_HOLDS_USER && !(*address >> 63) && !has_symbol_at(image, *address))
 		return sym_catalog_image(image->catalog, &(struct sym_record){.path = "[unknown]",
 									      .kind = SYM_GIVEN,

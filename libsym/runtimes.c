@@ -60,7 +60,7 @@ static const char *skip_v8_tier(const char *symbol)
 		size_t length = *mark && strchr("~^+*", *mark) ? 1 + (mark[1] == '\'') : 0;
 		return mark + length;
 	}
-	return NULL;
+	return nullptr;
 }
 
 char *sym_without_tier(const char *symbol)
@@ -73,12 +73,12 @@ char *sym_without_tier(const char *symbol)
 	if (is_dotnet)
 		return ut_copy(symbol, (size_t)(bracket - symbol));
 	const char *function = skip_v8_tier(symbol);
-	return function ? ut_format("JS:%s", function) : NULL;
+	return function ? ut_format("JS:%s", function) : nullptr;
 }
 
 struct sym_script_name sym_split_script_name(const char *name)
 {
-	const char *function = NULL, *end = NULL;
+	const char *function = nullptr, *end = nullptr;
 	if (ut_starts_with(name, "py::")) {
 		function = name + strlen("py::");
 		end = strchr(function, ':');
@@ -86,5 +86,5 @@ struct sym_script_name sym_split_script_name(const char *name)
 		/* A getter's name has a blank, and so may a path. */
 		end = strstr(function, " /") ? strstr(function, " /") : strrchr(function, ' ');
 	}
-	return end ? (struct sym_script_name){function, end + 1} : (struct sym_script_name){0};
+	return end ? (struct sym_script_name){function, end + 1} : (struct sym_script_name){};
 }

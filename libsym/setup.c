@@ -26,7 +26,7 @@ static bool check_options(struct sym_catalog *catalog, struct ut_error *error)
 {
 	const struct sym_options *options = &catalog->options;
 	UT_AUTO char *real =
-		options->root && ut_is_directory(options->root) ? ut_real_path(options->root) : NULL;
+		options->root && ut_is_directory(options->root) ? ut_real_path(options->root) : nullptr;
 	if (options->root && !real)
 		return ut_fail(error, "%s: no such directory (given as the root)", options->root);
 	if (options->root)
@@ -47,7 +47,7 @@ static bool check_options(struct sym_catalog *catalog, struct ut_error *error)
 
 static void add_cache(struct sym_catalog *catalog, const char *directory, const char *below)
 {
-	UT_AUTO char *path = directory ? ut_format("%s%s/.build-id", directory, below) : NULL;
+	UT_AUTO char *path = directory ? ut_format("%s%s/.build-id", directory, below) : nullptr;
 	if (path && ut_is_directory(path))
 		ut_push(&catalog->caches, sym_intern(catalog, path));
 }
@@ -69,11 +69,11 @@ struct sym_catalog *sym_catalog_create(const struct sym_options *options, struct
 	elf_version(EV_CURRENT);
 	struct sym_catalog *catalog = ut_alloc(1, sizeof(*catalog));
 	catalog->options = *options;
-	pthread_mutex_init(&catalog->lock, NULL);
-	pthread_mutex_init(&catalog->search_lock, NULL);
+	pthread_mutex_init(&catalog->lock, nullptr);
+	pthread_mutex_init(&catalog->search_lock, nullptr);
 	if (!check_options(catalog, error)) {
 		sym_catalog_destroy(catalog);
-		return NULL;
+		return nullptr;
 	}
 	find_caches(catalog);
 	ut_each (word, &options->named_files) {

@@ -34,12 +34,12 @@ static uint64_t built_by(struct sym_image *image, uint64_t recorded)
 		return ut_earlier_time(ut_earlier_time(time, ut_nanoseconds(file->status.st_mtim)),
 				       file->debug ? ut_nanoseconds(file->debug->status.st_mtim) : 0);
 	UT_AUTO char *path =
-		image->record.path[0] == '/' ? sym_in_root(image->catalog, image->record.path) : NULL;
+		image->record.path[0] == '/' ? sym_in_root(image->catalog, image->record.path) : nullptr;
 	struct stat status;
 	return ut_earlier_time(time, path && !stat(path, &status) ? ut_nanoseconds(status.st_mtim) : 0);
 }
 
-/* Returns why the file at PATH may not be shown, or NULL. */
+/* Returns why the file at PATH may not be shown, or nullptr. */
 static const char *read_text(const struct request *request, const char *path, bool is_trusted,
 			     struct sym_text *text)
 {
@@ -54,7 +54,7 @@ static const char *read_text(const struct request *request, const char *path, bo
 		text->has_changed = true;
 		return "it has changed since it was compiled";
 	}
-	ut_bytes bytes = {0};
+	ut_bytes bytes = {};
 	bytes.count = ut_read(fd, ut_reserve(&bytes, (size_t)status.st_size + 1), (size_t)status.st_size, 0);
 	bytes.at[bytes.count] = 0;
 	uint32_t digest[SYM_MD5_SIZE / 4];
@@ -71,13 +71,13 @@ static const char *read_text(const struct request *request, const char *path, bo
 	text->remark =
 		differs ? ut_strdup(
 				  "its checksum is not that of what was compiled, but --source-path gives it")
-			: NULL;
+			: nullptr;
 	for (char *at = text->bytes, *line; (line = ut_next_line(&at, text->bytes + bytes.count));)
 		ut_push(&text->lines, line);
-	return NULL;
+	return nullptr;
 }
 
-/* Takes over PATH, which may be NULL. */
+/* Takes over PATH, which may be nullptr. */
 static bool try_text(struct request *request, char *path, bool is_trusted, struct sym_text *text)
 {
 	const char *failure = path ? read_text(request, path, is_trusted, text) : "";
@@ -95,7 +95,7 @@ static char *in_place(const struct request *request, const char *path)
 {
 	if (*path == '/')
 		return sym_in_root(request->catalog, path);
-	return request->facts.md5 && !request->catalog->root ? sym_tidy_path(path) : NULL;
+	return request->facts.md5 && !request->catalog->root ? sym_tidy_path(path) : nullptr;
 }
 
 bool sym_is_systems_source(const char *path)
@@ -117,7 +117,7 @@ static void find_text(struct request *request, const char *file, struct sym_text
 	bool is_systems = sym_is_systems_source(path);
 	if (is_systems && try_text(request, in_place(request, whole), false, text))
 		return;
-	UT_AUTO char *searched = NULL;
+	UT_AUTO char *searched = nullptr;
 	char *given = sym_find_in_source_paths(request->catalog, path, own_path, &searched);
 	if (!given && searched)
 		ut_append_item(&request->tried, searched);
@@ -144,7 +144,7 @@ const struct sym_text *sym_image_text(struct sym_image *image, uint64_t address,
 		return entry->text;
 	struct sym_text *text = entry->text = ut_alloc(1, sizeof(*text));
 	struct sym_file *holder = sym_image_file(image);
-	struct request request = {catalog, holder ? holder->build_id : NULL,
+	struct request request = {catalog, holder ? holder->build_id : nullptr,
 				  .built_by = built_by(image, recorded)};
 	if (holder)
 		request.facts = sym_dwarf_source_facts(holder, address, file);

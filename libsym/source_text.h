@@ -7,7 +7,7 @@
 struct sym_text {
 	const char *path; /* where it was found */
 	ut_words lines;	  /* none if it was not */
-	char *remark;	  /* why not, and where it was looked for; or what is odd about it; or NULL */
+	char *remark;	  /* why not, and where it was looked for; or what is odd about it; or nullptr */
 	char *bytes;
 	bool has_changed; /* so a file was found, but is not what was compiled */
 };

@@ -202,7 +202,7 @@ static void spell_script(struct speller *speller, const char *place)
 char *sym_spell(const char *name, unsigned kept)
 {
 	enum { USUAL_LENGTH = 72 };
-	UT_AUTO char *simple = kept & (SYM_TEMPLATES | SYM_PARAMETERS) ? ut_strdup(name) : NULL;
+	UT_AUTO char *simple = kept & (SYM_TEMPLATES | SYM_PARAMETERS) ? ut_strdup(name) : nullptr;
 	if (simple)
 		sym_drop_defaults(simple);
 	struct speller speller = {simple ? simple : name, simple ? simple : name, kept};

@@ -19,13 +19,13 @@ struct sym_status sym_image_status(struct sym_image *image)
 	sym_file_load_symbols(file);
 	struct sym_status status = {
 		.file = file->path,
-		.debug_file = file->debug ? file->debug->path : NULL,
-		.dwarf_fault = file->dwarf ? file->dwarf->fault : NULL,
+		.debug_file = file->debug ? file->debug->path : nullptr,
+		.dwarf_fault = file->dwarf ? file->dwarf->fault : nullptr,
 		.has_dwarf = sym_has_other_lines(file) || sym_has_dwarf_section(file, "info") ||
 			     (file->debug && sym_has_dwarf_section(file->debug, "info")),
 		.has_code = file->elf || file->dump || sym_has_kernel_core(file),
 		.is_substitute = image->fault == SYM_WRONG_BUILD_ID || image->fault == SYM_STALE_FILE,
-		.is_go = sym_go_tables(file) != NULL,
+		.is_go = sym_go_tables(file) != nullptr,
 		.is_linked = file->elf && file->header.e_type != ET_REL && !file->is_in_memory &&
 			     !(image->record.flags & SYM_INJECTED),
 		.is_32_bit = file->elf && sym_word_size(file) == 4,

@@ -133,7 +133,7 @@ bool sym_image_is_in_place(struct sym_image *image);
  * may have another device. */
 bool sym_are_one_file(const struct sym_image *first, const struct sym_image *second);
 /* Says that one recording has these images at one path. Its listed build id is OWNER's, or if that is
- * NULL, no one's for certain. No other thread may be using them. */
+ * nullptr, no one's for certain. No other thread may be using them. */
 void sym_set_rivals(struct sym_image *const *images, size_t count, const struct sym_image *owner);
 
 /* An address that was recorded in a kernel or in Xen. */
@@ -150,11 +150,11 @@ void sym_image_probe(struct sym_image *image, const struct sym_probe *probes, si
 
 bool sym_is_elf_file(const char *path);
 
-/* HOST is NULL if none was recorded. */
+/* HOST is nullptr if none was recorded. */
 bool sym_is_this_host(const char *host);
 /* In nanoseconds since 1970. */
 uint64_t sym_boot_time(void);
-/* From the host name and the kernel's release and build id, any of which may be NULL. */
+/* From the host name and the kernel's release and build id, any of which may be nullptr. */
 enum sym_origin sym_origin_of(const char *host, const char *release, const char *build_id);
 /* Is ADDRESS in the part of an x86-64 address space that Xen keeps for itself? */
 static inline bool sym_in_xen_range(uint64_t address)
@@ -171,7 +171,7 @@ void sym_image_prefetch(struct sym_image *image, unsigned jobs);
 
 /* The function around an address. Addresses here are the symbol file's own. */
 struct sym_place {
-	const char *symbol; /* NULL for unnamed code */
+	const char *symbol; /* nullptr for unnamed code */
 	bool has_start;	    /* false for unnamed code that no unwind table delimits */
 	uint64_t address;   /* the one that was asked about */
 	uint64_t start;
@@ -193,9 +193,9 @@ bool sym_image_is_code(struct sym_image *image, uint64_t address);
 
 /* One level of the inlined calls at an address. */
 struct sym_source {
-	const char *inlined; /* the function's name; NULL at the outermost level */
+	const char *inlined; /* the function's name; nullptr at the outermost level */
 	uint64_t identity;   /* tells inlined functions of one name apart */
-	const char *file;    /* NULL if unknown */
+	const char *file;    /* nullptr if unknown */
 	uint32_t line;
 	uint32_t start_line; /* of a function that the profile names, if it says */
 };
@@ -207,7 +207,7 @@ enum sym_detail { SYM_LINES = 1, SYM_INLINES = 2 };
 void sym_image_sources(struct sym_image *image, uint64_t address, unsigned details, sym_sources *sources);
 
 struct sym_unit {
-	const char *name; /* NULL if unknown */
+	const char *name; /* nullptr if unknown */
 	const char *directory;
 };
 
@@ -249,12 +249,12 @@ enum sym_fault {
 
 /* How an image came by its names, or why not. */
 struct sym_status {
-	const char *file;	  /* the file that names it, or NULL */
-	const char *debug_file;	  /* or NULL */
-	const char *tried;	  /* the places where nothing usable was, or NULL */
+	const char *file;	  /* the file that names it, or nullptr */
+	const char *debug_file;	  /* or nullptr */
+	const char *tried;	  /* the places where nothing usable was, or nullptr */
 	enum sym_fault fault;	  /* the cause of missing names */
 	const char *advice;	  /* the cause and the cure */
-	const char *dwarf_fault;  /* why the DWARF that was asked for is missing, or NULL */
+	const char *dwarf_fault;  /* why the DWARF that was asked for is missing, or nullptr */
 	bool has_dwarf, has_code; /* as far as can be told without reading them */
 	bool is_substitute;	  /* the file at the recorded path is another build */
 	bool is_go;

@@ -49,7 +49,7 @@ void ut_prefault(void *block, size_t size)
 
 void *ut_copy(const void *data, size_t size)
 {
-	char *copy = ut_resize(NULL, size + 1, 1);
+	char *copy = ut_resize(nullptr, size + 1, 1);
 	if (size)
 		memcpy(copy, data, size);
 	copy[size] = 0;
@@ -109,7 +109,7 @@ void *ut_arena_copy(struct ut_arena *arena, const void *data, size_t size)
 	size_t padded = (size + 8) & ~(size_t)7;
 	if (padded > arena->left) {
 		size_t room = UT_MAX(padded, arena->blocks ? 65536 : 1024);
-		struct ut_arena_block *block = ut_resize(NULL, sizeof(*block) + room, 1);
+		struct ut_arena_block *block = ut_resize(nullptr, sizeof(*block) + room, 1);
 		block->older = arena->blocks;
 		*arena = (struct ut_arena){block, (char *)block->data, room};
 	}
@@ -128,5 +128,5 @@ void ut_arena_free(struct ut_arena *arena)
 		older = block->older;
 		free(block);
 	}
-	*arena = (struct ut_arena){0};
+	*arena = (struct ut_arena){};
 }

@@ -92,7 +92,7 @@ static const struct format *recognise(const void *data, size_t size)
 		    !memcmp(bytes + 1, formats[i].magic + 1, length - 1))
 			return &formats[i];
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool ut_is_compressed(const void *data, size_t size)
@@ -106,7 +106,7 @@ const char *ut_decompress(const void *data, size_t size, ut_bytes *out)
 	bool whole = format && format->expand(data, size, out);
 	if (out->count > UT_LOAD_LIMIT)
 		return "it expands past the limit of 512 MiB";
-	return whole ? NULL : "its compressed data is damaged or cut short";
+	return whole ? nullptr : "its compressed data is damaged or cut short";
 }
 
 struct member {
@@ -115,15 +115,14 @@ struct member {
 	uint8_t *packed;
 };
 
-static void pack_member(void *context, size_t task, unsigned worker)
+static void pack_member(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct member *member = (struct member *)context + task;
 	struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(FASTEST_LEVEL);
 	if (!deflater)
 		ut_out_of_memory();
 	size_t room = libdeflate_gzip_compress_bound(deflater, member->plain_size);
-	member->packed = ut_resize(NULL, room, 1);
+	member->packed = ut_resize(nullptr, room, 1);
 	member->packed_size =
 		libdeflate_gzip_compress(deflater, member->plain, member->plain_size, member->packed, room);
 	libdeflate_free_compressor(deflater);
@@ -134,7 +133,7 @@ void ut_gzip_members(const void *data, size_t size, unsigned jobs,
 		     struct ut_output *out)
 {
 	enum { MEMBER_SIZE = 1 << 20 };
-	UT_VECTOR(struct member) members = {0};
+	UT_VECTOR(struct member) members = {};
 	for (size_t done = 0; done < size; done += MEMBER_SIZE)
 		ut_push(&members, {.plain = (const uint8_t *)data + done,
 				   .plain_size = UT_MIN(size - done, MEMBER_SIZE)});

@@ -3,7 +3,6 @@
 #ifndef UT_CURSOR_H
 #define UT_CURSOR_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -26,13 +25,13 @@ static inline size_t ut_left(const struct ut_cursor *in)
 	return (size_t)(in->end - in->at);
 }
 
-/* Steps over COUNT items of SIZE bytes and returns the first, or NULL if they are not all there. */
+/* Steps over COUNT items of SIZE bytes and returns the first, or nullptr if they are not all there. */
 static inline const uint8_t *ut_take(struct ut_cursor *in, uint64_t count, size_t size)
 {
 	if (__builtin_expect(count > ut_left(in) / size, 0)) {
 		in->at = in->end;
 		in->overrun = true;
-		return NULL;
+		return nullptr;
 	}
 	const uint8_t *taken = in->at;
 	in->at += count * size;
@@ -126,7 +125,7 @@ static inline size_t ut_text_length(const struct ut_cursor *in)
 	return strnlen((const char *)in->at, ut_left(in));
 }
 
-/* Steps over a text and its NUL. NULL if the data ends first. */
+/* Steps over a text and its NUL. nullptr if the data ends first. */
 static inline const char *ut_text(struct ut_cursor *in)
 {
 	return (const char *)ut_take(in, ut_text_length(in) + 1, 1);

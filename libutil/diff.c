@@ -29,7 +29,7 @@ typedef UT_VECTOR(struct anchor) anchor_list;
 
 static anchor_list find_unique(const struct texts *texts, struct stretch old, struct stretch new)
 {
-	UT_MAP(struct occurrence) lines = {0};
+	UT_MAP(struct occurrence) lines = {};
 	for (uint32_t i = old.first; i < old.end; i++)
 		ut_map_put(&lines, texts->old[i])->in_old++;
 	for (uint32_t i = new.first; i < new.end; i++) {
@@ -37,7 +37,7 @@ static anchor_list find_unique(const struct texts *texts, struct stretch old, st
 		line->in_new++;
 		line->new_place = i;
 	}
-	anchor_list anchors = {0};
+	anchor_list anchors = {};
 	for (uint32_t i = old.first; i < old.end; i++) {
 		const struct occurrence *line = ut_map_put(&lines, texts->old[i]);
 		if (line->in_old == 1 && line->in_new == 1)
@@ -53,7 +53,7 @@ static uint32_t chain_up(anchor_list *anchors)
 	struct pile {
 		uint64_t new_place, anchor;
 	};
-	UT_VECTOR(struct pile) piles = {0};
+	UT_VECTOR(struct pile) piles = {};
 	for (uint32_t i = 0; i < anchors->count; i++) {
 		size_t below =
 			ut_count_up_to(piles.at, piles.count, sizeof(*piles.at), anchors->at[i].new_place);
@@ -103,7 +103,7 @@ static uint32_t *number_lines(struct ut_pool *pool, const ut_words *lines)
 
 uint32_t *ut_match_lines(const ut_words *old, const ut_words *new)
 {
-	struct ut_pool pool = {0};
+	struct ut_pool pool = {};
 	UT_AUTO uint32_t *old_numbers = number_lines(&pool, old), *new_numbers = number_lines(&pool, new);
 	ut_pool_free(&pool);
 	struct texts texts = {old_numbers, new_numbers, ut_alloc(old->count, sizeof(uint32_t))};

@@ -2,8 +2,6 @@
 #ifndef UT_ERROR_H
 #define UT_ERROR_H
 
-#include <stdbool.h>
-
 #include "libutil/alloc.h"
 
 struct ut_error {
@@ -11,7 +9,7 @@ struct ut_error {
 	bool usage;
 };
 
-void ut_error_set(struct ut_error *error, bool usage, const char *format, ...) UT_PRINTF(3, 4);
+UT_PRINTF(3, 4) void ut_error_set(struct ut_error *error, bool usage, const char *format, ...);
 
 /* Both are false, so that a caller can write `return ut_fail(...)`. */
 #define ut_fail(error, ...) \

@@ -118,12 +118,12 @@ char *ut_load(const char *path, size_t *size)
 	struct stat status;
 	UT_AUTO_FD int fd = ut_open_regular(path, &status);
 	if (fd < 0)
-		return NULL;
-	ut_bytes bytes = {0};
+		return nullptr;
+	ut_bytes bytes = {};
 	errno = EFBIG;
 	if ((uint64_t)status.st_size > UT_LOAD_LIMIT || !ut_read_rest(fd, &bytes)) {
 		free(bytes.at);
-		return NULL;
+		return nullptr;
 	}
 	if (size)
 		*size = bytes.count;
@@ -146,7 +146,7 @@ bool ut_is_directory(const char *path)
 
 static bool is_same_place(const char *first, const char *second)
 {
-	struct statx a = {0}, b = {0};
+	struct statx a = {}, b = {};
 	return !statx(AT_FDCWD, first, 0, STATX_INO | STATX_MNT_ID, &a) &&
 	       !statx(AT_FDCWD, second, 0, STATX_INO | STATX_MNT_ID, &b) && a.stx_ino == b.stx_ino &&
 	       a.stx_mnt_id == b.stx_mnt_id;
@@ -154,13 +154,13 @@ static bool is_same_place(const char *first, const char *second)
 
 char *ut_real_path(const char *path)
 {
-	char *real = realpath(path, NULL);
+	char *real = realpath(path, nullptr);
 	if (real && (!strcmp(real, path) || (strncmp(path, "/proc/", 6) != 0 && is_same_place(path, real))))
 		return real;
 	free(real);
 	if (access(path, F_OK))
-		return NULL;
-	UT_AUTO char *directory = path[0] == '/' ? NULL : get_current_dir_name();
+		return nullptr;
+	UT_AUTO char *directory = path[0] == '/' ? nullptr : get_current_dir_name();
 	char *whole = directory ? ut_format("%s/%s", directory, path) : ut_strdup(path);
 	for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/';)
 		whole[--length] = 0;
@@ -192,7 +192,7 @@ char *ut_path_in_root(const char *root, const char *path)
 			continue;
 		if (length <= 0 || ++links > 40) {
 			free(resolved);
-			return NULL;
+			return nullptr;
 		}
 		resolved[target[0] == '/' ? root_length : parent_length] = 0;
 		at = ut_format("%.*s/%s", (int)length, target, at ? at : "");

@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <poll.h>
-#include <stdbool.h>
 #include <sys/stat.h>
 
 #include "libutil/vector.h"
@@ -30,7 +29,7 @@ static inline uint64_t ut_earlier_time(uint64_t a, uint64_t b)
 }
 
 /* Closes a descriptor variable when it goes out of scope. */
-#define UT_AUTO_FD __attribute__((cleanup(ut_close_variable)))
+#define UT_AUTO_FD [[gnu::cleanup(ut_close_variable)]]
 void ut_close_variable(const int *fd);
 
 /* Inputs, which are files and the directories that hold samples, are never written to. */
@@ -46,18 +45,18 @@ size_t ut_read(int fd, void *buffer, size_t size, int64_t offset);
 /* Appends the rest of the input, and a NUL that is not counted. Sets errno if it fails, to EFBIG past
  * UT_LOAD_LIMIT. */
 bool ut_read_rest(int fd, ut_bytes *bytes);
-/* The contents of a regular file with a NUL after them, or NULL and errno. SIZE may be NULL. */
+/* The contents of a regular file with a NUL after them, or nullptr and errno. SIZE may be nullptr. */
 char *ut_load(const char *path, size_t *size);
 /* An unnamed file in memory that holds DATA. */
 int ut_memory_file(const void *data, size_t size);
 bool ut_is_directory(const char *path);
 
 /* An allocated absolute path without links. A way into another process's mounts, such as
- * /proc/PID/root, is kept as it is, since its text says `/`. NULL if there is no such file. */
+ * /proc/PID/root, is kept as it is, since its text says `/`. nullptr if there is no such file. */
 char *ut_real_path(const char *path);
 
 /* Where PATH lies on a machine whose root directory is ROOT: neither `..` nor a symbolic link leads
- * out of it. With no ROOT, a copy of PATH. NULL if the links form a loop. */
+ * out of it. With no ROOT, a copy of PATH. nullptr if the links form a loop. */
 char *ut_path_in_root(const char *root, const char *path);
 
 #endif

@@ -20,7 +20,7 @@ void ut_index_reserve(struct ut_index *index, size_t count)
 	while (limit_of(mask) < count)
 		mask = mask * 2 + 1;
 	/* Not calloc: its untouched pages would fault twice, for the probe and for the store. */
-	struct ut_slot *slots = ut_resize(NULL, (size_t)mask + 1, sizeof(*slots));
+	struct ut_slot *slots = ut_resize(nullptr, (size_t)mask + 1, sizeof(*slots));
 	ut_prefault(slots, ((size_t)mask + 1) * sizeof(*slots));
 	memset(slots, 0, ((size_t)mask + 1) * sizeof(*slots));
 	for (size_t i = 0; index->slots && i <= index->mask; i++) {
@@ -52,7 +52,7 @@ struct ut_string *ut_pool_put(struct ut_pool *pool, const char *text, size_t len
 
 const char *ut_intern(struct ut_pool *pool, const char *text)
 {
-	return text ? ut_pool_put(pool, text, strlen(text))->text : NULL;
+	return text ? ut_pool_put(pool, text, strlen(text))->text : nullptr;
 }
 
 static int by_text(const void *a, const void *b)
@@ -70,5 +70,5 @@ void ut_pool_free(struct ut_pool *pool)
 	free(pool->strings.at);
 	free(pool->index.slots);
 	ut_arena_free(&pool->arena);
-	*pool = (struct ut_pool){0};
+	*pool = (struct ut_pool){};
 }

@@ -2,8 +2,6 @@
 #ifndef UT_HASH_H
 #define UT_HASH_H
 
-#include <stdbool.h>
-
 #include "libutil/vector.h"
 
 static inline uint64_t ut_mix(uint64_t a, uint64_t b)
@@ -101,7 +99,7 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 /* The position of the element with the given key; a new one is otherwise zero. */
 #define ut_map_id(map, ...) \
 	({ \
-		__typeof__((map)->at->key) key_ = __VA_ARGS__; \
+		typeof((map)->at->key) key_ = __VA_ARGS__; \
 		uint32_t hash_ = (uint32_t)ut_hash(&key_, sizeof(key_), 0); \
 		struct ut_slot *found_ = ut_map_slot(map, key_, hash_); \
 		if (!found_->id) { \
@@ -119,10 +117,10 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 		&(map)->at[position_]; \
 	})
 
-/* The element with the given key, or NULL. Several threads may do this at once. */
+/* The element with the given key, or nullptr. Several threads may do this at once. */
 #define ut_map_get(map, ...) \
 	({ \
-		__typeof__((map)->at->key) key_ = __VA_ARGS__; \
+		typeof((map)->at->key) key_ = __VA_ARGS__; \
 		uint32_t hash_ = (uint32_t)ut_hash(&key_, sizeof(key_), 0); \
 		struct ut_index view_ = {(map)->index.slots, (map)->index.mask, 0, 1}; \
 		uint32_t found_ = (map)->count \
@@ -130,13 +128,13 @@ static inline void ut_index_claim(struct ut_index *index, struct ut_slot *slot, 
 							  !memcmp(&(map)->at[id_].key, &key_, sizeof(key_))) \
 						    ->id \
 					  : 0; \
-		found_ ? &(map)->at[found_ - 1] : NULL; \
+		found_ ? &(map)->at[found_ - 1] : nullptr; \
 	})
 
 /* Starts to fetch the slot of a key that will be wanted soon. */
 #define ut_map_prefetch(map, ...) \
 	({ \
-		__typeof__((map)->at->key) key_ = __VA_ARGS__; \
+		typeof((map)->at->key) key_ = __VA_ARGS__; \
 		ut_index_prefetch(&(map)->index, (uint32_t)ut_hash(&key_, sizeof(key_), 0)); \
 	})
 
@@ -159,7 +157,7 @@ struct ut_pool {
 
 /* The entry dies with the next addition; its text does not. */
 struct ut_string *ut_pool_put(struct ut_pool *pool, const char *text, size_t length);
-/* The pool's copy of TEXT; NULL for NULL. */
+/* The pool's copy of TEXT; nullptr for nullptr. */
 const char *ut_intern(struct ut_pool *pool, const char *text);
 /* Sorts `strings` by their text. Nothing may be added afterwards. */
 void ut_pool_sort(struct ut_pool *pool);

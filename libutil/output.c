@@ -65,7 +65,7 @@ bool ut_output_open(struct ut_output *out, const char *path, struct ut_error *er
 	struct stat old;
 	bool exists = !stat(path, &old);
 	if (!exists || S_ISREG(old.st_mode))
-		return start_replacement(out, path, exists ? &old : NULL, error);
+		return start_replacement(out, path, exists ? &old : nullptr, error);
 	/* A device or a pipe cannot be replaced, only written to. */
 	out->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	return out->fd >= 0 || cannot_write(path, errno, error);
@@ -75,7 +75,7 @@ static void drain(struct ut_output *out)
 {
 	if (out->before_first_write)
 		out->before_first_write(out);
-	out->before_first_write = NULL;
+	out->before_first_write = nullptr;
 	for (size_t done = 0; done < out->buffer.count && !out->failure;) {
 		ssize_t written = write(out->fd, out->buffer.at + done, out->buffer.count - done);
 		if (written >= 0)
@@ -119,7 +119,7 @@ bool ut_output_close(struct ut_output *out, bool keep, struct ut_error *error)
 		free(file);
 	}
 	free(out->buffer.at);
-	*out = (struct ut_output){0};
+	*out = (struct ut_output){};
 	return keep;
 }
 

@@ -8,14 +8,14 @@
 /* A zeroed output collects its bytes in `buffer`, which its owner frees. */
 struct ut_output {
 	ut_bytes buffer;
-	const char *name; /* NULL while the output is memory */
+	const char *name; /* nullptr while the output is memory */
 	int fd;
 	int failure;					   /* errno of the first write that failed */
-	void (*before_first_write)(struct ut_output *out); /* sees all of a short output; may be NULL */
+	void (*before_first_write)(struct ut_output *out); /* sees all of a short output; may be nullptr */
 	struct ut_replacement *replacement;		   /* set while a regular file is being replaced */
 };
 
-/* PATH may be NULL or "-" for standard output. Refuses to write over an input. */
+/* PATH may be nullptr or "-" for standard output. Refuses to write over an input. */
 bool ut_output_open(struct ut_output *out, const char *path, struct ut_error *error);
 /* Writes what is buffered and reports a failure; a closed pipe is none. */
 bool ut_output_flush(struct ut_output *out, struct ut_error *error);
@@ -53,7 +53,7 @@ static inline void ut_put_varint(struct ut_output *out, uint64_t number)
 	ut_putc(out, (char)number);
 }
 
-void ut_printf(struct ut_output *out, const char *format, ...) UT_PRINTF(2, 3);
+UT_PRINTF(2, 3) void ut_printf(struct ut_output *out, const char *format, ...);
 void ut_put_repeated(struct ut_output *out, char character, size_t count);
 /* Both are right-aligned in WIDTH columns, and much faster than printf. */
 void ut_put_number(struct ut_output *out, uint64_t number, size_t width);

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/resource.h>
 
 #include "libutil/vector.h"
@@ -93,7 +92,7 @@ static void join(struct team *team)
 		pthread_cond_signal(&pool.is_done);
 }
 
-static _Thread_local unsigned thread_number;
+static thread_local unsigned thread_number;
 
 unsigned ut_thread_number(void)
 {
@@ -123,7 +122,7 @@ static void hire(size_t helpers)
 	struct rlimit space;
 	if (pool.helpers < helpers && !getrlimit(RLIMIT_AS, &space))
 		helpers = (size_t)UT_MIN(helpers, space.rlim_cur / SPACE_A_HELPER);
-	for (pthread_t thread; pool.helpers < helpers && start_thread(&thread, help, NULL); pool.helpers++)
+	for (pthread_t thread; pool.helpers < helpers && start_thread(&thread, help, nullptr); pool.helpers++)
 		pthread_detach(thread);
 }
 
@@ -142,7 +141,7 @@ void ut_parallel(unsigned jobs, size_t count, void (*run)(void *context, size_t 
 	pthread_cond_broadcast(&pool.has_work);
 	work(&team, 0);
 	pthread_mutex_lock(&pool.lock);
-	pool.team = NULL;
+	pool.team = nullptr;
 	while (team.working)
 		pthread_cond_wait(&pool.is_done, &pool.lock);
 	pthread_mutex_unlock(&pool.lock);

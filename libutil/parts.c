@@ -7,10 +7,10 @@
 
 enum { PARTS_A_JOB = 4 };
 
-struct slot {
+struct UT_OWN_CACHE_LINES slot {
 	struct ut_output text;
 	bool is_ready;
-} UT_OWN_CACHE_LINES;
+};
 
 struct parts {
 	struct ut_output *out;
@@ -42,9 +42,8 @@ static void write_ready_parts(struct parts *parts)
 	parts->is_writing = false;
 }
 
-static void make_part(void *context, size_t task, unsigned worker)
+static void make_part(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct parts *parts = context;
 	struct slot *slot = &parts->slots[task % parts->slot_count];
 	pthread_mutex_lock(&parts->lock);

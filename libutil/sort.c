@@ -1,7 +1,5 @@
 #include "libutil/sort.h"
 
-#include <stdbool.h>
-
 enum { FEW = 48, NARROW_DIGIT = 8, WIDE_DIGIT = 11, WORTH_WIDE_DIGITS = 8192 };
 
 static inline uint64_t key_at(const char *element)
@@ -38,8 +36,8 @@ static void insertion_sort(char *elements, size_t count, size_t size)
 }
 
 /* Copies the elements in the order of the digit that SHIFT and MASK take from their keys. */
-static inline __attribute__((always_inline)) void distribute(char *to, const char *from, size_t count,
-							     size_t size, unsigned shift, size_t mask)
+[[gnu::always_inline]] static inline void distribute(char *to, const char *from, size_t count, size_t size,
+						     unsigned shift, size_t mask)
 {
 	size_t next[mask + 2];
 	memset(next, 0, sizeof(next));
@@ -70,7 +68,7 @@ void ut_sort_by_key(void *elements, size_t count, size_t size)
 	}
 	if (sorted)
 		return;
-	UT_AUTO char *spare = ut_resize(NULL, count, size);
+	UT_AUTO char *spare = ut_resize(nullptr, count, size);
 	ut_prefault(spare, count * size);
 	char *to = spare;
 	unsigned bits = count < WORTH_WIDE_DIGITS ? NARROW_DIGIT : WIDE_DIGIT;

@@ -22,11 +22,11 @@ static inline size_t ut_count_up_to(const void *elements, size_t count, size_t s
 	return below;
 }
 
-/* The last element of a sorted vector whose key is at most KEY, or NULL. */
+/* The last element of a sorted vector whose key is at most KEY, or nullptr. */
 #define ut_floor(v, key) \
 	({ \
 		size_t below_ = ut_count_up_to((v)->at, (v)->count, sizeof(*(v)->at), key); \
-		below_ ? &(v)->at[below_ - 1] : NULL; \
+		below_ ? &(v)->at[below_ - 1] : nullptr; \
 	})
 
 /* The allocated place that each of the ELEMENTS would have if they were sorted. */

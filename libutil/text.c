@@ -111,7 +111,7 @@ char *ut_next_line(char **at, char *end)
 {
 	char *line = *at;
 	if (line >= end)
-		return NULL;
+		return nullptr;
 	char *stop = line + strcspn(line, "\r\n");
 	*at = stop + (stop < end) + (stop[0] == '\r' && stop[1] == '\n');
 	while (stop > line && (stop[-1] == ' ' || stop[-1] == '\t'))
@@ -153,7 +153,7 @@ char *ut_printable(const char *text)
 	while (*at >= 0x20 && *at < 0x7f)
 		at++;
 	size_t used = (size_t)(at - text), room = used + 4 * strlen(at) + 1;
-	char *safe = memcpy(ut_resize(NULL, room, 1), text, used);
+	char *safe = memcpy(ut_resize(nullptr, room, 1), text, used);
 	while (*at) {
 		size_t length = ut_printable_length(at);
 		if (length) {
@@ -216,7 +216,7 @@ void ut_shorten(char *text, size_t limit)
 struct ut_digits ut_grouped(uint64_t number)
 {
 	char plain[24];
-	struct ut_digits result = {{0}};
+	struct ut_digits result = {{}};
 	int length = snprintf(plain, sizeof(plain), "%" PRIu64, number);
 	for (int from = 0, to = 0; from < length; from++) {
 		if (from && (length - from) % 3 == 0)
@@ -229,7 +229,7 @@ struct ut_digits ut_grouped(uint64_t number)
 char *ut_expand_tabs(const char *text)
 {
 	enum { TAB = 4 };
-	ut_bytes out = {0};
+	ut_bytes out = {};
 	for (size_t column = 0; *text;) {
 		const char *start = text;
 		size_t width = take_character(&text);

@@ -2,7 +2,6 @@
 #ifndef UT_TEXT_H
 #define UT_TEXT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@ static inline bool ut_starts_with(const char *text, const char *prefix)
 
 bool ut_ends_with(const char *text, const char *suffix);
 const char *ut_base_name(const char *path);
-/* strcmp() for strings that may be NULL, which sorts first. */
+/* strcmp() for strings that may be nullptr, which sorts first. */
 int ut_compare_text(const char *a, const char *b);
 bool ut_matches_any(const ut_words *globs, const char *text);
 bool ut_has_word(const ut_words *words, const char *word);
@@ -38,7 +37,7 @@ static inline bool ut_is_utf16(const ut_bytes *text)
 bool ut_decode_utf16(ut_bytes *text);
 
 /* Cuts the next line out of [*AT, END) in place, without a byte-order mark or trailing blanks;
- * NULL at the end. The text must end with a newline or have a NUL at END. */
+ * nullptr at the end. The text must end with a newline or have a NUL at END. */
 char *ut_next_line(char **at, char *end);
 
 /* The length of the character at TEXT if it is valid UTF-8 and no control code; otherwise 0. */

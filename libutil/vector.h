@@ -29,11 +29,11 @@ static inline void *ut_vector_grow(void *at, size_t *room, size_t needed, size_t
 
 /* Makes room for NEEDED elements in all. Pointers to elements die here. */
 #define ut_reserve(v, needed) \
-	((v)->at = ut_vector_grow((v)->at, &(v)->room, (needed), sizeof(__typeof__(*(v)->at))))
+	((v)->at = ut_vector_grow((v)->at, &(v)->room, (needed), sizeof(typeof(*(v)->at))))
 
 #define ut_push(v, ...) \
 	({ \
-		__typeof__(*(v)->at) pushed_ = __VA_ARGS__; \
+		typeof(*(v)->at) pushed_ = __VA_ARGS__; \
 		ut_reserve((v), (v)->count + 1); \
 		(v)->at[(v)->count++] = pushed_; \
 	})
@@ -43,7 +43,7 @@ static inline void *ut_vector_grow(void *at, size_t *room, size_t needed, size_t
 		size_t added_ = (n); \
 		ut_reserve((v), (v)->count + added_); \
 		if (added_) \
-			memcpy((v)->at + (v)->count, (elements), added_ * sizeof(__typeof__(*(v)->at))); \
+			memcpy((v)->at + (v)->count, (elements), added_ * sizeof(typeof(*(v)->at))); \
 		(v)->count += added_; \
 	})
 
@@ -53,8 +53,7 @@ static inline void *ut_vector_grow(void *at, size_t *room, size_t needed, size_t
 		size_t wanted_ = (n); \
 		if (wanted_ > (v)->count) { \
 			ut_reserve((v), wanted_); \
-			memset((v)->at + (v)->count, 0, \
-			       (wanted_ - (v)->count) * sizeof(__typeof__(*(v)->at))); \
+			memset((v)->at + (v)->count, 0, (wanted_ - (v)->count) * sizeof(typeof(*(v)->at))); \
 			(v)->count = wanted_; \
 		} \
 	})
@@ -62,10 +61,9 @@ static inline void *ut_vector_grow(void *at, size_t *room, size_t needed, size_t
 #define ut_last(v) ((v)->at[(v)->count - 1])
 
 /* Visits a pointer to each element of a vector or a map. */
-#define ut_each(item, v) \
-	for (__typeof__(&*(v)->at) item = (v)->at; item && item < (v)->at + (v)->count; item++)
+#define ut_each(item, v) for (typeof(&*(v)->at) item = (v)->at; item && item < (v)->at + (v)->count; item++)
 
 #define ut_sort(v, compare) \
-	((v)->count > 1 ? qsort((v)->at, (v)->count, sizeof(__typeof__(*(v)->at)), compare) : (void)0)
+	((v)->count > 1 ? qsort((v)->at, (v)->count, sizeof(typeof(*(v)->at)), compare) : (void)0)
 
 #endif

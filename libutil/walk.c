@@ -15,7 +15,7 @@ struct round {
 	void *context;
 	bool are_inputs;
 	paths tops;
-	paths *below; /* for each: its directories, which are left for the next round; NULL in the last */
+	paths *below; /* for each: its directories, which are left for the next round; nullptr in the last */
 	atomic_size_t unreadable;
 };
 
@@ -33,7 +33,7 @@ struct walk {
 static bool enter(struct walk *walk, int parent, const char *name, int flags)
 {
 	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
-	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+	DIR *directory = fd < 0 ? nullptr : fdopendir(fd);
 	struct stat status;
 	if (directory && walk->are_inputs && !fstat(fd, &status))
 		ut_note_input(&status);
@@ -42,9 +42,8 @@ static bool enter(struct walk *walk, int parent, const char *name, int flags)
 	return directory;
 }
 
-static void walk_one(void *context, size_t task, unsigned worker)
+static void walk_one(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct round *round = context;
 	const char *top = round->tops.at[task];
 	struct walk walk = {.are_inputs = round->are_inputs};
@@ -90,7 +89,7 @@ size_t ut_walk(const char *top, bool are_inputs, unsigned jobs,
 	for (size_t count; (count = round.tops.count);) {
 		round.below = count < (size_t)TOPS_A_HELPER * (jobs - 1)
 				      ? ut_alloc(count, sizeof(*round.below))
-				      : NULL;
+				      : nullptr;
 		ut_parallel(jobs, count, walk_one, &round);
 		round.tops.count = 0;
 		for (size_t i = 0; round.below && i < count; i++) {

@@ -2,7 +2,6 @@
 #ifndef UT_WALK_H
 #define UT_WALK_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Calls VISIT, in no set order and from up to JOBS threads at once, with the path of all below TOP that is

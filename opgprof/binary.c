@@ -94,18 +94,18 @@ static void add_symbols(struct binary *binary, asymbol **table, size_t count, bo
 struct binary *binary_open(const char *path, bool has_thumb_bit)
 {
 	struct binary *binary = ut_alloc(1, sizeof(*binary));
-	bfd *file = binary->file = bfd_openr(path, NULL);
+	bfd *file = binary->file = bfd_openr(path, nullptr);
 	long size = file && bfd_check_format(file, bfd_object) && bfd_get_section_by_name(file, ".text")
 			    ? bfd_get_symtab_upper_bound(file)
 			    : 0;
-	UT_AUTO asymbol **table = size > 0 ? ut_alloc((size_t)size, 1) : NULL;
+	UT_AUTO asymbol **table = size > 0 ? ut_alloc((size_t)size, 1) : nullptr;
 	long count = table ? bfd_canonicalize_symtab(file, table) : 0;
 	if (count > 0)
 		add_symbols(binary, table, (size_t)count, has_thumb_bit);
 	if (binary->symbols.count)
 		return binary;
 	binary_close(binary);
-	return NULL;
+	return nullptr;
 }
 
 void binary_close(struct binary *binary)
@@ -143,7 +143,7 @@ static const struct symbol *find_parent(struct binary *binary, const struct symb
 		ut_sort_keyed(&binary->by_name);
 	}
 	uint64_t hash = ut_hash(clone->name, length, 0);
-	const struct symbol *global = NULL;
+	const struct symbol *global = nullptr;
 	for (size_t i =
 		     ut_count_up_to(binary->by_name.at, binary->by_name.count, sizeof(struct namesake), hash);
 	     i-- && binary->by_name.at[i].hash == hash;) {
@@ -172,7 +172,7 @@ bool binary_place(struct binary *binary, uint64_t start, struct binary_range *ra
 	for (const struct symbol *alias = first; alias <= last; alias++) {
 		for (size_t length = strlen(alias->name); length-- > 1;) {
 			const struct symbol *parent =
-				alias->name[length] == '.' ? find_parent(binary, alias, length) : NULL;
+				alias->name[length] == '.' ? find_parent(binary, alias, length) : nullptr;
 			if (parent)
 				return range_of(binary, parent, range);
 		}

@@ -2,7 +2,6 @@
 #ifndef OPGPROF_BINARY_H
 #define OPGPROF_BINARY_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct binary;
@@ -12,7 +11,7 @@ struct binary_range {
 	uint64_t start, end;
 };
 
-/* NULL if gprof would refuse the file, as it does a stripped one. */
+/* nullptr if gprof would refuse the file, as it does a stripped one. */
 struct binary *binary_open(const char *path, bool has_thumb_bit);
 void binary_close(struct binary *binary);
 

@@ -21,15 +21,12 @@ static const char usage[] = "Examples:\n"
 			    "With no IMAGE: the one that has the samples.\n";
 
 static const struct cli_option options[] = {
-	{"all-images", CLI_LONG_OPTION, NULL, "span every image; also writes gmon.elf", CLI_EVERYDAY},
-	{0},
+	{"all-images", CLI_LONG_OPTION, nullptr, "span every image; also writes gmon.elf", CLI_EVERYDAY},
+	{},
 };
 
-static bool set_all_images(void *target, int id, const char *argument, struct ut_error *error)
+static bool set_all_images(void *target, int, const char *, struct ut_error *)
 {
-	(void)id;
-	(void)argument;
-	(void)error;
 	return *(bool *)target = true;
 }
 
@@ -122,7 +119,7 @@ static bool tell_user(const struct plan *plan, const struct cg_graph *graph,
 			plan->subject);
 	UT_AUTO char *printable = ut_printable(line);
 	struct ut_output out;
-	cli_output_open(&out, NULL, false, error);
+	cli_output_open(&out, nullptr, false, error);
 	ut_printf(&out, "%s. Run:\ngprof", printable);
 	put_path(&out, plan->binary ? plan->binary : symbols);
 	put_path(&out, output);
@@ -136,7 +133,7 @@ static void convert(const struct cg_graph *graph, const struct cli_request *requ
 	const char *output = request->output;
 	output = output ? output : "gmon.out";
 	UT_AUTO char *symbols = symbol_file_path(output);
-	struct plan plan = {0};
+	struct plan plan = {};
 	bfd_init();
 	if (plan_create(&plan, graph, request, spans_all_images, error) &&
 	    write_files(&plan, output, symbols, error))
@@ -152,15 +149,15 @@ static bool charge_waits(struct cli_analysis *analysis, struct cli_request *requ
 	request->query.waits_end_in = plan_subject_path(analysis->graph, request, error);
 	cg_graph_destroy(analysis->graph);
 	analysis->graph =
-		request->query.waits_end_in ? cg_ask(analysis->profile, &request->query, error) : NULL;
+		request->query.waits_end_in ? cg_ask(analysis->profile, &request->query, error) : nullptr;
 	return analysis->graph;
 }
 
 int main(int argc, char **argv)
 {
-	struct cli_request request = {0};
-	struct cli_analysis analysis = {0};
-	struct ut_error error = {0};
+	struct cli_request request = {};
+	struct cli_analysis analysis = {};
+	struct ut_error error = {};
 	bool spans_all_images = false, is_done = false;
 	const struct cli_tool tool = {usage, .options = {options, set_all_images, &spans_all_images}};
 	cli_start();

@@ -39,7 +39,7 @@ static bool is_heavier(const struct planner *planner, const struct cg_recorded_i
 
 static const struct cg_recorded_image *heaviest_image(const struct planner *planner)
 {
-	const struct cg_recorded_image *heaviest = NULL;
+	const struct cg_recorded_image *heaviest = nullptr;
 	ut_each (image, &cg_graph_summary(planner->graph)->images)
 		heaviest = is_heavier(planner, image, heaviest) ? image : heaviest;
 	return heaviest;
@@ -49,7 +49,7 @@ static const struct cg_recorded_image *heaviest_image(const struct planner *plan
  * it stays unless it has less than half as many. */
 static const struct cg_recorded_image *default_subject(const struct planner *planner)
 {
-	const struct cg_recorded_image *named = NULL, *program = NULL;
+	const struct cg_recorded_image *named = nullptr, *program = nullptr;
 	ut_each (image, &cg_graph_summary(planner->graph)->images) {
 		program = image->is_program && is_heavier(planner, image, program) ? image : program;
 		if (image->samples > image->unnamed_samples || sym_image_status(image->key).file)
@@ -69,7 +69,7 @@ static bool choose_subject(struct planner *planner, struct ut_error *error)
 	words = words->count
 			? words
 			: &selection->words[selection->words[CG_LIB_IMAGES].count ? CG_LIB_IMAGES : CG_APPS];
-	const struct cg_recorded_image *rival = NULL;
+	const struct cg_recorded_image *rival = nullptr;
 	ut_each (image, &cg_graph_summary(planner->graph)->images) {
 		if (!words->count || !sym_image_matches(image->key, words->at[0]))
 			continue;
@@ -178,7 +178,7 @@ static bool has_several_files(const struct planner *planner, const char *file)
 {
 	ut_each (image, &cg_graph_summary(planner->graph)->images) {
 		const char *other = strcmp(image->shown->path, planner->subject->shown->path) != 0
-					    ? NULL
+					    ? nullptr
 					    : sym_image_status(image->key).file;
 		if (other && ut_compare_text(other, file))
 			return true;
@@ -186,7 +186,7 @@ static bool has_several_files(const struct planner *planner, const char *file)
 	return false;
 }
 
-/* Returns why gprof cannot use the binary itself, or NULL. */
+/* Returns why gprof cannot use the binary itself, or nullptr. */
 static const char *place_in_binary(struct planner *planner, struct sym_status status)
 {
 	if (!status.is_linked)
@@ -208,7 +208,7 @@ static const char *place_in_binary(struct planner *planner, struct sym_status st
 			planner->plan->gmon.anchor = planner->ranges[i].start;
 			placed++;
 		} else {
-			planner->ranges[i] = (struct binary_range){0};
+			planner->ranges[i] = (struct binary_range){};
 		}
 	}
 	binary_close(binary);
@@ -218,7 +218,7 @@ static const char *place_in_binary(struct planner *planner, struct sym_status st
 	cg_visit_addresses(planner->graph, place_address, planner);
 	planner->plan->binary = status.file;
 	planner->plan->is_substitute = status.is_substitute;
-	return NULL;
+	return nullptr;
 }
 
 static void add_arcs(struct planner *planner)
@@ -251,8 +251,8 @@ static bool fail_for_want_of_samples(const struct planner *planner, struct ut_er
 const char *plan_subject_path(const struct cg_graph *graph, const struct cli_request *request,
 			      struct ut_error *error)
 {
-	struct planner planner = {NULL, graph, request, cg_graph_figures(graph)};
-	return choose_subject(&planner, error) ? sym_image_record(planner.subject->key)->path : NULL;
+	struct planner planner = {nullptr, graph, request, cg_graph_figures(graph)};
+	return choose_subject(&planner, error) ? sym_image_record(planner.subject->key)->path : nullptr;
 }
 
 bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct cli_request *request,
@@ -260,7 +260,7 @@ bool plan_create(struct plan *plan, const struct cg_graph *graph, const struct c
 {
 	const struct cg_figures *figures = cg_graph_figures(graph);
 	UT_AUTO struct binary_range *ranges = ut_alloc(figures->nodes.count, sizeof(*ranges));
-	struct planner planner = {plan, graph, request, figures, NULL, spans_all_images, ranges};
+	struct planner planner = {plan, graph, request, figures, nullptr, spans_all_images, ranges};
 	if (!choose_subject(&planner, error))
 		return false;
 	struct sym_status status = sym_image_status(planner.subject->key);

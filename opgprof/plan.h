@@ -7,8 +7,8 @@
 
 struct plan {
 	struct gmon gmon;
-	const char *subject; /* the image's name; NULL for all images */
-	const char *binary;  /* the file for gprof; NULL if it needs a symbol file of `names` */
+	const char *subject; /* the image's name; nullptr for all images */
+	const char *binary;  /* the file for gprof; nullptr if it needs a symbol file of `names` */
 	const char *reason;  /* why it does, for one image */
 	bool is_substitute;  /* `binary` is not the file at the recorded path */
 	ut_words names;
@@ -16,7 +16,7 @@ struct plan {
 	struct cg_count inside, placed; /* in the subject, and what gprof will show of that */
 };
 
-/* The path of the image that gmon.out will cover, or NULL with the reason. */
+/* The path of the image that gmon.out will cover, or nullptr with the reason. */
 const char *plan_subject_path(const struct cg_graph *graph, const struct cli_request *request,
 			      struct ut_error *error);
 

@@ -32,7 +32,7 @@ bool symbol_file_write(const ut_words *names, struct gmon_target target, struct 
 		       struct ut_error *error)
 {
 	/* libbfd needs a file that it can seek in, and OUT may be none. */
-	UT_AUTO_FD int fd = ut_memory_file(NULL, 0);
+	UT_AUTO_FD int fd = ut_memory_file(nullptr, 0);
 	UT_AUTO char *format =
 		ut_format("elf%d-%s", target.is_32_bit ? 32 : 64, target.is_big_endian ? "big" : "little");
 	UT_AUTO asymbol **symbols = ut_alloc(names->count + 2, sizeof(asymbol *));

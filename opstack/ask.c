@@ -27,7 +27,7 @@ static ut_words *frame_words(struct options *options, unsigned filter)
 static ut_words miss_entries(const struct options *options, const struct cg_graph *graph,
 			     const ut_words *words)
 {
-	ut_words misses = {0};
+	ut_words misses = {};
 	ut_each (word, words) {
 		bool is_found = false;
 		ut_each (node, &cg_graph_figures(graph)->nodes)
@@ -42,11 +42,11 @@ static ut_words miss_entries(const struct options *options, const struct cg_grap
 /* The MISSES as the user typed them, each once. A list counts as a name too, since one may hold commas. */
 static ut_words typed_misses(const ut_words *arguments, const ut_words *misses, struct ut_pool *pool)
 {
-	ut_words typed = {0};
+	ut_words typed = {};
 	ut_each (argument, arguments) {
 		if (!ut_has_word(misses, *argument))
 			continue;
-		ut_words parts = {0};
+		ut_words parts = {};
 		ut_split_list(*argument, pool, &parts);
 		if (!parts.count)
 			ut_push(&typed, *argument);
@@ -70,8 +70,8 @@ static bool check_filter(const struct checker *checker, unsigned filter, const u
 	bool is_gate = options->has_gate && filter == CG_KEPT_SYMBOLS;
 	if (options->allows_misses && !is_gate)
 		return true;
-	struct ut_pool pool = {0};
-	ut_words typed = {0};
+	struct ut_pool pool = {};
+	ut_words typed = {};
 	if (filter >= CG_PATTERNS)
 		typed = typed_misses(&options->symbol_arguments[filter - CG_PATTERNS], misses, &pool);
 	const ut_words *said = filter < CG_PATTERNS ? misses : &typed;
@@ -117,7 +117,7 @@ static bool has_coarse_entries(const struct options *options)
 static bool replace_plain_names(struct cli_request *request, const struct cg_graph *graph, ut_words *words,
 				const ut_words *misses)
 {
-	ut_words revised = {0};
+	ut_words revised = {};
 	bool has_replaced = false;
 	ut_each (word, words) {
 		size_t before = revised.count;
@@ -150,7 +150,7 @@ static bool revise_lists(struct options *options, const struct cg_graph *graph)
 		 * views. */
 		if (has_coarse_entries(options) && entries->count && misses.count == entries->count) {
 			*frame_words(options, filter) = *entries;
-			*entries = (ut_words){0};
+			*entries = (ut_words){};
 			has_changed = true;
 		} else {
 			replace_plain_names(&options->request, graph, entries, &misses);

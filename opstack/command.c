@@ -47,7 +47,8 @@ static const struct cli_option table[] = {
 	 "calls (default), flat, tree, paths, source, asm,\ntimeline, info, flame, svg, html, json; see "
 	 "below",
 	 CLI_EVERYDAY, CLI_OF_ONE_REPORT},
-	{"symbols", 'l', NULL, "a line for each function (--format=flat)", CLI_EVERYDAY, CLI_OF_ONE_REPORT},
+	{"symbols", 'l', nullptr, "a line for each function (--format=flat)", CLI_EVERYDAY,
+	 CLI_OF_ONE_REPORT},
 	{"sort", 's', "LIST", "self, total, symbol, image, app-name, debug, vma", CLI_EVERYDAY,
 	 CLI_OF_ONE_REPORT},
 	{"include-symbols", 'i', "LIST", "only these functions", CLI_EVERYDAY, CLI_OF_ONE_REPORT},
@@ -63,42 +64,42 @@ static const struct cli_option table[] = {
 	 CLI_ON_VIEWS},
 	{"classes", CLASSES, "FILE", "group by your own classes", CLI_ON_VIEWS},
 	{"separate", SEPARATE, "LIST", "keep cpu, tid, tgid or app apart", CLI_ON_VIEWS},
-	{"inline", INLINE, NULL, "show inlined calls", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
-	{"wakers", WAKERS, NULL, "follow each wait into the code that ended it", CLI_ON_VIEWS},
-	{"inverted", INVERTED, NULL, "start the tree or flame graph at the leaves", CLI_ON_VIEWS,
+	{"inline", INLINE, nullptr, "show inlined calls", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"wakers", WAKERS, nullptr, "follow each wait into the code that ended it", CLI_ON_VIEWS},
+	{"inverted", INVERTED, nullptr, "start the tree or flame graph at the leaves", CLI_ON_VIEWS,
 	 CLI_OF_ONE_REPORT},
-	{"fold-recursion", FOLD_RECURSION, NULL, "have each function once in a chain", CLI_ON_VIEWS,
+	{"fold-recursion", FOLD_RECURSION, nullptr, "have each function once in a chain", CLI_ON_VIEWS,
 	 CLI_OF_ONE_REPORT},
 	{"nodes", NODES, "N",
 	 "how many nodes in a graph, chains in paths,\nthreads in a timeline or functions in a\nlisting; 0 "
 	 "for all",
 	 CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
-	{"reverse-sort", 'r', NULL, "reverse the order", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"reverse-sort", 'r', nullptr, "reverse the order", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
 	{"demangle", 'D', "STYLE", "short (default), normal (whole), smart or none", CLI_ON_VIEWS},
-	{"debug-info", 'g', NULL, "add each function's file and line", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
-	{"show-address", 'w', NULL, "add each function's address", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
-	{"accumulated", 'a', NULL, "add running totals", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
-	{"long-filenames", 'f', NULL, "show whole paths", CLI_ON_VIEWS},
-	{"no-header", 'n', NULL, "print no header", CLI_ON_VIEWS},
+	{"debug-info", 'g', nullptr, "add each function's file and line", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"show-address", 'w', nullptr, "add each function's address", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"accumulated", 'a', nullptr, "add running totals", CLI_ON_VIEWS, CLI_OF_ONE_REPORT},
+	{"long-filenames", 'f', nullptr, "show whole paths", CLI_ON_VIEWS},
+	{"no-header", 'n', nullptr, "print no header", CLI_ON_VIEWS},
 
 	{"exclude-symbols", 'e', "LIST", "all but these functions", CLI_ON_SAMPLES, CLI_OF_ONE_REPORT},
-	{"exclude-dependent", 'x', NULL, "leave out libraries and the kernel", CLI_ON_SAMPLES},
+	{"exclude-dependent", 'x', nullptr, "leave out libraries and the kernel", CLI_ON_SAMPLES},
 	{"layer", LAYER, "LIST", "keep only user (apps), kernel, modules or xen", CLI_ON_SAMPLES},
-	{"allow-no-match", ALLOW_NO_MATCH, NULL, "accept a filter that matches nothing", CLI_ON_SAMPLES},
+	{"allow-no-match", ALLOW_NO_MATCH, nullptr, "accept a filter that matches nothing", CLI_ON_SAMPLES},
 
-	{"runs", RUNS, NULL, "each input is one run: compare their means", CLI_ON_COMPARING},
-	{"normalize", NORMALIZE, NULL, "compare shares rather than amounts", CLI_ON_COMPARING},
+	{"runs", RUNS, nullptr, "each input is one run: compare their means", CLI_ON_COMPARING},
+	{"normalize", NORMALIZE, nullptr, "compare shares rather than amounts", CLI_ON_COMPARING},
 	{"fail-above", FAIL_ABOVE, "PCT",
 	 "exit with 3 if the whole, or a function of\n-i, has grown by more than PCT percent",
 	 CLI_ON_COMPARING, CLI_OF_ONE_REPORT},
 
 	{"source-path", SOURCE_PATH, "DIR", "where the sources are now; or OLD=NEW", CLI_ON_FILES},
-	{"no-source", NO_SOURCE, NULL, "give line numbers, but no source text", CLI_ON_FILES},
+	{"no-source", NO_SOURCE, nullptr, "give line numbers, but no source text", CLI_ON_FILES},
 
-	{"callgraph", 'c', NULL, "--format=calls", CLI_ON_OPROFILE, CLI_OF_ONE_REPORT},
+	{"callgraph", 'c', nullptr, "--format=calls", CLI_ON_OPROFILE, CLI_OF_ONE_REPORT},
 	{"merge", 'm', "LIST", "accepted; merging is the default", CLI_ON_OPROFILE},
-	{"global-percent", '%', NULL, "in opreport, percentages of the whole profile", CLI_ON_OPROFILE},
-	{0},
+	{"global-percent", '%', nullptr, "in opreport, percentages of the whole profile", CLI_ON_OPROFILE},
+	{},
 };
 
 static bool set_sort_keys(struct options *options, const char *list, struct ut_error *error)
@@ -106,7 +107,7 @@ static bool set_sort_keys(struct options *options, const char *list, struct ut_e
 	static const char *const keys[] = {
 		[SORT_SELF] = "self",	   [SORT_TOTAL] = "total",  [SORT_SAMPLE] = "sample",
 		[SORT_IMAGE] = "image",	   [SORT_APP] = "app-name", [SORT_SYMBOL] = "symbol",
-		[SORT_LOCATION] = "debug", [SORT_ADDRESS] = "vma",  NULL};
+		[SORT_LOCATION] = "debug", [SORT_ADDRESS] = "vma",  nullptr};
 	UT_AUTO char *copy = ut_strdup(list);
 	for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
 		unsigned key;
@@ -122,7 +123,7 @@ static bool set_grouping(struct cg_query *query, const char *word, struct ut_err
 	static const enum cg_grouping offered[] = {
 		CG_BY_FUNCTION, CG_BY_INSTRUCTION, CG_BY_LINE,	CG_BY_FILE,   CG_BY_OBJECT, CG_BY_DIRECTORY,
 		CG_BY_IMAGE,	CG_BY_DOMAIN,	   CG_BY_LAYER, CG_BY_THREAD, CG_BY_PROCESS};
-	const char *names[UT_COUNT(offered) + 1] = {0};
+	const char *names[UT_COUNT(offered) + 1] = {};
 	for (size_t i = 0; i < UT_COUNT(offered); i++)
 		names[i] = cg_groupings[offered[i]].name;
 	unsigned choice;
@@ -151,7 +152,7 @@ static bool set_demangling(struct options *options, const char *word, struct ut_
 					     [SYM_DEMANGLE_NORMAL] = "normal",
 					     [SYM_DEMANGLE_SMART] = "smart",
 					     [SHORT] = "short",
-					     NULL};
+					     nullptr};
 	unsigned style;
 	if (!cli_option_choice("--demangle", word, styles, &style, error))
 		return false;
@@ -178,8 +179,8 @@ static bool apply(void *target, int id, const char *argument, struct ut_error *e
 						  [CG_APART_THREAD] = "tid",
 						  [CG_APART_PROCESS] = "tgid",
 						  [CG_APART_APP] = "app",
-						  NULL};
-	static const char *const merges[] = {"cpu", "tid", "tgid", "lib", "unitmask", "all", NULL};
+						  nullptr};
+	static const char *const merges[] = {"cpu", "tid", "tgid", "lib", "unitmask", "all", nullptr};
 	struct options *options = target;
 	struct cli_request *request = &options->request;
 	unsigned merged = 0;
@@ -274,7 +275,7 @@ static bool reconcile(struct options *options, struct ut_error *error)
 	if (options->view->traits & VIEW_LISTS_ENTRIES) {
 		options->kept_entries = request->query.kept_symbols;
 		options->dropped_entries = request->query.dropped_symbols;
-		request->query.kept_symbols = request->query.dropped_symbols = (ut_words){0};
+		request->query.kept_symbols = request->query.dropped_symbols = (ut_words){};
 	}
 	request->query.wants_code = options->view->traits & VIEW_LISTS_CODE;
 	if (request->query.wants_code && request->query.group_by != CG_BY_FUNCTION)

@@ -19,7 +19,7 @@ struct details details_create(const struct cg_graph *graph, const struct cg_deta
 struct details details_for_export(const struct report *report)
 {
 	if (!report->query->wants_locations || report->query->group_by != CG_BY_FUNCTION)
-		return (struct details){0};
+		return (struct details){};
 	return details_create(report->graph, &(struct cg_detail_options){CG_BY_LINE});
 }
 
@@ -60,7 +60,7 @@ void detail_calls_take(struct detail_calls *calls, uint32_t detail)
 		/* Where filters estimate, a detail may have a call that its function has not. */
 		uint32_t callee = details->nodes.at[(*arc)->callee].parent;
 		uint32_t place = callee < calls->places.count ? calls->places.at[callee] : CG_NONE;
-		struct detail_call *left = place < calls->left.count ? &calls->left.at[place] : NULL;
+		struct detail_call *left = place < calls->left.count ? &calls->left.at[place] : nullptr;
 		if (!left || left->callee != callee || !cg_has_samples(details, left->count))
 			continue;
 		struct detail_call *taken = taken_for(calls, left->callee);

@@ -38,7 +38,7 @@ struct entries entries_choose(struct report *report, enum entry_basis basis, dou
 	/* A function that is asked for by name is shown however light it is. */
 	if (report->options->kept_entries.count && report->request->threshold < 0)
 		threshold = 0;
-	struct entries entries = {0};
+	struct entries entries = {};
 	for (uint32_t node = 0; node < report->figures->nodes.count; node++) {
 		const struct cg_count *counts = counts_of(report, node, basis);
 		if (!is_entry(report, node, basis))

@@ -92,7 +92,7 @@ static char *describe_measure(const struct report *report, unsigned number)
 
 static char *describe_threads(const struct report *report, const struct cg_thread_time *times)
 {
-	struct cg_thread_time all = {0};
+	struct cg_thread_time all = {};
 	size_t threads = 0;
 	for (size_t i = 0; i < cg_graph_thread_count(report->graph); i++) {
 		threads += thread_time_in_all(&times[i]).samples > 0;
@@ -132,7 +132,7 @@ static void add_waiting(const struct report *report, cli_lines *lines)
 cli_lines header_lines(const struct report *report, size_t *first_problem)
 {
 	/* The first line counts the lost samples. */
-	cli_lines lines = {0}, problems = cli_describe_problems(report->graph, CLI_GRAVE);
+	cli_lines lines = {}, problems = cli_describe_problems(report->graph, CLI_GRAVE);
 	bool weighs_samples = false;
 	for (unsigned i = 0; i < (report->figures->is_difference ? 1 : report->figures->measures.count);
 	     i++) {

@@ -14,14 +14,14 @@ struct node_features {
 };
 
 /* One thread's sums, of which the first thread's become the whole. */
-struct sums {
+struct UT_OWN_CACHE_LINES sums {
 	struct cg_count *threads;
 	struct time_slice *slices;
 	uint64_t *weights;
 	struct cg_count *nodes; /* for each phase, the selfs and then the totals */
 	uint64_t *last_sample;	/* that counted for each node, so that recursion counts once */
 	uint64_t sample;
-} UT_OWN_CACHE_LINES;
+};
 
 struct survey {
 	struct history *history;
@@ -30,7 +30,7 @@ struct survey {
 	struct node_features *features;
 	uint8_t *phase_of_slice;
 	struct sums *sums;
-	uint8_t *standings; /* with waits, whose selfs are then their sites; or NULL */
+	uint8_t *standings; /* with waits, whose selfs are then their sites; or nullptr */
 };
 
 /* At least LEAST, and a multiple of the slices. */
@@ -227,7 +227,7 @@ static void fill_in(struct survey *survey, const struct report *report)
 
 struct history history_create(struct report *report, size_t most_cells, unsigned thinning)
 {
-	struct history history = {0};
+	struct history history = {};
 	lay_out(&history, report, most_cells);
 	size_t slices = (size_t)((history.to - UT_MIN(history.from + 1, history.to)) /
 				 (history.cell / SLICES_A_CELL)) +
@@ -241,7 +241,7 @@ struct history history_create(struct report *report, size_t most_cells, unsigned
 				choose_features(report),
 				ut_alloc(slices, 1),
 				ut_alloc_lines(jobs, sizeof(struct sums)),
-				report_has_wait_sites(report) ? standings_of_nodes(report) : NULL};
+				report_has_wait_sites(report) ? standings_of_nodes(report) : nullptr};
 	find_shape(&survey, report);
 	fill_in(&survey, report);
 	for (unsigned i = 0; i < jobs; i++) {
@@ -258,7 +258,7 @@ struct history history_create(struct report *report, size_t most_cells, unsigned
 
 struct entries phase_hottest(const struct report *report, const struct phase *phase, double threshold)
 {
-	struct entries hottest = {0};
+	struct entries hottest = {};
 	for (uint32_t node = 0; node < report->figures->nodes.count; node++)
 		if (phase->selfs[node].samples &&
 		    ut_percent(phase->selfs[node].weight, phase->all.weight) >= threshold)

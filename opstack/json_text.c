@@ -50,7 +50,7 @@ void json_number(struct ut_output *out, const char *key, uint64_t number)
 void json_optional(struct ut_output *out, const char *key, uint32_t number)
 {
 	if (number == CG_NONE)
-		json_text(out, key, NULL);
+		json_text(out, key, nullptr);
 	else
 		json_number(out, key, number);
 }

@@ -4,7 +4,7 @@
 
 #include "libutil/output.h"
 
-/* TEXT may hold any bytes, or be NULL. */
+/* TEXT may hold any bytes, or be nullptr. */
 void json_string(struct ut_output *out, const char *text);
 
 /* These add a member to an object that has one already. */

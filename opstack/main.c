@@ -9,7 +9,7 @@ static void analyse_and_write(struct options *options, struct cli_analysis *anal
 {
 	if (options->command.count && !run_command(options, error))
 		return;
-	cli_lines warnings = {0};
+	cli_lines warnings = {};
 	if (ask(analysis, options, &warnings, error) && gate_judge(gate, options, analysis, error) &&
 	    write_report(options, analysis->graph, gate, error)) {
 		ut_each (line, &warnings)
@@ -22,10 +22,10 @@ static void analyse_and_write(struct options *options, struct cli_analysis *anal
 
 int main(int argc, char **argv)
 {
-	struct options options = {0};
-	struct cli_analysis analysis = {0};
-	struct gate gate = {0};
-	struct ut_error error = {0};
+	struct options options = {};
+	struct cli_analysis analysis = {};
+	struct gate gate = {};
+	struct ut_error error = {};
 	bool is_done = false;
 	cli_start();
 	if (command_parse(&options, argc, argv, &is_done, &error) && !is_done)

@@ -88,7 +88,7 @@ static char *letters_of(const char *word)
 	return brief;
 }
 
-/* An allocated list, or NULL. */
+/* An allocated list, or nullptr. */
 static char *list_near_names(const struct cg_graph *graph, const struct cg_query *query, const char *word)
 {
 	UT_AUTO char *letters = letters_of(word);
@@ -99,7 +99,7 @@ static char *list_near_names(const struct cg_graph *graph, const struct cg_query
 		if (node->name->form == CG_OWNER)
 			consider(&search, node->name);
 	ut_sort(&search.found, nearest_first);
-	char *list = NULL;
+	char *list = nullptr;
 	for (size_t i = 0; *letters && i < UT_MIN(search.found.count, MOST_OFFERED) &&
 			   search.found.at[i].distance == search.found.at->distance;
 	     i++) {
@@ -112,7 +112,7 @@ static char *list_near_names(const struct cg_graph *graph, const struct cg_query
 	return list;
 }
 
-/* Allocated, if WORD is something that a tag selects; else NULL. */
+/* Allocated, if WORD is something that a tag selects; else nullptr. */
 static char *advise_tag(const struct cg_graph *graph, const char *word)
 {
 	ut_each (image, &cg_graph_summary(graph)->images)
@@ -126,13 +126,13 @@ static char *advise_tag(const struct cg_graph *graph, const char *word)
 	ut_each (row, &census)
 		is_thread |= !ut_compare_text(row->comm, comm);
 	free(census.at);
-	return is_thread ? ut_format("that is a thread, for comm:%s or tid:NUMBER", comm) : NULL;
+	return is_thread ? ut_format("that is a thread, for comm:%s or tid:NUMBER", comm) : nullptr;
 }
 
 static char *advise(const struct cg_graph *graph, const struct cg_query *query, const char *word)
 {
 	ut_each (name, &cg_graph_summary(graph)->names)
-		if (cg_name_is_listed(*name, query, &(ut_words){&word, 1}, &(ut_words){0}))
+		if (cg_name_is_listed(*name, query, &(ut_words){&word, 1}, &(ut_words){}))
 			return ut_strdup("the other filters have taken its samples away");
 	char *tag = advise_tag(graph, word);
 	if (tag)

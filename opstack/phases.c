@@ -25,7 +25,7 @@ static struct cg_count usual_count(const struct time_slice *slices, size_t count
 	struct weighed {
 		uint64_t weight, samples;
 	};
-	UT_VECTOR(struct weighed) busy = {0};
+	UT_VECTOR(struct weighed) busy = {};
 	for (size_t i = 0; i < count; i++)
 		if (slices[i].all.samples)
 			ut_push(&busy, {slices[i].all.weight, slices[i].all.samples});
@@ -61,7 +61,7 @@ static struct contrast contrast_of(const struct search *search, size_t first, si
 	const double least_step = 0.2, least_sigmas = 5;
 	double left = (double)(middle - first), right = (double)(end - middle),
 	       length = left * right / (left + right);
-	struct contrast contrast = {0};
+	struct contrast contrast = {};
 	for (size_t n = 0; n < DIMENSIONS; n++) {
 		double a = search->before[middle].of[n] - search->before[first].of[n],
 		       b = search->before[end].of[n] - search->before[middle].of[n];

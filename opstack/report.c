@@ -15,7 +15,7 @@ static struct short_names *choose_short_names(const struct report *report)
 	const double least_rival = 0.05;
 	const struct options *options = report->options;
 	if (!(options->view->traits & VIEW_HAS_HEADER) || options->shows_whole_names)
-		return NULL;
+		return nullptr;
 	bool shows_all = report->threshold < least_rival || options->kept_entries.count ||
 			 options->view->traits & VIEW_EXPLORES;
 	return short_names_create(report->figures, report->query, shows_all ? 0 : least_rival,
@@ -67,17 +67,17 @@ static void append_id(char **text, const char *tag, uint32_t number, const char 
 	ut_append_item(text, number == CG_NONE && comm ? comm : item);
 }
 
-/* Allocated; NULL if the query keeps nothing apart. */
+/* Allocated; nullptr if the query keeps nothing apart. */
 static char *describe_owner(const struct cg_query *query, const struct cg_owner *owner, bool has_comm)
 {
 	bool is_thread = cg_separates(query, CG_APART_THREAD);
-	char *text = NULL;
+	char *text = nullptr;
 	if (cg_separates(query, CG_APART_CPU))
-		append_id(&text, "cpu", owner->cpu, NULL);
+		append_id(&text, "cpu", owner->cpu, nullptr);
 	if (is_thread && (has_comm || owner->tid != CG_NONE || !owner->comm))
-		append_id(&text, "tid", owner->tid, has_comm ? owner->comm : NULL);
+		append_id(&text, "tid", owner->tid, has_comm ? owner->comm : nullptr);
 	if (cg_separates(query, CG_APART_PROCESS) && (has_comm || owner->tgid != CG_NONE || !owner->comm))
-		append_id(&text, "tgid", owner->tgid, has_comm && !is_thread ? owner->comm : NULL);
+		append_id(&text, "tgid", owner->tgid, has_comm && !is_thread ? owner->comm : nullptr);
 	if (owner && owner->app)
 		ut_append_item(&text, owner->app);
 	return text;
@@ -107,7 +107,7 @@ bool report_is_named(const struct cg_query *query, const struct cg_node *node, c
 {
 	if (!words->count)
 		return false;
-	if (cg_name_is_listed(node->name, query, words, &(ut_words){0}))
+	if (cg_name_is_listed(node->name, query, words, &(ut_words){}))
 		return true;
 	if (!node->owner)
 		return false;
@@ -120,7 +120,7 @@ bool report_is_named(const struct cg_query *query, const struct cg_node *node, c
 	bool is_named = false;
 	ut_each (word, words) {
 		UT_AUTO char *name =
-			ut_ends_with(*word, mark) ? ut_copy(*word, strlen(*word) - strlen(mark)) : NULL;
+			ut_ends_with(*word, mark) ? ut_copy(*word, strlen(*word) - strlen(mark)) : nullptr;
 		is_named |= name && report_is_named(query, node, &(ut_words){(const char *[]){name}, 1});
 	}
 	return is_named;
@@ -140,8 +140,9 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 	UT_AUTO char *raw = text;
 	if (node->name->form == CG_OWNER)
 		return report_owner_label(report->query, node->owner);
-	UT_AUTO char *whose =
-		cg_has_owner_roots(report->query) ? NULL : describe_owner(report->query, node->owner, true);
+	UT_AUTO char *whose = cg_has_owner_roots(report->query)
+				      ? nullptr
+				      : describe_owner(report->query, node->owner, true);
 	if (node->name->form == CG_INLINED && report->options->view->traits & VIEW_HAS_HEADER)
 		ut_append(&raw, CG_INLINED_MARK);
 	if (node->name->function && node->name->form != CG_INSTRUCTION &&
@@ -157,7 +158,7 @@ static char *finish_label(const struct report *report, const struct cg_node *nod
 /* Takes over TEXT. Of the threads that make one label at once, the first has its way. */
 static const char *keep(char *_Atomic *label, char *text)
 {
-	if (!atomic_compare_exchange_strong(label, &(char *){NULL}, text))
+	if (!atomic_compare_exchange_strong(label, &(char *){nullptr}, text))
 		free(text);
 	return *label;
 }
@@ -184,9 +185,8 @@ const char *report_shown_label(struct report *report, uint32_t node)
 
 enum { LABELS_A_TASK = 256 };
 
-static void make_labels(void *context, size_t task, unsigned worker)
+static void make_labels(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct report *report = context;
 	for (size_t i = task * LABELS_A_TASK;
 	     i < UT_MIN((task + 1) * LABELS_A_TASK, report->figures->nodes.count); i++)
@@ -250,7 +250,7 @@ char *report_location(const struct report *report, uint32_t node)
 {
 	const struct cg_name *name = report_node(report, node)->name;
 	if (!name->file)
-		return NULL;
+		return nullptr;
 	UT_AUTO char *text = ut_format(
 		"%s:%u", report->query->long_filenames ? name->file : ut_base_name(name->file), name->line);
 	return ut_printable(text);

@@ -16,9 +16,9 @@ struct report {
 	double threshold; /* percent */
 	size_t columns;	  /* of the terminal; 0 if the output is none */
 	bool has_colour;
-	struct cg_thread_time *thread_times; /* of the main measure; NULL if it has no switches */
-	const char *verdict;		     /* of the gate, or NULL */
-	struct short_names *short_names;     /* NULL if the view shows whole names */
+	struct cg_thread_time *thread_times; /* of the main measure; nullptr if it has no switches */
+	const char *verdict;		     /* of the gate, or nullptr */
+	struct short_names *short_names;     /* nullptr if the view shows whole names */
 	char *_Atomic *labels, *_Atomic *brief_labels, *_Atomic *image_labels;
 };
 
@@ -38,7 +38,7 @@ static inline const struct cg_node *report_node(const struct report *report, uin
 
 static inline const char *report_app(const struct report *report, uint32_t node)
 {
-	return report_node(report, node)->owner ? report_node(report, node)->owner->app : NULL;
+	return report_node(report, node)->owner ? report_node(report, node)->owner->app : nullptr;
 }
 
 /* A node's printable name, with its owner. Made when first asked for. */
@@ -61,7 +61,7 @@ bool report_is_named(const struct cg_query *query, const struct cg_node *node, c
 bool report_lists(const struct report *report, uint32_t node);
 /* The printable name of an image, with its domain; empty for none. */
 const char *report_image_label(struct report *report, const struct cg_image *image);
-/* An allocated `file:line`, or NULL. */
+/* An allocated `file:line`, or nullptr. */
 char *report_location(const struct report *report, uint32_t node);
 
 /* Of two sides; a difference has lost what they had in common. */

@@ -40,7 +40,7 @@ static size_t count_of(const struct short_names *names, uint64_t hash)
 static void forget(struct function *function, enum cg_spelling spelling)
 {
 	free(function->spellings.of[spelling]);
-	function->spellings.of[spelling] = NULL;
+	function->spellings.of[spelling] = nullptr;
 }
 
 static void measure(struct function *function, enum cg_spelling first, enum cg_spelling end)
@@ -59,9 +59,8 @@ static void measure(struct function *function, enum cg_spelling first, enum cg_s
 	}
 }
 
-static void measure_some(void *context, size_t task, unsigned worker)
+static void measure_some(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct short_names *names = context;
 	for (size_t i = task * FUNCTIONS_A_TASK;
 	     i < UT_MIN((task + 1) * FUNCTIONS_A_TASK, names->functions.count); i++) {

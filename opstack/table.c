@@ -28,7 +28,7 @@ static void widen_for(struct table *table, uint32_t node)
 	table->image_width = UT_MAX(table->image_width, ut_width(report_image_label(report, name->image)));
 	if (report->options->shows_addresses)
 		table->address_width = UT_MAX(table->address_width, name->address > UINT32_MAX ? 16U : 8U);
-	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : NULL;
+	UT_AUTO char *location = report->query->wants_locations ? report_location(report, node) : nullptr;
 	if (report->query->wants_locations)
 		table->location_width =
 			UT_MAX(table->location_width, location ? UT_MAX(ut_width(location), 8) : 8);
@@ -90,7 +90,7 @@ struct table table_create(struct report *report, const struct entries *entries)
 struct rows {
 	const struct table *table;
 	const struct entries *entries;
-	const struct cg_count *sums; /* for each entry; or NULL */
+	const struct cg_count *sums; /* for each entry; or nullptr */
 	void (*put)(struct table *table, uint32_t node, const void *context);
 	const void *context;
 };
@@ -101,7 +101,7 @@ static void put_rows(struct report *part, size_t first, size_t end, void *contex
 	struct table table = *rows->table;
 	table.report = part;
 	for (size_t i = first; i < end; i++) {
-		table.running = rows->sums ? rows->sums + i * part->figures->measures.count : NULL;
+		table.running = rows->sums ? rows->sums + i * part->figures->measures.count : nullptr;
 		rows->put(&table, rows->entries->shown.at[i].node, rows->context);
 	}
 }
@@ -112,7 +112,7 @@ void table_put_entries(struct table *table, const struct entries *entries,
 {
 	const struct report *report = table->report;
 	UT_AUTO struct cg_count *sums =
-		report->options->accumulates ? entries_running_totals(report, entries) : NULL;
+		report->options->accumulates ? entries_running_totals(report, entries) : nullptr;
 	report_put_items(report, entries->shown.count, put_rows,
 			 &(struct rows){table, entries, sums, put, context});
 }
@@ -244,7 +244,7 @@ static void put_count(struct table *table, const struct cg_count *counts, unsign
 
 static void end_figure(struct report *report, const char *colour, char mark)
 {
-	put_coloured(report, colour ? reset : NULL);
+	put_coloured(report, colour ? reset : nullptr);
 	ut_putc(report->out, mark);
 }
 
@@ -268,7 +268,7 @@ static void put_change(struct table *table, const struct cg_count *counts, const
 	struct report *report = table->report;
 	double change = cg_change(report->figures, shares);
 	bool is_noise = !is_significant && report_compares(report);
-	const char *colour = is_noise ? faint : (change >= 0.5 ? red : (change <= -0.5 ? green : NULL));
+	const char *colour = is_noise ? faint : (change >= 0.5 ? red : (change <= -0.5 ? green : nullptr));
 	put_coloured(report, colour);
 	if (report->figures->is_difference)
 		put_right(table, cli_net_amount(report_measure(report), counts, true).text);
@@ -286,7 +286,7 @@ static void put_change(struct table *table, const struct cg_count *counts, const
 static void put_share(struct table *table, const struct cg_count *counts, unsigned measure, double share,
 		      bool is_estimated)
 {
-	const char *colour = share >= 10 ? red : (share >= 2 ? yellow : NULL);
+	const char *colour = share >= 10 ? red : (share >= 2 ? yellow : nullptr);
 	put_coloured(table->report, colour);
 	put_count(table, counts, measure);
 	ut_put_percent(table->report->out, share, PERCENT_WIDTH);
@@ -357,14 +357,14 @@ void table_arc_figure(struct table *table, const struct cg_arc *arc)
 void table_running_total(struct table *table, bool is_shown)
 {
 	if (table->report->options->accumulates)
-		table_figure(table, is_shown ? table->running : NULL, false);
+		table_figure(table, is_shown ? table->running : nullptr, false);
 }
 
 static void put_column(struct table *table, const char *text, size_t width)
 {
 	if (!width)
 		return;
-	UT_AUTO char *cut = table->report->columns ? ut_strdup(text) : NULL;
+	UT_AUTO char *cut = table->report->columns ? ut_strdup(text) : nullptr;
 	if (cut)
 		ut_shorten(cut, width);
 	table_indent(table, 1);
@@ -393,7 +393,7 @@ void table_place(struct table *table, uint32_t node)
 				 name->address);
 		put_column(table, address, table->address_width);
 	}
-	UT_AUTO char *location = table->location_width ? report_location(table->report, node) : NULL;
+	UT_AUTO char *location = table->location_width ? report_location(table->report, node) : nullptr;
 	put_column(table, location ? location : "", table->location_width);
 	put_column(table, report_image_label(table->report, name->image), table->image_width);
 	table_indent(table, 1);
@@ -418,7 +418,7 @@ void table_text(struct table *table, const char *text, enum style style, size_t 
 	ut_shorten(cut, room_left(table, reserve));
 	put_coloured(report, codes[style]);
 	ut_puts(report->out, cut);
-	put_coloured(report, style ? reset : NULL);
+	put_coloured(report, style ? reset : nullptr);
 	table->used += ut_width(cut);
 }
 
@@ -426,7 +426,7 @@ void table_name(struct table *table, uint32_t node, enum style style, size_t res
 {
 	struct report *report = table->report;
 	UT_AUTO char *cut =
-		report->columns ? report_brief_label(report, node, room_left(table, reserve)) : NULL;
+		report->columns ? report_brief_label(report, node, room_left(table, reserve)) : nullptr;
 	table_text(table, cut ? cut : report_shown_label(report, node), style, reserve);
 }
 

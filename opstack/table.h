@@ -12,7 +12,7 @@ struct table {
 	const struct cg_count *running; /* with -a: the selfs up to the entry in hand */
 };
 
-/* Sizes the columns for ENTRIES; for none, if that is NULL. */
+/* Sizes the columns for ENTRIES; for none, if that is nullptr. */
 struct table table_create(struct report *report, const struct entries *entries);
 
 /* Calls PUT for the node of each of the ENTRIES, on all threads. The lines come out in order. */
@@ -29,7 +29,8 @@ void table_rule(struct table *table);
 /* With several events: a line that names them above the next COUNT figures. */
 void table_event_titles(struct table *table, unsigned count);
 void table_figure_title(struct table *table, const char *title);
-/* Each event's amount and percent; in a comparison, the change and both sides. NULL leaves the columns blank.
+/* Each event's amount and percent; in a comparison, the change and both sides. nullptr leaves the columns
+ * blank.
  */
 void table_figure(struct table *table, const struct cg_count *counts, bool is_estimated);
 /* The same for a figure that has this SPREAD between runs. */

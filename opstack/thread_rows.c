@@ -25,7 +25,7 @@ static int heaviest_first(const void *first, const void *second)
 /* Threads whose names differ only in their numbers. */
 struct pool {
 	uint64_t rank;
-	const char *stem, *comm; /* the second is NULL unless all have the same */
+	const char *stem, *comm; /* the second is nullptr unless all have the same */
 	size_t threads;
 	uint32_t number;
 };
@@ -44,7 +44,7 @@ static char *stem_of(const char *comm)
 /* Sets the `pool` of the threads from FIRST on. The heaviest comes first. */
 static pool_list find_pools(thread_list *threads, size_t first, struct ut_pool *stems)
 {
-	pool_list pools = {0};
+	pool_list pools = {};
 	for (struct ranked_thread *thread = threads->at + first; thread < threads->at + threads->count;
 	     thread++) {
 		const char *comm = thread->owner->comm ? thread->owner->comm : "[unknown]";
@@ -56,7 +56,7 @@ static pool_list find_pools(thread_list *threads, size_t first, struct ut_pool *
 		struct pool *pool = &pools.at[thread->pool];
 		pool->rank -= thread->weight;
 		pool->threads++;
-		pool->comm = ut_compare_text(pool->comm, comm) ? NULL : comm;
+		pool->comm = ut_compare_text(pool->comm, comm) ? nullptr : comm;
 	}
 	ut_sort_keyed(&pools);
 	return pools;
@@ -64,7 +64,7 @@ static pool_list find_pools(thread_list *threads, size_t first, struct ut_pool *
 
 static void share_rows(struct thread_rows *rows, double least_pool, thread_list *threads, size_t first)
 {
-	struct ut_pool stems = {0};
+	struct ut_pool stems = {};
 	pool_list pools = find_pools(threads, first, &stems);
 	UT_AUTO uint32_t *row_of_pool = ut_alloc(pools.count, sizeof(*row_of_pool));
 	size_t rest = threads->count - first, shown = 0;
@@ -93,7 +93,7 @@ struct thread_rows thread_rows_choose(const struct report *report, const struct 
 	static const struct cg_query by_thread = {.group_by = CG_BY_THREAD};
 	size_t count = cg_graph_thread_count(report->graph);
 	struct thread_rows rows = {.of_thread = ut_alloc(count, sizeof(uint32_t))};
-	thread_list threads = {0};
+	thread_list threads = {};
 	uint64_t whole = 0;
 	for (uint32_t i = 0; i < count; i++) {
 		whole += counts[i].weight;

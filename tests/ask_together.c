@@ -7,7 +7,7 @@ int main(int argc, char **argv)
 {
 	static struct options all[CG_MOST_QUERIES];
 	const struct cg_query *queries[CG_MOST_QUERIES];
-	struct ut_error error = {0};
+	struct ut_error error = {};
 	size_t count = 0;
 	bool ok = true, is_done = false;
 	cli_start();
@@ -20,11 +20,11 @@ int main(int argc, char **argv)
 		all[count].request.load.jobs = all->request.load.jobs;
 		queries[count] = &all[count].request.query;
 	}
-	struct cg_profile *profile = ok ? cg_load(&all->request.load, queries, count, &error) : NULL;
+	struct cg_profile *profile = ok ? cg_load(&all->request.load, queries, count, &error) : nullptr;
 	for (size_t i = 0; profile && ok && i < count; i++) {
 		struct cg_graph *graph = cg_ask(profile, queries[i], &error);
 		ok = graph && cli_accept(graph, &all[i].request, &error) &&
-		     write_report(&all[i], graph, &(struct gate){0}, &error);
+		     write_report(&all[i], graph, &(struct gate){}, &error);
 		cg_graph_destroy(graph);
 	}
 	cg_profile_destroy(profile);

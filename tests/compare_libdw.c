@@ -16,7 +16,7 @@ static const struct sym_recipe *recipe_for(const struct sym_rule *rule, unsigned
 	for (size_t i = 0; i < rule->count; i++)
 		if (rule->recipes[i].target == target)
 			return &rule->recipes[i];
-	return NULL;
+	return nullptr;
 }
 
 static bool is_same(const struct sym_recipe *recipe, const Dwarf_Op *ops, size_t count)
@@ -39,7 +39,7 @@ static bool agrees(const struct sym_rule *rule, Dwarf_Frame *frame)
 	Dwarf_Op room[3], *ops;
 	size_t count;
 	bool is_signal;
-	int return_column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+	int return_column = dwarf_frame_info(frame, nullptr, nullptr, &is_signal);
 	if (is_signal != rule->is_signal || dwarf_frame_cfa(frame, &ops, &count) ||
 	    !is_same(&rule->cfa, ops, count) ||
 	    dwarf_frame_register(frame, return_column, room, &ops, &count))
@@ -72,7 +72,7 @@ static bool has_same_rule(struct subject *subject, uint64_t address)
 {
 	struct sym_file *file = sym_image_file(subject->image);
 	struct sym_rule rule = {sym_machine_of(file)};
-	UT_AUTO Dwarf_Frame *frame = NULL;
+	UT_AUTO Dwarf_Frame *frame = nullptr;
 	bool is_ours = sym_cfi_rule(sym_eh_frames(file), address, &rule) ||
 		       sym_cfi_rule(sym_debug_frames(file), address, &rule);
 	bool is_theirs = !dwarf_cfi_addrframe(subject->eh_frame, address, &frame) ||
@@ -87,30 +87,30 @@ static bool has_same_line(struct subject *subject, uint64_t address)
 	Dwarf_Die unit;
 	if (!dwarf_addrdie(subject->dwarf, address, &unit))
 		return true;
-	sym_sources sources = {0};
+	sym_sources sources = {};
 	sym_image_sources(subject->image, address, SYM_LINES, &sources);
 	UT_AUTO struct sym_source *ours = sources.at;
 	Dwarf_Line *theirs = dwarf_getsrc_die(&unit, address);
 	int line = 0;
 	dwarf_lineno(theirs, &line);
-	subject->answers += ours->file != NULL;
+	subject->answers += ours->file != nullptr;
 	return ours->line == (uint32_t)line &&
-	       !ut_compare_text(ours->file, dwarf_linesrc(theirs, NULL, NULL));
+	       !ut_compare_text(ours->file, dwarf_linesrc(theirs, nullptr, nullptr));
 }
 
 int main(int argc, char **argv)
 {
 	if (argc != 4)
 		return 2;
-	struct sym_catalog *catalog = sym_catalog_create(&(struct sym_options){0}, &(struct ut_error){0});
+	struct sym_catalog *catalog = sym_catalog_create(&(struct sym_options){}, &(struct ut_error){});
 	struct subject subject = {
 		sym_catalog_image(catalog, &(struct sym_record){.path = argv[3], .kind = SYM_PROGRAM})};
 	const struct sym_file *file = sym_image_file(subject.image);
-	Elf *elf = elf_begin(open(argv[3], O_RDONLY), ELF_C_READ_MMAP, NULL);
-	subject.dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	Elf *elf = elf_begin(open(argv[3], O_RDONLY), ELF_C_READ_MMAP, nullptr);
+	subject.dwarf = dwarf_begin_elf(elf, DWARF_C_READ, nullptr);
 	subject.eh_frame = dwarf_getcfi_elf(elf);
 	for (uint64_t address = file ? file->code.start : 0; file && address < file->code.end;
-	     address += strtoul(argv[2], NULL, 10))
+	     address += strtoul(argv[2], nullptr, 10))
 		if (!(strcmp(argv[1], "rules") ? has_same_line : has_same_rule)(&subject, address))
 			printf("%" PRIx64 "\n", address);
 	printf("%" PRIu64 "\n", subject.answers);

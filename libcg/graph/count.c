@@ -38,7 +38,7 @@ static void add_arc(struct cg_counts *counts, struct cg_arc_key key, unsigned me
 }
 
 /* One thread's. With owners it has numbers of its own for the nodes. */
-struct counter {
+struct UT_OWN_CACHE_LINES counter {
 	UT_VECTOR(struct cg_tally) nodes;
 	UT_VECTOR(struct cg_count) selfs;
 	struct cg_arc_tallies arcs;
@@ -46,7 +46,7 @@ struct counter {
 	const uint32_t *outers; /* as in the pass */
 	uint64_t stack;
 	size_t node_count;
-} UT_OWN_CACHE_LINES;
+};
 
 static void number_owned(struct counter *counter, struct cg_visit *visit)
 {
@@ -148,9 +148,8 @@ struct pairing {
 	size_t distance;
 };
 
-static void join_pair(void *context, size_t task, unsigned worker)
+static void join_pair(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	const struct pairing *pairing = context;
 	struct counter *counter = pairing->counters + task, *other = counter + pairing->distance;
 	ut_cover(&counter->nodes, other->nodes.count);

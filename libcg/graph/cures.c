@@ -31,7 +31,7 @@ static const char *cure_for_stops(const struct cg_summary *summary, const struct
 			("unwinding met code whose file is missing or has changed; supply the binaries "
 			 "with --root or --image-path")};
 	UT_AUTO uint64_t *stops = count_stops(prepared);
-	uint64_t samples[CAUSES] = {0};
+	uint64_t samples[CAUSES] = {};
 	for (size_t i = 0; i < summary->images.count; i++) {
 		struct sym_image *image = summary->images.at[i].key;
 		enum sym_kind kind = sym_image_record(image)->kind;
@@ -49,12 +49,12 @@ static const char *cure_for_stops(const struct cg_summary *summary, const struct
 	return cures[commonest];
 }
 
-/* NULL if the inputs have mappings at all. */
+/* nullptr if the inputs have mappings at all. */
 static const char *cure_for_bare_addresses(const struct cg_summary *summary)
 {
 	ut_each (image, &summary->images)
 		if (sym_image_record(image->key)->kind == SYM_PROGRAM)
-			return NULL;
+			return nullptr;
 	return "the input has their bare addresses, and no mappings; a tracer such as bpftrace names code "
 	       "only "
 	       "while its process lives, so stop the tracer first, or use opstack --run";
@@ -62,7 +62,7 @@ static const char *cure_for_bare_addresses(const struct cg_summary *summary)
 
 void cg_fit_cures(struct cg_summary *summary, const struct cg_prepared *prepared)
 {
-	const char *for_stops = NULL;
+	const char *for_stops = nullptr;
 	ut_each (problem, &summary->problems) {
 		if (!problem->message && problem->kind == CG_CUT_BY_RULES)
 			problem->message = for_stops =

@@ -81,7 +81,7 @@ static bool cap(struct cg_count *count, struct cg_count limit)
 void cg_totals_from_arcs(struct cg_counts *counts, unsigned measure)
 {
 	size_t width = counts->width;
-	UT_VECTOR(struct cg_arc_key) keys = {0};
+	UT_VECTOR(struct cg_arc_key) keys = {};
 	for (size_t i = 0; i < counts->arcs.count; i++)
 		if (counts->of_arcs.at[i * width + measure].samples)
 			ut_push(&keys, counts->arcs.at[i].key);

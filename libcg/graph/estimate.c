@@ -75,7 +75,7 @@ static void share_out(struct estimator *estimator, struct portion portion)
 			{(uint32_t)choices[chosen].caller, portion.depth + 1, portion.count});
 		return;
 	}
-	struct cg_count given = {0};
+	struct cg_count given = {};
 	for (size_t i = 0; i < fork->count && given.samples < portion.count.samples; i++) {
 		struct cg_count upto;
 		upto.samples =

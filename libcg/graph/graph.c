@@ -22,7 +22,7 @@ static struct cg_measure describe(const struct cg_measured *measured)
 	const struct cg_profile *profile = measured->set->profile;
 	struct cg_measure measure = {
 		.title = measured->title, .decimals = measured->decimals, .has_stacks = true};
-	measure.event = measured->event == CG_NONE ? NULL : profile->events.at[measured->event];
+	measure.event = measured->event == CG_NONE ? nullptr : profile->events.at[measured->event];
 	measure.has_named_event = ut_compare_text(measure.event, CG_NAMELESS_EVENT);
 	measure.scale = cg_scale_of_event(measured->set, measured->event);
 	bool has_duration = true;
@@ -73,8 +73,8 @@ static bool is_weighted(const struct cg_figures *figures, unsigned measure)
 
 bool cg_query_check(const struct cg_query *query, struct ut_error *error)
 {
-	struct ut_pool pool = {0};
-	ut_words events = {0};
+	struct ut_pool pool = {};
+	ut_words events = {};
 	cg_split_events(query->event ? query->event : "", &pool, &events);
 	free(events.at);
 	ut_pool_free(&pool);
@@ -98,7 +98,7 @@ struct cg_graph *cg_ask(const struct cg_profile *profile, const struct cg_query 
 	if (!cg_query_check(query, error) ||
 	    !cg_choose_measures(&prepared->measuring, profile, query, error)) {
 		cg_graph_destroy(graph);
-		return NULL;
+		return nullptr;
 	}
 	bool has_samples = true;
 	figures->is_comparison = prepared->measuring.is_comparison;
@@ -189,11 +189,11 @@ const struct cg_profile *cg_graph_profile(const struct cg_graph *graph)
 ut_words cg_graph_all_events(const struct cg_graph *graph)
 {
 	struct cg_query query = graph->prepared.query;
-	query.event = NULL;
+	query.event = nullptr;
 	query.wants_wakers = false;
-	struct cg_sample_set set = {0};
-	struct ut_error error = {0};
-	ut_words names = {0};
+	struct cg_sample_set set = {};
+	struct ut_error error = {};
+	ut_words names = {};
 	if (cg_select(&set, graph->prepared.profile, &query, query.selection, false, &error))
 		names = cg_selected_events(&set);
 	cg_sample_set_free(&set);

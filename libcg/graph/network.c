@@ -46,7 +46,7 @@ static ranking rank_nodes(const struct builder *builder)
 	UT_AUTO bool *has_arcs = ut_alloc(counts->node_count, sizeof(*has_arcs));
 	ut_each (arc, &counts->arcs)
 		has_arcs[arc->key.caller] = has_arcs[arc->key.callee] = true;
-	ranking order = {0};
+	ranking order = {};
 	for (size_t i = 0; i < counts->node_count; i++)
 		if (has_arcs[i] || cg_has_samples(figures, counts->totals.at + i * counts->width))
 			ut_push(&order, {owner_ranks ? owner_ranks[origin_of(counts, i).owner] : 0, i});
@@ -71,7 +71,7 @@ static ranking rank_nodes(const struct builder *builder)
 static void put_in_order(cg_count_list *counts, size_t width, const ranking *order)
 {
 	const cg_count_list old = *counts;
-	*counts = (cg_count_list){0};
+	*counts = (cg_count_list){};
 	ut_prefault(ut_reserve(counts, order->count * width), order->count * width * sizeof(*counts->at));
 	ut_each (entry, order)
 		for (size_t i = 0; i < width; i++)
@@ -96,7 +96,7 @@ static uint32_t *add_nodes(struct builder *builder)
 		positions[entry->position] = (uint32_t)figures->nodes.count;
 		ut_push(&figures->nodes,
 			{prepared->naming.table.names.at[names_of(builder, origin.number).name],
-			 origin.owner == CG_NONE ? NULL
+			 origin.owner == CG_NONE ? nullptr
 						 : &prepared->owners.of_buckets.all.at[origin.owner].key,
 			 counts->selfs.at + figures->nodes.count * counts->width,
 			 counts->totals.at + figures->nodes.count * counts->width,
@@ -114,7 +114,7 @@ static void link_arcs(struct cg_network *network, const uint32_t *positions)
 {
 	struct cg_figures *figures = &network->figures;
 	struct cg_counts *counts = &network->counts;
-	ranking order = {0};
+	ranking order = {};
 	ut_each (arc, &counts->arcs)
 		ut_push(&order, {(uint64_t)positions[arc->key.caller] << 32 | positions[arc->key.callee],
 				 (uint64_t)(arc - counts->arcs.at)});
@@ -152,7 +152,7 @@ static void aim_pass(struct cg_pass *pass, const struct cg_network *network,
 {
 	pass->prepared = prepared;
 	pass->measure = measure;
-	pass->estimate = network->estimates[measure].blocks.count ? &network->estimates[measure] : NULL;
+	pass->estimate = network->estimates[measure].blocks.count ? &network->estimates[measure] : nullptr;
 	pass->numbers = network->numbers;
 	pass->is_filtered = prepared->marks;
 }
@@ -166,12 +166,12 @@ static uint32_t number_of(const struct builder *builder, const struct cg_locatio
 	return location->key.name;
 }
 
-/* For a pass; allocated. NULL unless this is a listing whose numbers are those of its names. */
+/* For a pass; allocated. nullptr unless this is a listing whose numbers are those of its names. */
 static uint32_t *find_outers(const struct builder *builder)
 {
 	const struct cg_name_table *table = &builder->prepared->naming.table;
 	if (!table->is_listing || builder->is_by_location || builder->prepared->owners.ranks)
-		return NULL;
+		return nullptr;
 	uint32_t *outers = memset(ut_alloc(table->names.count, sizeof(*outers)), 0xff,
 				  table->names.count * sizeof(*outers));
 	for (size_t i = 1; i < table->locations.count; i++) {
@@ -198,7 +198,7 @@ static void build(struct builder *builder, unsigned first, unsigned end)
 	UT_AUTO uint32_t *outers = find_outers(builder);
 	for (unsigned measure = first; measure < end; measure++) {
 		struct cg_pass pass = {.outers = network->figures.measures.at[measure].has_stacks ? outers
-												  : NULL};
+												  : nullptr};
 		aim_pass(&pass, network, builder->prepared, measure);
 		pass.is_filtered &= !builder->is_by_location;
 		cg_count_stacks(counts, pass);
@@ -269,7 +269,7 @@ static void name_owners(struct cg_network *network, const struct cg_prepared *pr
 	const struct cg_name_table *table = &prepared->naming.table;
 	const struct cg_image *no_image =
 		table->names.at[table->locations.at[CG_HIDDEN_LOCATION].key.name]->image;
-	__auto_type owners = &prepared->owners.of_buckets.all;
+	auto owners = &prepared->owners.of_buckets.all;
 	network->owner_names = ut_alloc(owners->count, sizeof(struct cg_name));
 	for (size_t i = 0; i < owners->count; i++)
 		network->owner_names[i] =
@@ -329,7 +329,7 @@ void cg_network_free(struct cg_network *network)
 void cg_network_aim(const struct cg_network *network, const struct cg_prepared *prepared, unsigned measure,
 		    struct cg_pass *pass)
 {
-	pass->owned = prepared->owners.ranks ? &network->counts.owned : NULL;
+	pass->owned = prepared->owners.ranks ? &network->counts.owned : nullptr;
 	aim_pass(pass, network, prepared, measure);
 }
 

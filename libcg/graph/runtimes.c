@@ -17,7 +17,7 @@ static const char *cure_for_jvm(enum cg_problem_kind kind)
 		       "-XX:+PreserveFramePointer, and record with perf record --call-graph dwarf,32768";
 	return kind == CG_CUT_BY_RULES ? "the JVM's code has no unwind tables, and keeps a frame pointer "
 					 "only with -XX:+PreserveFramePointer"
-				       : NULL;
+				       : nullptr;
 }
 
 static const char *cure_for_go(enum cg_problem_kind kind)
@@ -43,8 +43,8 @@ static bool has_recipe(const struct cg_summary *summary)
 void cg_advise_on_runtimes(struct cg_summary *summary)
 {
 	enum { LEAST_SHARE = 20 };
-	struct presence runtimes[SYM_RUNTIME_COUNT] = {0};
-	const struct cg_recorded_image *busiest = NULL;
+	struct presence runtimes[SYM_RUNTIME_COUNT] = {};
+	const struct cg_recorded_image *busiest = nullptr;
 	uint64_t all = 0;
 	ut_each (image, &summary->images) {
 		const struct sym_record *record = sym_image_record(image->key);

@@ -8,10 +8,10 @@ struct node_sums {
 };
 
 /* One thread's, of one run. */
-struct sums {
+struct UT_OWN_CACHE_LINES sums {
 	struct node_sums *nodes;
 	uint64_t all, stack;
-} UT_OWN_CACHE_LINES;
+};
 
 /* Over the runs so far, by Welford's method. */
 struct moments {
@@ -43,7 +43,7 @@ static void add_value(struct moments *moments, double value, size_t runs)
 static struct cg_side_spread spread_of(struct moments moments, size_t runs)
 {
 	if (!(moments.mean > 0))
-		return (struct cg_side_spread){0};
+		return (struct cg_side_spread){};
 	return (struct cg_side_spread){
 		(float)(sqrt(moments.squares / (double)UT_MAX(runs - 1, 1)) / moments.mean),
 		(float)(moments.least / moments.mean), (float)(moments.most / moments.mean)};
@@ -59,7 +59,7 @@ static void add_run(const struct cg_figures *figures, struct moments *moments, s
 	double factor = figures->compares_shares ? 1 / (double)UT_MAX(all, 1) : 1;
 	for (size_t node = 0; node < figures->nodes.count; node++) {
 		uint64_t self = 0, total = 0;
-		for (unsigned i = 0; i < jobs; sums[i++].nodes[node] = (struct node_sums){0}) {
+		for (unsigned i = 0; i < jobs; sums[i++].nodes[node] = (struct node_sums){}) {
 			self += sums[i].nodes[node].self;
 			total += sums[i].nodes[node].total;
 		}
@@ -79,7 +79,7 @@ static void find_side(struct cg_network *network, const struct cg_prepared *prep
 	ut_each (input, &measure->inputs) {
 		struct cg_pass pass = {.only_input = *input, .visit = add_stack, .context = sums};
 		cg_network_aim(network, prepared, side, &pass);
-		pass.estimate = NULL; /* which has lost the runs */
+		pass.estimate = nullptr; /* which has lost the runs */
 		cg_pass_run(&pass);
 		add_run(figures, moments, sums, prepared->profile->options.jobs, ++runs);
 	}

@@ -56,12 +56,12 @@ static void add_input_problems(struct summariser *summariser, const struct cg_sa
 		const struct cg_input *input = &set->profile->inputs.at[i];
 		if (set->input_places[i] && input->has_base && !measuring->sets[CG_BASE].is_base)
 			ut_push(&summariser->summary->problems,
-				{CG_UNUSED_BASE, is_of_base, input->path, NULL, 1});
+				{CG_UNUSED_BASE, is_of_base, input->path, nullptr, 1});
 	}
 	const ut_words *words = &set->selection->words[CG_IMAGES];
 	for (size_t i = 0; i < words->count; i++)
 		if (!set->is_word_used[i])
-			add_problem(summariser, CG_UNUSED_WORD, words->at[i], 1, NULL);
+			add_problem(summariser, CG_UNUSED_WORD, words->at[i], 1, nullptr);
 }
 
 static void add_wait_problems(struct summariser *summariser, const struct cg_sample_set *set,
@@ -89,7 +89,7 @@ static void add_wait_problems(struct summariser *summariser, const struct cg_sam
 		if (kind != CG_PROBLEM_KINDS && set->has_spans[i])
 			ut_push(&summariser->summary->problems,
 				{kind, is_of_base,
-				 profile->inputs.at[cg_context_of_span(profile, sum)->input].path, NULL,
+				 profile->inputs.at[cg_context_of_span(profile, sum)->input].path, nullptr,
 				 sum->count.samples});
 	}
 }
@@ -111,7 +111,7 @@ static void add_stack_problems(struct summariser *summariser, const struct cg_bu
 	for (size_t i = 0; i < UT_COUNT(kinds); i++)
 		if (faults & kinds[i].fault)
 			ut_push(&summariser->summary->problems,
-				{kinds[i].kind, false, input->path, NULL, count.samples, count.weight});
+				{kinds[i].kind, false, input->path, nullptr, count.samples, count.weight});
 }
 
 static void count_buckets(struct summariser *summariser, size_t measure, struct cg_count *selected)
@@ -140,9 +140,8 @@ struct leaf_count {
 	uint64_t *samples; /* for each shard, as its `images` number them */
 };
 
-static void count_leaves(void *context, size_t number, unsigned worker)
+static void count_leaves(void *context, size_t number, unsigned)
 {
-	(void)worker;
 	const struct leaf_count *work = context;
 	const struct cg_prepared *prepared = work->summariser->prepared;
 	const uint32_t *images = prepared->naming.shards.at[number].images;
@@ -187,13 +186,13 @@ static void add_image_problems(struct summariser *summariser, const struct cg_re
 	if (status.dwarf_fault && image->samples && cg_needs_dwarf(query))
 		add_problem(summariser, CG_MISSING_DWARF, path, image->samples, status.dwarf_fault);
 	if (sym_image_record(image->key)->kind == SYM_UNKNOWN && image->unnamed_samples)
-		add_problem(summariser, CG_UNMAPPED, path, image->unnamed_samples, NULL);
+		add_problem(summariser, CG_UNMAPPED, path, image->unnamed_samples, nullptr);
 }
 
 /* What the base cannot name finds no match. */
 static void add_base_image_problems(struct summariser *summariser)
 {
-	__auto_type all = &summariser->prepared->naming.images;
+	auto all = &summariser->prepared->naming.images;
 	UT_AUTO struct cg_recorded_image *images = ut_copy(all->at, all->count * sizeof(*images));
 	count_images(summariser, images, CG_BASE, CG_COMPARED);
 	size_t first = summariser->summary->problems.count;
@@ -207,7 +206,7 @@ static void add_base_image_problems(struct summariser *summariser)
 static void check_guests(struct summariser *summariser)
 {
 	const struct cg_sample_set *set = summariser->prepared->measuring.sets;
-	const struct cg_input *session = NULL;
+	const struct cg_input *session = nullptr;
 	for (size_t i = set->profile->inputs.count; i--;)
 		if (set->input_places[i] && set->profile->inputs.at[i].expects_guests)
 			session = &set->profile->inputs.at[i];
@@ -218,7 +217,7 @@ static void check_guests(struct summariser *summariser)
 			if (sym_image_record(frame->key.image)->domain)
 				return;
 	}
-	add_problem(summariser, CG_NO_GUESTS, session->path, 1, NULL);
+	add_problem(summariser, CG_NO_GUESTS, session->path, 1, nullptr);
 }
 
 static void count_processes(struct summariser *summariser)
@@ -229,7 +228,7 @@ static void count_processes(struct summariser *summariser)
 			uintptr_t tgid;
 		} key;
 	};
-	UT_MAP(struct process) processes = {0};
+	UT_MAP(struct process) processes = {};
 	struct cg_summary *summary = summariser->summary;
 	const struct cg_naming *naming = &summariser->prepared->naming;
 	cg_census census = cg_take_census(&summariser->prepared->measuring, CG_MAIN);
@@ -288,7 +287,7 @@ static void merge_problems(struct cg_summary *summary)
 
 static void list_loaded_images(struct cg_summary *summary, const struct cg_profile *profile)
 {
-	UT_MAP(struct cg_recorded_image) images = {0};
+	UT_MAP(struct cg_recorded_image) images = {};
 	cg_each_shard (shard, profile) {
 		ut_each (frame, &shard->frames)
 			ut_map_id(&images, frame->key.image);

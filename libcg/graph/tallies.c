@@ -26,5 +26,5 @@ void cg_arc_tallies_take(struct cg_arc_tallies *arcs, struct cg_arc_tallies *oth
 	if (arcs->used + other->used >= arcs->count - arcs->count / 8)
 		cg_arc_tallies_grow(arcs, other->used);
 	add_all(arcs, other);
-	*other = (struct cg_arc_tallies){0};
+	*other = (struct cg_arc_tallies){};
 }

@@ -4,7 +4,7 @@
 /* For each of the profile's sums: its thread, or CG_NONE if it does not count. */
 static uint32_t *choose_sums(const struct cg_prepared *prepared, unsigned measure)
 {
-	__auto_type sums = &prepared->profile->spans.sums;
+	auto sums = &prepared->profile->spans.sums;
 	uint32_t *threads = ut_alloc(sums->count, sizeof(*threads));
 	for (size_t i = 0; i < sums->count; i++) {
 		const struct cg_span_sum *sum = &sums->at[i];
@@ -19,9 +19,9 @@ static uint32_t *choose_sums(const struct cg_prepared *prepared, unsigned measur
 
 struct cg_thread_time *cg_graph_thread_times(const struct cg_graph *graph, unsigned measure)
 {
-	__auto_type sums = &graph->prepared.profile->spans.sums;
+	auto sums = &graph->prepared.profile->spans.sums;
 	UT_AUTO uint32_t *threads = choose_sums(&graph->prepared, measure);
-	struct cg_thread_time *times = NULL;
+	struct cg_thread_time *times = nullptr;
 	for (size_t i = 0; i < sums->count; i++) {
 		if (threads[i] == CG_NONE)
 			continue;

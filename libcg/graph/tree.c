@@ -9,16 +9,16 @@ struct item {
 	const struct cg_stack *chain; /* its tag is its measure */
 };
 
-struct table {
+struct UT_OWN_CACHE_LINES table {
 	struct cg_stacks chains;
 	ut_u32s path;
 	ut_u32s places; /* for each node, where it last was in a chain that was being folded */
-} UT_OWN_CACHE_LINES;
+};
 
 struct cg_tree {
 	const struct cg_figures *figures;
 	const struct cg_owners *owners;
-	const uint32_t *roots; /* for each owner; or NULL */
+	const uint32_t *roots; /* for each owner; or nullptr */
 	struct cg_tree_options options;
 	unsigned jobs;
 	struct table *tables; /* one for each thread, so a chain may be in several */
@@ -69,7 +69,7 @@ static void add_chain(void *context, struct cg_visit *visit)
 		depth = keep_nearest(tree, nodes, depth);
 	if (depth == 1 && tree->options.needs_callers)
 		return;
-	size_t length = depth + (tree->roots != NULL);
+	size_t length = depth + (tree->roots != nullptr);
 	uint32_t *path = ut_reserve(&table->path, length), *frames = path + length - depth;
 	if (tree->roots)
 		path[0] = tree->roots[cg_owner_number(tree->owners, tree->figures->nodes.at[nodes[0]].owner)];
@@ -265,8 +265,8 @@ static uint64_t best_rank_in(const struct top_chains *top, const struct cg_count
 {
 	if (!top->goes_by_change)
 		return ~cg_extent(top->figures, total);
-	uint64_t rank = UT_MIN(cg_rank(top->figures, (struct cg_count[]){total[CG_MAIN], {0}}),
-			       cg_rank(top->figures, (struct cg_count[]){{0}, total[CG_BASE]}));
+	uint64_t rank = UT_MIN(cg_rank(top->figures, (struct cg_count[]){total[CG_MAIN], {}}),
+			       cg_rank(top->figures, (struct cg_count[]){{}, total[CG_BASE]}));
 	return rank & CG_BEYOND_NOISE;
 }
 

@@ -7,13 +7,13 @@
 #include "libutil/file.h"
 #include "libutil/text.h"
 
-/* Cuts the next word out of *LINE in place. Double quotes keep blanks. NULL at the end, at a
+/* Cuts the next word out of *LINE in place. Double quotes keep blanks. nullptr at the end, at a
  * comment, or if a quote is left open, which sets *IS_OPEN. */
 static char *next_word(char **line, bool *is_open)
 {
 	char *at = *line + strspn(*line, " \t"), *word = at, *to = at;
 	if (!*at || *at == '#')
-		return NULL;
+		return nullptr;
 	for (; *at && (*is_open || (*at != ' ' && *at != '\t')); at++) {
 		if (*at == '"')
 			*is_open = !*is_open;
@@ -22,7 +22,7 @@ static char *next_word(char **line, bool *is_open)
 	}
 	*line = at + (*at != 0);
 	*to = 0;
-	return *is_open ? NULL : word;
+	return *is_open ? nullptr : word;
 }
 
 static void add_rule(struct cg_classes *classes, const char *class, const char *word)
@@ -70,7 +70,7 @@ struct cg_classes *cg_classes_read(const char *path, struct ut_error *error)
 	if (read_rules(classes, path, error))
 		return classes;
 	cg_classes_destroy(classes);
-	return NULL;
+	return nullptr;
 }
 
 void cg_classes_destroy(struct cg_classes *classes)

@@ -2,8 +2,6 @@
 #ifndef CG_MODEL_CLASSES_H
 #define CG_MODEL_CLASSES_H
 
-#include <stdbool.h>
-
 #include "libutil/vector.h"
 
 enum cg_class_subject { CG_CLASS_SYMBOL, CG_CLASS_OBJECT, CG_CLASS_IMAGE, CG_CLASS_SUBJECTS };
@@ -24,7 +22,7 @@ static inline bool cg_classes_use_objects(const struct cg_classes *classes)
 	return classes->uses_objects;
 }
 
-/* The class of the first rule that matches. Each subject has two spellings, which may be NULL. */
+/* The class of the first rule that matches. Each subject has two spellings, which may be nullptr. */
 const char *cg_classify(const struct cg_classes *classes, const char *subjects[CG_CLASS_SUBJECTS][2]);
 
 #endif

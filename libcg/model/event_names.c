@@ -21,7 +21,7 @@ static const char *modifiers_of(const char *name)
 {
 	const char *slash = strrchr(name, '/'), *last = slash ? slash : strrchr(name, ':');
 	const char *modifiers = last ? last + 1 + (last[1] == ':') : "";
-	return modifiers[strspn(modifiers, "ukhpPGHSDIWebR")] ? NULL : (last ? modifiers : NULL);
+	return modifiers[strspn(modifiers, "ukhpPGHSDIWebR")] ? nullptr : (last ? modifiers : nullptr);
 }
 
 enum cg_event_modes cg_modes_of_event(const char *name)
@@ -50,7 +50,7 @@ char *cg_event_kind(const char *name)
 					 "stack-size=*", "max-stack=*", "name=*"};
 	char *kind = bare_name(name);
 	const char *open = strchr(name, '/'), *close = strrchr(name, '/');
-	UT_AUTO char *terms = open != close ? ut_copy(open + 1, (size_t)(close - open - 1)) : NULL;
+	UT_AUTO char *terms = open != close ? ut_copy(open + 1, (size_t)(close - open - 1)) : nullptr;
 	for (char *rest = terms, *term; (term = strsep(&rest, ","));)
 		if (*term && strcmp(term, kind) != 0 &&
 		    !ut_matches_any(&(ut_words){sampling, UT_COUNT(sampling)}, term))
@@ -103,8 +103,8 @@ bool cg_event_is_wanted(const char *list, const ut_words *globs, const char *nam
 		return false;
 	if (!list || cg_is_event_name(list, name))
 		return true;
-	struct ut_pool pool = {0};
-	ut_words names = {0};
+	struct ut_pool pool = {};
+	ut_words names = {};
 	cg_split_events(list, &pool, &names);
 	bool is_listed = false;
 	ut_each (wanted, &names)

@@ -2,8 +2,6 @@
 #ifndef CG_MODEL_EVENT_NAMES_H
 #define CG_MODEL_EVENT_NAMES_H
 
-#include <stdbool.h>
-
 #include "libutil/vector.h"
 
 /* An allocated copy of NAME without the PMU, if that is one kind of core of several. */
@@ -18,7 +16,7 @@ bool cg_is_whole_event_name(const char *wanted, const char *name);
 /* WANTED may also leave out the modifiers, or a tracepoint's subsystem. */
 bool cg_is_event_name(const char *wanted, const char *name);
 
-/* LIST is a query's event, which may be NULL, and GLOBS are a selection's. */
+/* LIST is a query's event, which may be nullptr, and GLOBS are a selection's. */
 bool cg_event_is_wanted(const char *list, const ut_words *globs, const char *name);
 
 #endif

@@ -8,7 +8,7 @@ struct cg_profile *cg_profile_create(const struct cg_load_options *options)
 	profile->options = *options;
 	profile->options.symbols.jobs = options->jobs;
 	profile->shards = ut_alloc_lines(options->jobs, sizeof(*profile->shards));
-	pthread_mutex_init(&profile->lock, NULL);
+	pthread_mutex_init(&profile->lock, nullptr);
 	return profile;
 }
 
@@ -49,7 +49,7 @@ const char *cg_profile_intern(struct cg_profile *profile, const char *text, size
 
 const char *cg_profile_intern_text(struct cg_profile *profile, const char *text)
 {
-	return text ? cg_profile_intern(profile, text, strlen(text)) : NULL;
+	return text ? cg_profile_intern(profile, text, strlen(text)) : nullptr;
 }
 
 uint64_t cg_image_recorded_by(const struct cg_profile *profile, struct sym_image *image)
@@ -66,7 +66,7 @@ struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *d
 {
 	struct sym_options options = profile->options.symbols;
 	options.root = cg_profile_intern_text(profile, options.root ? options.root : default_root);
-	struct sym_catalog *catalog = NULL;
+	struct sym_catalog *catalog = nullptr;
 	ut_each (rooted, &profile->catalogs)
 		catalog = rooted->root == options.root ? rooted->catalog : catalog;
 	if (!catalog && (catalog = sym_catalog_create(&options, error)))

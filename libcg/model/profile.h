@@ -94,11 +94,11 @@ static inline uint64_t cg_input_bit(size_t input)
 /* When the earliest input that has the image was made, in nanoseconds since 1970; 0 if unknown. */
 uint64_t cg_image_recorded_by(const struct cg_profile *profile, struct sym_image *image);
 
-/* The last input's catalog: for the user's root, or failing that for DEFAULT_ROOT, which may be NULL. */
+/* The last input's catalog: for the user's root, or failing that for DEFAULT_ROOT, which may be nullptr. */
 struct sym_catalog *cg_profile_catalog(struct cg_profile *profile, const char *default_root,
 				       struct ut_error *error);
 
-/* These two may be called from any thread. The second takes NULL too. */
+/* These two may be called from any thread. The second takes nullptr too. */
 const char *cg_profile_intern(struct cg_profile *profile, const char *text, size_t length);
 const char *cg_profile_intern_text(struct cg_profile *profile, const char *text);
 

@@ -47,7 +47,7 @@ void cg_shard_merge_arcs(struct cg_shard *shard)
 {
 	if (shard->arcs.count <= 2 * shard->merged_arcs)
 		return;
-	UT_MAP(struct cg_stored_arc) merged = {0};
+	UT_MAP(struct cg_stored_arc) merged = {};
 	ut_each (arc, &shard->arcs)
 		shard->has_overflowed |= !cg_add_checked(&ut_map_put(&merged, arc->key)->count, arc->count);
 	shard->arcs.count = 0;

@@ -28,8 +28,8 @@ struct cg_faults {
 
 /* Who took a sample, and of what. Numbers that are not recorded are CG_NONE. */
 struct cg_context {
-	struct sym_image *app; /* the program that ran, or NULL */
-	const char *comm;      /* from cg_profile_intern(), or NULL */
+	struct sym_image *app; /* the program that ran, or nullptr */
+	const char *comm;      /* from cg_profile_intern(), or nullptr */
 	uint32_t numbers[CG_NUMBER_TAGS];
 	uint32_t event, input;
 	uint32_t missed_scopes; /* a bit for each whose time range it lies outside */
@@ -83,7 +83,7 @@ struct cg_logged_sample {
 	uint32_t context, stack;
 };
 
-struct cg_shard {
+struct UT_OWN_CACHE_LINES cg_shard {
 	UT_MAP(struct cg_frame) frames;
 	UT_MAP(struct cg_known_context) contexts;
 	UT_MAP(struct cg_bucket) buckets;
@@ -95,7 +95,7 @@ struct cg_shard {
 	bool keeps_log;
 	bool has_overflowed;  /* a sum */
 	ut_bytes frame_roles; /* what cg_is_broken() has found out */
-} UT_OWN_CACHE_LINES;
+};
 
 void cg_shard_free(struct cg_shard *shard);
 
@@ -147,9 +147,9 @@ struct cg_sample {
 void cg_shard_log(struct cg_shard *shard, struct cg_logged_sample sample);
 
 /* SAMPLE is read field by field: a copy would stall on the narrow stores that made it. */
-static inline __attribute__((always_inline)) void cg_shard_add_unlogged(struct cg_shard *shard,
-									const struct cg_sample *sample,
-									const uint32_t *frames, size_t depth)
+[[gnu::always_inline]] static inline void cg_shard_add_unlogged(struct cg_shard *shard,
+								const struct cg_sample *sample,
+								const uint32_t *frames, size_t depth)
 {
 	uint32_t bucket =
 		sample->faults.kinds || sample->faults.chain_length || sample->activity
@@ -159,8 +159,8 @@ static inline __attribute__((always_inline)) void cg_shard_add_unlogged(struct c
 	cg_stacks_add(&shard->stacks, bucket, frames, depth, sample->count);
 }
 
-static inline __attribute__((always_inline)) void
-cg_shard_add(struct cg_shard *shard, struct cg_sample sample, const uint32_t *frames, size_t depth)
+[[gnu::always_inline]] static inline void cg_shard_add(struct cg_shard *shard, struct cg_sample sample,
+						       const uint32_t *frames, size_t depth)
 {
 	cg_shard_add_unlogged(shard, &sample, frames, depth);
 	if (shard->keeps_log)

@@ -37,13 +37,13 @@ enum cg_span_trait {
 
 struct cg_span_kind {
 	struct cg_span_stack stack, waker_stack;
-	const char *waker;	   /* the name of the thread that was running; NULL if no wake-up is known */
+	const char *waker; /* the name of the thread that was running; nullptr if no wake-up is known */
 	uint32_t activity, traits; /* the widths leave no padding, since this is a key */
 };
 
 static inline void cg_forget_waker(struct cg_span_kind *kind)
 {
-	kind->waker = NULL;
+	kind->waker = nullptr;
 	kind->waker_stack = CG_NO_STACK;
 	kind->traits &= ~(uint32_t)(CG_WOKEN_IN_INTERRUPT | CG_WOKEN_IN_SOFT_INTERRUPT);
 }

@@ -25,7 +25,7 @@ static void add_waiting(struct cg_stacks *stacks)
 	    (size_t)(ut_last(&stacks->blocks).end - ut_last(&stacks->blocks).start) + size > BLOCK_SIZE) {
 		if (stacks->blocks.count == BLOCK_LIMIT)
 			ut_out_of_memory();
-		char *start = ut_resize(NULL, UT_MAX(size, BLOCK_SIZE), 1);
+		char *start = ut_resize(nullptr, UT_MAX(size, BLOCK_SIZE), 1);
 		if (stacks->blocks.count) /* a table that has filled one block is likely to fill the next */
 			ut_prefault(start, BLOCK_SIZE);
 		ut_push(&stacks->blocks, {start, start});
@@ -88,7 +88,7 @@ void cg_stacks_freeze(struct cg_stacks *stacks)
 		free(stacks->waiting[i].stack);
 	memset(stacks->waiting, 0, sizeof(stacks->waiting));
 	free(stacks->index.slots);
-	stacks->index = (struct ut_index){0};
+	stacks->index = (struct ut_index){};
 }
 
 void cg_stacks_free(struct cg_stacks *stacks)
@@ -97,5 +97,5 @@ void cg_stacks_free(struct cg_stacks *stacks)
 	ut_each (block, &stacks->blocks)
 		free(block->start);
 	free(stacks->blocks.at);
-	*stacks = (struct cg_stacks){0};
+	*stacks = (struct cg_stacks){};
 }

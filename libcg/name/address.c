@@ -35,7 +35,7 @@ static struct cg_name function_name(struct cg_namer *namer, const struct sym_pla
 
 static const char *directory_of(struct cg_namer *namer, struct sym_unit unit)
 {
-	const char *slash = unit.name ? strrchr(unit.name, '/') : NULL;
+	const char *slash = unit.name ? strrchr(unit.name, '/') : nullptr;
 	if (!slash)
 		return unit.name && !unit.directory ? "." : unit.directory;
 	return ut_pool_put(&namer->strings, unit.name, (size_t)(slash - unit.name) + (slash == unit.name))
@@ -44,13 +44,13 @@ static const char *directory_of(struct cg_namer *namer, struct sym_unit unit)
 
 static const char *class_of(struct cg_namer *namer, const struct cg_name *function, uint64_t address)
 {
-	UT_AUTO char *name = function->text ? sym_demangle(function->text, SYM_DEMANGLE_NORMAL) : NULL;
+	UT_AUTO char *name = function->text ? sym_demangle(function->text, SYM_DEMANGLE_NORMAL) : nullptr;
 	const char *object = cg_classes_use_objects(namer->query->classes)
 				     ? sym_image_unit(namer->image, address).name
-				     : NULL;
+				     : nullptr;
 	const char *subjects[CG_CLASS_SUBJECTS][2] = {
 		{function->text, name},
-		{object, object ? ut_base_name(object) : NULL},
+		{object, object ? ut_base_name(object) : nullptr},
 		{sym_image_name(namer->image), sym_image_path(namer->image)},
 	};
 	return cg_classify(namer->query->classes, subjects);
@@ -94,7 +94,7 @@ static struct cg_name grouped_name(struct cg_namer *namer, enum cg_grouping grou
 	case CG_BY_FUNCTION: return *function;
 	case CG_BY_LINE:
 		if (!source->file)
-			return group(NULL);
+			return group(nullptr);
 		return (struct cg_name){.text = source->file,
 					.offset = source->line,
 					.file = source->file,

@@ -26,8 +26,8 @@ char *cg_name_text(const struct cg_name *name, const struct cg_query *query)
 		return ut_format("%s:%" PRIu64, query->long_filenames ? name->text : ut_base_name(name->text),
 				 name->offset);
 	case CG_INSTRUCTION:
-		return cg_instruction_text(name,
-					   name->text ? sym_demangle(name->text, query->demangling) : NULL);
+		return cg_instruction_text(name, name->text ? sym_demangle(name->text, query->demangling)
+							    : nullptr);
 	default: return ut_strdup(name->text ? name->text : "[unknown]");
 	}
 }
@@ -43,7 +43,7 @@ static int compare_images(const struct cg_image *a, const struct cg_image *b)
 static int compare_own(const struct cg_name *a, const struct cg_name *b)
 {
 	if (a == b || !a || !b)
-		return UT_ORDER(a != NULL, b != NULL);
+		return UT_ORDER(a != nullptr, b != nullptr);
 	int order = a->image == b->image ? 0 : compare_images(a->image, b->image);
 	order = order ? order : UT_ORDER(a->form, b->form);
 	order = order ? order : UT_ORDER(a->offset, b->offset);

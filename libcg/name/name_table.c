@@ -16,7 +16,7 @@ static struct cg_image *add_image(struct cg_name_table *table, const char *title
 	/* Whichever comes first, the result must be the same. */
 	known->has_layer |= image.has_layer;
 	if (ut_compare_text(known->build_id, image.build_id))
-		known->build_id = NULL;
+		known->build_id = nullptr;
 	int order = ut_compare_text(image.path, known->path);
 	if ((order ? order : ut_compare_text(image.name, known->name)) < 0) {
 		known->path = image.path;
@@ -42,7 +42,7 @@ struct cg_image *cg_add_image(struct cg_name_table *table, struct sym_image *rec
 
 static const struct cg_image *no_image(struct cg_name_table *table)
 {
-	return add_image(table, NULL, (struct cg_image){.domain = CG_NONE});
+	return add_image(table, nullptr, (struct cg_image){.domain = CG_NONE});
 }
 
 const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struct cg_recorded_image *recorded,
@@ -60,7 +60,7 @@ const struct cg_image *cg_grouped_image(struct cg_name_table *table, const struc
 	UT_AUTO char *title =
 		has_domain ? ut_format("domain %u %s", record->domain, layer) : ut_strdup(layer);
 	*text = ut_intern(&table->strings, title);
-	return add_image(table, NULL,
+	return add_image(table, nullptr,
 			 (struct cg_image){.layer = record->layer,
 					   .domain = has_domain ? record->domain : CG_NONE,
 					   .has_layer = true});
@@ -124,7 +124,7 @@ void cg_name_table_finish(struct cg_name_table *table)
 {
 	table->ranks = ut_ranks(table->names.at, table->names.count, sizeof(struct cg_name *), by_name);
 	free(table->name_index.slots);
-	table->name_index.slots = NULL;
+	table->name_index.slots = nullptr;
 }
 
 void cg_name_table_free(struct cg_name_table *table)

@@ -42,7 +42,7 @@ typedef UT_VECTOR(struct slice) slice_list;
 static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t number,
 			  const struct cg_shard *shard, const uint8_t *uses)
 {
-	const struct sym_image *last = NULL;
+	const struct sym_image *last = nullptr;
 	uint32_t image = 0;
 	for (uint32_t i = 0; i < shard->frames.count; i++) {
 		const struct cg_frame_key *frame = &shard->frames.at[i].key;
@@ -61,9 +61,8 @@ static void gather_frames(struct cg_naming *naming, job_list *jobs, uint32_t num
 	}
 }
 
-static void sort_frames(void *jobs, size_t task, unsigned worker)
+static void sort_frames(void *jobs, size_t task, unsigned)
 {
-	(void)worker;
 	ut_sort_keyed(&((struct job *)jobs)[task].frames);
 }
 
@@ -71,7 +70,7 @@ static void sort_frames(void *jobs, size_t task, unsigned worker)
 static slice_list cut_into_slices(const job_list *jobs)
 {
 	enum { FRAMES_A_SLICE = 512 };
-	slice_list slices = {0};
+	slice_list slices = {};
 	ut_each (job, jobs) {
 		size_t size = cg_namer_is_slow(&job->namer) ? FRAMES_A_SLICE : job->frames.count;
 		for (size_t first = 0; first < job->frames.count; first += size, job->slices_left++)
@@ -82,12 +81,11 @@ static slice_list cut_into_slices(const job_list *jobs)
 	return slices;
 }
 
-static void look_up(void *slices, size_t task, unsigned worker)
+static void look_up(void *slices, size_t task, unsigned)
 {
-	(void)worker;
 	/* A copy, since the neighbours are other threads'. */
 	struct slice own = ((struct slice *)slices)[task], *slice = &own;
-	const struct frame_use *last = NULL;
+	const struct frame_use *last = nullptr;
 	ut_each (use, &slice->frames) {
 		size_t first = slice->levels.count;
 		bool is_new =
@@ -138,7 +136,7 @@ static uint32_t add_levels(struct cg_name_table *table, const struct cg_recorded
 			       (cg_has_filters(table->query) && table->query->group_by != CG_BY_FUNCTION);
 	const char *group;
 	const struct cg_image *image = cg_grouped_image(table, recorded, &group);
-	struct cg_location_key key = {0};
+	struct cg_location_key key = {};
 	for (size_t i = 0; i < count; i++) {
 		struct cg_name name = levels[i].name;
 		const struct cg_image *matched = levels[i].function.image;
@@ -149,7 +147,7 @@ static uint32_t add_levels(struct cg_name_table *table, const struct cg_recorded
 			name.text = group;
 		if (grouping->is_within_function && !cg_name_is_code(&name))
 			name.function = table->names.at[function];
-		name.outer = table->is_listing && i ? table->names.at[key.name] : NULL;
+		name.outer = table->is_listing && i ? table->names.at[key.name] : nullptr;
 		key.name = cg_add_name(table, matched && grouping->is_within_image ? matched : image, name);
 		/* A listing's inlined lines stay with the function that they are part of. */
 		if (!name.outer)
@@ -175,7 +173,7 @@ static void add_locations(struct cg_naming *naming, const struct job *job)
 
 static void merge_tiers(struct cg_name_table *table, job_list *jobs)
 {
-	UT_VECTOR(cg_inline_levels *) lists = {0};
+	UT_VECTOR(cg_inline_levels *) lists = {};
 	ut_each (job, jobs)
 		if (!strcmp(sym_image_path(job->namer.image), SYM_GENERATED_PATH))
 			ut_push(&lists, &job->levels);
@@ -185,7 +183,7 @@ static void merge_tiers(struct cg_name_table *table, job_list *jobs)
 
 static void match_builds(struct cg_naming *naming, job_list *jobs, const struct cg_profile *profile)
 {
-	cg_builds builds = {0};
+	cg_builds builds = {};
 	ut_each (job, jobs)
 		ut_push(&builds,
 			{job->namer.image,
@@ -204,12 +202,12 @@ static void match_builds(struct cg_naming *naming, job_list *jobs, const struct 
 void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, uint8_t *const *uses)
 {
 	struct cg_name_table *table = &naming->table;
-	job_list jobs = {0};
+	job_list jobs = {};
 	for (uint32_t i = 0; i < profile->options.jobs; i++) {
 		size_t count = profile->shards[i].frames.count;
 		ut_push(&naming->shards,
 			{ut_alloc(count, sizeof(uint32_t)), ut_alloc(count, sizeof(uint32_t))});
-		gather_frames(naming, &jobs, i, &profile->shards[i], uses ? uses[i] : NULL);
+		gather_frames(naming, &jobs, i, &profile->shards[i], uses ? uses[i] : nullptr);
 	}
 	ut_each (job, &jobs) {
 		job->namer = (struct cg_namer){table->query, table->is_listing, table->ends_in_instructions,

@@ -21,7 +21,7 @@ struct cg_naming {
 enum cg_frame_use { CG_UNUSED, CG_BY_GROUPING, CG_AS_FUNCTION, CG_OF_FIRST_SIDE = 4 };
 
 /* NAMING is zero but for what its table needs. USES has an array for each shard that says how to name each
- * frame, or is NULL to name all by the grouping. */
+ * frame, or is nullptr to name all by the grouping. */
 void cg_name_frames(struct cg_naming *naming, const struct cg_profile *profile, uint8_t *const *uses);
 void cg_naming_free(struct cg_naming *naming);
 

@@ -78,8 +78,8 @@ static bool is_matched_between(struct cg_spellings *spellings, const char *patte
 			continue;
 		UT_AUTO char *label = *before || *after
 					      ? ut_format("%s%s%s", before, cg_spelled(spellings, i), after)
-					      : NULL;
-		if (!regexec(regex, label ? label : cg_spelled(spellings, i), 0, NULL, 0))
+					      : nullptr;
+		if (!regexec(regex, label ? label : cg_spelled(spellings, i), 0, nullptr, 0))
 			return true;
 	}
 	return false;
@@ -108,7 +108,7 @@ bool cg_is_matched(struct cg_spellings *spellings, const char *pattern, const re
 /* Two dots at either end of WORD stand for what a narrow column has cut off. */
 static bool is_shown_as(const char *text, const char *word)
 {
-	UT_AUTO char *printable = strstr(word, "\\x") ? ut_printable(text) : NULL;
+	UT_AUTO char *printable = strstr(word, "\\x") ? ut_printable(text) : nullptr;
 	if (!strcmp(text, word) || !ut_compare_text(printable, word))
 		return true;
 	bool lacks_start = ut_starts_with(word, ".."), lacks_end = ut_ends_with(word, "..");
@@ -152,7 +152,7 @@ bool cg_is_called(struct cg_spellings *spellings, const char *word)
 		UT_AUTO char *bare = ut_copy(word, strlen(word) - strlen(CG_INLINED_MARK));
 		return cg_is_called(spellings, bare);
 	}
-	const char *mark = is_line(name) ? strstr(word, CG_LINE_MARK) : NULL;
+	const char *mark = is_line(name) ? strstr(word, CG_LINE_MARK) : nullptr;
 	if (mark && is_line_called(spellings, word, mark))
 		return true;
 	for (enum cg_spelling i = 0; i < CG_SPELLINGS; i++)

@@ -4,7 +4,7 @@
 
 struct symbol {
 	const char *key;
-	const char *plain; /* interned; NULL if it has no mark */
+	const char *plain; /* interned; nullptr if it has no mark */
 };
 
 struct function {
@@ -15,8 +15,8 @@ struct function {
 
 void cg_merge_tiers(cg_inline_levels *const *lists, size_t count, struct ut_pool *strings)
 {
-	UT_MAP(struct symbol) symbols = {0};
-	UT_MAP(struct function) functions = {0};
+	UT_MAP(struct symbol) symbols = {};
+	UT_MAP(struct function) functions = {};
 	for (size_t i = 0; i < count; i++) {
 		ut_each (level, lists[i]) {
 			const char *text = level->function.text;

@@ -49,7 +49,7 @@ struct cg_tree_options {
 	bool folds_recursion;	  /* a node that is already in a chain takes it back to that place */
 	bool goes_by_change;	  /* in a comparison, the heaviest are those that changed most */
 	bool needs_callers;	  /* leave out the chains of one node */
-	const uint32_t *renamed;  /* a number to use in place of each node's; or NULL */
+	const uint32_t *renamed;  /* a number to use in place of each node's; or nullptr */
 	const bool *wanted_leaves;
 	size_t nearest; /* if not 0: keep this many nodes from the leaf, without recursion or [unknown] */
 };

@@ -48,7 +48,7 @@ enum { CG_QUANTUM_OF_WAITS = 1000000 };
 
 /* One event in one selection. Each array of counts has an element for each measure. */
 struct cg_measure {
-	const char *event; /* NULL if no sample was selected */
+	const char *event; /* nullptr if no sample was selected */
 	const char *title; /* beside others: as the query spells it */
 	bool has_named_event;
 	struct cg_scale scale;
@@ -84,7 +84,7 @@ struct cg_spread {
 
 struct cg_node {
 	const struct cg_name *name;
-	const struct cg_owner *owner; /* NULL if the query keeps none apart */
+	const struct cg_owner *owner; /* nullptr if the query keeps none apart */
 	const struct cg_count *self, *total;
 	struct cg_arc_list callers, callees;
 	struct cg_spread self_spread, total_spread;
@@ -111,7 +111,7 @@ const struct cg_figures *cg_graph_figures(const struct cg_graph *graph);
 
 struct cg_detail_options {
 	enum cg_grouping by; /* line or instruction */
-	const bool *wanted;  /* for each node; NULL for all */
+	const bool *wanted;  /* for each node; nullptr for all */
 	/* Then a frame is a chain: its function, its line or instruction, and the lines inlined at that line.
 	 * So an arc to a node without an `outer` is a call, and leads to a function. The calls that no line
 	 * or instruction makes may be left out. */

@@ -6,7 +6,7 @@
 
 /* An image as reports show it. Several recorded ones may be one, such as Xen in each domain. */
 struct cg_image {
-	const char *name, *path; /* NULL for the nodes of groups that span images */
+	const char *name, *path; /* nullptr for the nodes of groups that span images */
 	const char *build_id;
 	uint32_t layer, domain;
 	bool has_layer, is_unknown, is_generated;
@@ -29,13 +29,13 @@ enum cg_form {
 /* What code is called under the query's grouping. */
 struct cg_name {
 	const struct cg_image *image;
-	const char *text; /* a symbol, a source file or a group's name; NULL for unnamed code */
+	const char *text; /* a symbol, a source file or a group's name; nullptr for unnamed code */
 	uint64_t offset;  /* tells names with one text apart */
 	uint64_t address; /* of a function in its symbol file; of an instruction as objdump has it */
 	const char *file; /* where a function starts, if that was asked for and is known */
 	uint32_t line;
 	enum cg_form form;
-	const struct cg_name *function; /* that a line or an instruction is in; else NULL */
+	const struct cg_name *function; /* that a line or an instruction is in; else nullptr */
 
 	/* Only in a listing: see cg_graph_details(). */
 	const struct cg_name *outer; /* the line that it is inlined at, or else the function */
@@ -62,7 +62,7 @@ enum cg_spelling {
 
 /* Like cg_name_text(), which is the only spelling of what is neither a symbol nor an instruction of one. */
 char *cg_name_spelled(const struct cg_name *name, const struct cg_query *query, enum cg_spelling spelling);
-/* Allocated. It takes over the text of the instruction's FUNCTION, which is NULL for unnamed code. */
+/* Allocated. It takes over the text of the instruction's FUNCTION, which is nullptr for unnamed code. */
 char *cg_instruction_text(const struct cg_name *name, char *function);
 
 /* Several of them, each made when it is first asked for. Zero what follows `query`. */
@@ -81,7 +81,7 @@ void cg_spellings_free(struct cg_spellings *spellings);
 
 static inline const char *cg_name_symbol(const struct cg_name *name)
 {
-	return name->form == CG_FUNCTION || name->form == CG_INLINED ? name->text : NULL;
+	return name->form == CG_FUNCTION || name->form == CG_INLINED ? name->text : nullptr;
 }
 
 /* Is it a function, named or not, rather than a line or a group? */
@@ -122,7 +122,7 @@ bool cg_name_is_plainly(const struct cg_name *name, const struct cg_query *query
 bool cg_name_is_listed(const struct cg_name *name, const struct cg_query *query, const ut_words *kept,
 		       const ut_words *dropped);
 
-/* Whose samples a node holds, as far as the query keeps them apart. The rest is NULL or CG_NONE. */
+/* Whose samples a node holds, as far as the query keeps them apart. The rest is nullptr or CG_NONE. */
 struct cg_owner {
 	const char *app;
 	const char *comm; /* the name under which the thread, or else the process, took most samples */

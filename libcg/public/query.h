@@ -85,8 +85,8 @@ extern const char *const cg_filter_options[CG_FILTERS];
 /* What it points to must outlive the profile. */
 struct cg_query {
 	const struct cg_selection *selection;
-	const struct cg_selection *base; /* to compare with, or NULL */
-	const char *event; /* a name, or a comma-separated list; NULL for the first that has samples */
+	const struct cg_selection *base; /* to compare with, or nullptr */
+	const char *event; /* a name, or a comma-separated list; nullptr for the first that has samples */
 	bool shows_several_events; /* or only the first of that list is measured, as in a comparison */
 	bool shows_comparisons, shows_differences; /* so an input that is one in itself gives both sides */
 
@@ -95,7 +95,8 @@ struct cg_query {
 
 	bool wants_wakers; /* a wait's stack goes on into the stack that ended it */
 	bool own_code_only;
-	const char *waits_end_in; /* a wait through the image at this path loses its frames below; or NULL */
+	const char
+		*waits_end_in; /* a wait through the image at this path loses its frames below; or nullptr */
 	ut_words patterns[CG_PATTERNS];
 	ut_words kept_symbols, dropped_symbols;
 	bool filters_groups; /* they may name what the grouping makes, and not only functions */

@@ -10,7 +10,7 @@ struct cg_problem {
 	enum cg_problem_kind kind;
 	bool is_of_base;
 	const char *path;
-	const char *message; /* NULL where the kind says all */
+	const char *message; /* nullptr where the kind says all */
 	uint64_t count;
 	uint64_t weight; /* of stacks that are not whole, in the main measure; 0 if unknown */
 };
@@ -46,9 +46,9 @@ uint64_t cg_graph_recorded_by(const struct cg_graph *graph, struct sym_image *im
 struct cg_census_row {
 	const struct cg_input *input;
 	const char *event;
-	const char *event_note; /* how it was sampled, if its period does not say; or NULL */
-	struct sym_image *app;	/* or NULL */
-	const char *comm;	/* or NULL */
+	const char *event_note; /* how it was sampled, if its period does not say; or nullptr */
+	struct sym_image *app;	/* or nullptr */
+	const char *comm;	/* or nullptr */
 	uint32_t numbers[CG_NUMBER_TAGS];
 	uint64_t samples;
 	uint64_t selected; /* beside a selection by image, exact only with `wants_census` */
@@ -59,7 +59,7 @@ typedef UT_VECTOR(struct cg_census_row) cg_census;
 cg_census cg_graph_census(const struct cg_graph *graph, unsigned measure);
 
 /* An allocated list of the events in MEASURE's inputs that the graph does not show, with their samples; or
- * NULL. */
+ * nullptr. */
 char *cg_graph_other_events(const struct cg_graph *graph, unsigned measure);
 
 #endif

@@ -37,7 +37,7 @@ struct cg_thread_time {
 	struct cg_count in[CG_STATES];
 };
 
-/* For each of cg_graph_thread_count(); allocated. NULL if MEASURE's inputs have no switches. */
+/* For each of cg_graph_thread_count(); allocated. nullptr if MEASURE's inputs have no switches. */
 struct cg_thread_time *cg_graph_thread_times(const struct cg_graph *graph, unsigned measure);
 
 struct cg_stretch {

@@ -14,7 +14,7 @@ cg_census cg_take_census(const struct cg_measuring *measuring, unsigned measure)
 {
 	const struct cg_measured *measured = &measuring->measures.at[measure];
 	const struct cg_profile *profile = measured->set->profile;
-	cg_census census = {0};
+	cg_census census = {};
 	cg_each_shard (shard, profile) {
 		UT_AUTO uint64_t *selected =
 			selected_by_bucket(shard, &measured->set->shards.at[shard - profile->shards]);

@@ -22,7 +22,7 @@ static void count_contexts(const struct cg_sample_set *set, struct event_list *l
 			uint32_t input, event;
 		} key;
 	};
-	UT_MAP(struct seen) seen = {0};
+	UT_MAP(struct seen) seen = {};
 	cg_each_shard (shard, set->profile) {
 		ut_each (known, &shard->contexts) {
 			if (!known->samples || !cg_set_spans(set, &known->key))
@@ -51,7 +51,7 @@ static uint64_t order_of(const struct cg_sample_set *set, const struct cg_input_
 
 uint32_t cg_earlier_event(const struct cg_sample_set *set, uint32_t first, uint32_t second)
 {
-	const struct cg_input_event *best = NULL;
+	const struct cg_input_event *best = nullptr;
 	ut_each (entry, &set->profile->input_events)
 		if ((entry->key.event == first || entry->key.event == second) &&
 		    (!best || order_of(set, entry) < order_of(set, best)))
@@ -61,7 +61,7 @@ uint32_t cg_earlier_event(const struct cg_sample_set *set, uint32_t first, uint3
 
 static struct event_list list_events(const struct cg_sample_set *set)
 {
-	struct event_list list = {0};
+	struct event_list list = {};
 	for (uint32_t event = 0; event < set->profile->events.count; event++)
 		ut_push(&list.events, {.order = UINT64_MAX, .event = event});
 	ut_each (entry, &set->profile->input_events) {
@@ -81,7 +81,7 @@ static struct event_list list_events(const struct cg_sample_set *set)
 ut_words cg_selected_events(const struct cg_sample_set *set)
 {
 	struct event_list list = list_events(set);
-	ut_words names = {0};
+	ut_words names = {};
 	ut_each (total, &list.events)
 		if (total->selected)
 			ut_push(&names, set->profile->events.at[total->event]);
@@ -93,7 +93,7 @@ char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except
 {
 	enum { MOST_LISTED = 20 };
 	struct event_list list = list_events(set);
-	char *text = NULL;
+	char *text = nullptr;
 	for (size_t i = 0; i < UT_MIN(list.events.count, MOST_LISTED); i++) {
 		const struct event_total *total = &list.events.at[i];
 		/* Those of waiting come from switches, not from samples. */
@@ -133,7 +133,7 @@ bool cg_match_events(const struct cg_sample_set *set, const char *wanted, ut_u32
 	free(list.events.at);
 	if (choices->count ? !wanted || choices->count == 1 : !has_any)
 		return true;
-	UT_AUTO char *events = cg_describe_events(set, NULL, 0);
+	UT_AUTO char *events = cg_describe_events(set, nullptr, 0);
 	if (!choices->count)
 		return ut_fail(error,
 			       "the profiles have no event in common, and different events cannot be added "

@@ -10,10 +10,10 @@ uint32_t cg_earlier_event(const struct cg_sample_set *set, uint32_t first, uint3
 /* Those that have selected samples, the default first. Free `at`. */
 ut_words cg_selected_events(const struct cg_sample_set *set);
 
-/* An allocated list of the set's events with their samples, less the COUNT at EXCEPT; or NULL. */
+/* An allocated list of the set's events with their samples, less the COUNT at EXCEPT; or nullptr. */
 char *cg_describe_events(const struct cg_sample_set *set, const uint32_t *except, size_t count);
 
-/* Adds to CHOICES the events that WANTED, which may be NULL, can mean: all inputs have them, and some of
+/* Adds to CHOICES the events that WANTED, which may be nullptr, can mean: all inputs have them, and some of
  * their samples are selected. */
 bool cg_match_events(const struct cg_sample_set *set, const char *wanted, ut_u32s *choices,
 		     struct ut_error *error);

@@ -64,7 +64,7 @@ bool cg_check_patterns(const struct cg_query *query, struct ut_error *error)
 
 static word_list words_of(const struct cg_query *query)
 {
-	word_list words = {0};
+	word_list words = {};
 	for (unsigned filter = 0; filter < CG_FILTERS; filter++) {
 		ut_each (text, cg_filter_words(query, filter))
 			ut_push(&words, {*text, filter});
@@ -139,7 +139,7 @@ static uint8_t marks_of(const struct cg_query *query, const struct cg_name *func
 uint8_t *cg_mark_locations(const struct cg_name_table *table)
 {
 	if (!cg_has_filters(table->query))
-		return NULL;
+		return nullptr;
 	word_list words = words_of(table->query);
 	test_names(&words, table);
 	uint8_t *marks = ut_alloc(table->locations.count + words.count, 1);

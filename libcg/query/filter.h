@@ -8,7 +8,7 @@
 bool cg_check_patterns(const struct cg_query *query, struct ut_error *error);
 
 /* For each location, what the filters make of it; 0 if nothing. Then, for each of their words, whether it
- * means any name. Allocated; NULL if there are no filters. */
+ * means any name. Allocated; nullptr if there are no filters. */
 uint8_t *cg_mark_locations(const struct cg_name_table *table);
 /* Adds each filter's words that mean no name to its own list of MISSES. */
 void cg_list_misses(const struct cg_name_table *table, const uint8_t *marks, ut_words *misses);

@@ -40,7 +40,7 @@ static void pair_up(struct cg_measured *measures, const struct cg_query *query, 
 static bool choose_one_event(struct cg_measuring *measuring, const struct cg_query *query, const char *wanted,
 			     struct ut_error *error)
 {
-	ut_u32s choices[CG_COMPARED] = {0};
+	ut_u32s choices[CG_COMPARED] = {};
 	bool ok = true;
 	for (unsigned side = 0; ok && side <= measuring->is_comparison; side++) {
 		ok = cg_match_events(&measuring->sets[side], wanted, &choices[side], error);
@@ -58,7 +58,7 @@ static bool choose_one_event(struct cg_measuring *measuring, const struct cg_que
 static bool choose_listed_events(struct cg_measuring *measuring, const struct cg_query *query,
 				 const ut_words *names, struct ut_error *error)
 {
-	__auto_type measures = &measuring->measures;
+	auto measures = &measuring->measures;
 	bool has_samples = false, are_known = true;
 	ut_each (name, names) {
 		if (!choose_one_event(measuring, query, *name, error))
@@ -85,7 +85,7 @@ static bool choose_events(struct cg_measuring *measuring, const struct cg_query 
 {
 	if (!query->event || cg_find_idle_event(measuring->sets, query->event) != CG_NONE)
 		return choose_one_event(measuring, query, query->event, error);
-	ut_words names = {0};
+	ut_words names = {};
 	cg_split_events(query->event, &measuring->titles, &names);
 	bool shows_all = query->shows_several_events && !measuring->is_comparison;
 	measuring->omits_events = !shows_all && names.count > 1 && !query->wants_all_events;
@@ -97,7 +97,7 @@ static bool choose_events(struct cg_measuring *measuring, const struct cg_query 
 
 static bool sums_fit(const struct cg_measured *measured)
 {
-	struct cg_count selfs = {0}, arcs = {0};
+	struct cg_count selfs = {}, arcs = {};
 	bool fits = true;
 	cg_each_shard (shard, measured->set->profile) {
 		fits &= !shard->has_overflowed;
@@ -207,9 +207,8 @@ struct frame_search {
 	uint8_t **uses;
 };
 
-static void mark_frames(void *context, size_t number, unsigned worker)
+static void mark_frames(void *context, size_t number, unsigned)
 {
-	(void)worker;
 	const struct frame_search *search = context;
 	const struct cg_shard *shard = &search->measuring->sets->profile->shards[number];
 	uint8_t *uses = search->uses[number] = ut_alloc(shard->frames.count, 1);
@@ -234,7 +233,7 @@ static void mark_frames(void *context, size_t number, unsigned worker)
 uint8_t **cg_find_used_frames(const struct cg_measuring *measuring)
 {
 	if (!leaves_stacks_out(measuring))
-		return NULL;
+		return nullptr;
 	unsigned jobs = measuring->sets->profile->options.jobs;
 	struct frame_search search = {measuring, ut_alloc(jobs, sizeof(uint8_t *))};
 	ut_parallel(jobs, jobs, mark_frames, &search);

@@ -60,7 +60,7 @@ static inline struct cg_count cg_rescale(const struct cg_measured *measured, con
 	return count;
 }
 
-/* For each shard, the allocated cg_frame_use of each frame; NULL if some measure needs all of them. */
+/* For each shard, the allocated cg_frame_use of each frame; nullptr if some measure needs all of them. */
 uint8_t **cg_find_used_frames(const struct cg_measuring *measuring);
 
 #endif

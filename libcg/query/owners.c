@@ -11,9 +11,9 @@ static struct cg_owner owner_of(const struct cg_query *query, const cg_task_name
 	     is_process = cg_separates(query, CG_APART_PROCESS);
 	struct cg_owner owner = {.app = cg_separates(query, CG_APART_APP) && context->app
 						? sym_image_record(context->app)->name
-						: NULL,
+						: nullptr,
 				 .comm = is_thread ? cg_thread_name(names, context)
-						   : (is_process ? cg_process_name(names, context) : NULL),
+						   : (is_process ? cg_process_name(names, context) : nullptr),
 				 .cpu = cg_separates(query, CG_APART_CPU) ? context->numbers[CG_CPU]
 									  : CG_NONE,
 				 .tid = is_thread ? context->numbers[CG_TID] : CG_NONE,

@@ -5,7 +5,7 @@
 
 struct task {
 	const struct cg_block *block;
-	const struct cg_shard *shard; /* NULL for an estimate */
+	const struct cg_shard *shard; /* nullptr for an estimate */
 	const uint32_t *location_of_frame;
 	uint32_t *tokens;
 	size_t first_sample; /* in the log, in place of a block */
@@ -199,7 +199,7 @@ static void run_task(void *context, size_t number, unsigned worker)
 {
 	const struct cg_pass *pass = ((struct run *)context)->pass;
 	const struct task *task = &((struct run *)context)->tasks.at[number];
-	ut_u32s locations = {0};
+	ut_u32s locations = {};
 	if (task->block)
 		visit_block(pass, task, worker, &locations);
 	else
@@ -211,9 +211,9 @@ static void add_tasks(struct run *run, const struct cg_shard *shard)
 {
 	const struct cg_prepared *prepared = run->pass->prepared;
 	const uint32_t *locations = prepared->naming.shards.at[shard - prepared->profile->shards].locations;
-	uint32_t *tokens = run->pass->tokens ? run->pass->tokens[shard - prepared->profile->shards] : NULL;
+	uint32_t *tokens = run->pass->tokens ? run->pass->tokens[shard - prepared->profile->shards] : nullptr;
 	for (size_t first = 0; run->pass->is_of_log && first < shard->log.count; first += SAMPLES_A_TASK)
-		ut_push(&run->tasks, {NULL, shard, locations, tokens, first});
+		ut_push(&run->tasks, {nullptr, shard, locations, tokens, first});
 	for (size_t i = 0; !run->pass->is_of_log && i < shard->stacks.blocks.count; i++)
 		ut_push(&run->tasks, {&shard->stacks.blocks.at[i], shard, locations, tokens});
 }

@@ -28,12 +28,13 @@ struct cg_pass {
 	const struct cg_prepared *prepared;
 	unsigned measure;
 	const struct cg_stacks
-		*estimate;	     /* of locations, tagged by owner, in place of the profile's; or NULL */
-	const uint32_t *numbers;     /* to hand out for each location */
-	const cg_owned_nodes *owned; /* or if not NULL, what each of those is for each owner */
-	const uint32_t *outers; /* in a listing: for each number, that of its `outer` or CG_NONE; or NULL */
-	const bool *wanted_leaves;	   /* by what is handed out; NULL for all */
-	const struct cg_input *only_input; /* if the profile keeps them apart; or NULL */
+		*estimate;	 /* of locations, tagged by owner, in place of the profile's; or nullptr */
+	const uint32_t *numbers; /* to hand out for each location */
+	const cg_owned_nodes *owned; /* or if not nullptr, what each of those is for each owner */
+	const uint32_t
+		*outers; /* in a listing: for each number, that of its `outer` or CG_NONE; or nullptr */
+	const bool *wanted_leaves;	   /* by what is handed out; nullptr for all */
+	const struct cg_input *only_input; /* if the profile keeps them apart; or nullptr */
 	bool is_filtered;
 	bool is_of_log; /* so that each sample is visited, with its time and thread */
 	unsigned

@@ -113,7 +113,7 @@ static void test_images(struct selector *selector, const struct cg_shard *shard,
 static void select_spans(struct selector *selector, bool tests_images)
 {
 	struct cg_sample_set *set = selector->set;
-	__auto_type sums = &set->profile->spans.sums;
+	auto sums = &set->profile->spans.sums;
 	set->has_spans = ut_alloc(sums->count, sizeof(bool));
 	for (size_t i = 0; i < sums->count; i++) {
 		unsigned app = tests_images ? matches_of(selector,
@@ -127,7 +127,7 @@ static void select_spans(struct selector *selector, bool tests_images)
 static const struct cg_scope *find_scope(const struct cg_profile *profile, const struct cg_query *query,
 					 const struct cg_selection *selection)
 {
-	const struct cg_scope *wider = NULL;
+	const struct cg_scope *wider = nullptr;
 	ut_each (scope, &profile->scopes) {
 		if (scope->selection != selection || scope->wants_wakers != query->wants_wakers)
 			continue;
@@ -135,7 +135,7 @@ static const struct cg_scope *find_scope(const struct cg_profile *profile, const
 			return scope;
 		wider = !wider && !scope->event ? scope : wider;
 	}
-	return query->wants_all_events ? wider : NULL;
+	return query->wants_all_events ? wider : nullptr;
 }
 
 bool cg_select(struct cg_sample_set *set, const struct cg_profile *profile, const struct cg_query *query,

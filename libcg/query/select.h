@@ -6,7 +6,7 @@
 
 /* What the tags on images leave of a shard. */
 struct cg_shard_verdicts {
-	uint64_t *dropped_stacks, *dropped_arcs; /* a bit for each; NULL if images are not tested */
+	uint64_t *dropped_stacks, *dropped_arcs; /* a bit for each; nullptr if images are not tested */
 	struct cg_count *left;			 /* in each bucket */
 };
 

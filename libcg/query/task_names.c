@@ -13,7 +13,7 @@ typedef UT_MAP(struct candidate) candidate_map;
 
 static const char *app_of(const struct cg_context *context)
 {
-	return context->app ? sym_image_record(context->app)->name : NULL;
+	return context->app ? sym_image_record(context->app)->name : nullptr;
 }
 
 static struct cg_task_key key_of(enum cg_task_fact fact, const struct cg_context *context)
@@ -26,7 +26,7 @@ static const char *look_up(const cg_task_names *names, enum cg_task_fact fact,
 			   const struct cg_context *context)
 {
 	const struct cg_task_name *name = ut_map_get(names, key_of(fact, context));
-	return name ? name->text : NULL;
+	return name ? name->text : nullptr;
 }
 
 static void propose(candidate_map *candidates, enum cg_task_fact fact, const struct cg_known_context *known,
@@ -51,8 +51,8 @@ static void elect(cg_task_names *names, candidate_map *candidates)
 
 cg_task_names cg_find_task_names(const struct cg_profile *profile)
 {
-	cg_task_names names = {0};
-	candidate_map candidates = {0};
+	cg_task_names names = {};
+	candidate_map candidates = {};
 	cg_each_shard (shard, profile) {
 		ut_each (known, &shard->contexts) {
 			propose(&candidates, CG_THREAD_COMM, known,
@@ -82,7 +82,7 @@ const char *cg_thread_name(const cg_task_names *names, const struct cg_context *
 const char *cg_process_name(const cg_task_names *names, const struct cg_context *context)
 {
 	static const enum cg_task_fact facts[] = {CG_LEADER_COMM, CG_PROCESS_APP, CG_PROCESS_COMM};
-	const char *name = context->numbers[CG_TGID] == CG_NONE ? app_of(context) : NULL;
+	const char *name = context->numbers[CG_TGID] == CG_NONE ? app_of(context) : nullptr;
 	for (size_t i = 0; !name && i < UT_COUNT(facts); i++)
 		name = look_up(names, facts[i], context);
 	return name;

@@ -18,7 +18,7 @@ typedef UT_MAP(struct cg_task_name) cg_task_names;
 
 cg_task_names cg_find_task_names(const struct cg_profile *profile);
 
-/* Both are NULL if nothing tells. CONTEXT may be a bucket's that keeps the thread or the process. */
+/* Both are nullptr if nothing tells. CONTEXT may be a bucket's that keeps the thread or the process. */
 const char *cg_thread_name(const cg_task_names *names, const struct cg_context *context);
 const char *cg_process_name(const cg_task_names *names, const struct cg_context *context);
 

@@ -78,7 +78,7 @@ static uint32_t scopes_of(const struct cg_loader *loader, const struct cg_contex
 
 uint32_t cg_loader_thread_scopes(const struct cg_loader *loader, const struct cg_context *context)
 {
-	return scopes_of(loader, context, NULL);
+	return scopes_of(loader, context, nullptr);
 }
 
 static struct cg_context reduce(const struct cg_context *whole, unsigned keeps)
@@ -98,9 +98,9 @@ static struct cg_context reduce(const struct cg_context *whole, unsigned keeps)
 	context.input = keeps & CG_KEEP_INPUTS || numbers[CG_TID] != CG_NONE || numbers[CG_TGID] != CG_NONE
 				? context.input
 				: CG_NONE;
-	context.comm = keeps_thread && numbers[CG_TID] == CG_NONE ? context.comm : NULL;
-	context.app =
-		keeps & CG_KEEP_APPS || (keeps_process && numbers[CG_TGID] == CG_NONE) ? context.app : NULL;
+	context.comm = keeps_thread && numbers[CG_TID] == CG_NONE ? context.comm : nullptr;
+	context.app = keeps & CG_KEEP_APPS || (keeps_process && numbers[CG_TGID] == CG_NONE) ? context.app
+											     : nullptr;
 	return context;
 }
 

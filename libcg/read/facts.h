@@ -45,8 +45,8 @@ static inline uint32_t cg_loader_missed_scopes(const struct cg_loader *loader, u
 uint32_t cg_loader_scopes_at(const struct cg_loader *loader, uint64_t elapsed, uint32_t cpu);
 
 /* Adds COUNT to the problem with this kind, path and message. */
-void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind, const char *path,
-		       uint64_t count, const char *format, ...) UT_PRINTF(5, 6);
+UT_PRINTF(5, 6) void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind,
+				       const char *path, uint64_t count, const char *format, ...);
 
 #define CG_ALL_SCOPES UINT32_MAX
 #define CG_BUFFER_OVERFLOWED "perf's buffer overflowed; record with a larger -m or a lower -F"

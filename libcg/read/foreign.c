@@ -72,5 +72,5 @@ const struct cg_foreign *cg_foreign_kind(const ut_bytes *head)
 			if (!fnmatch(by_line[i].glob, line, FNM_EXTMATCH))
 				return &by_line[i].is;
 	}
-	return NULL;
+	return nullptr;
 }

@@ -8,7 +8,7 @@ struct cg_foreign {
 	const char *kind, *cure;
 };
 
-/* What the file that begins with HEAD is, or NULL. HEAD has a NUL after it. */
+/* What the file that begins with HEAD is, or nullptr. HEAD has a NUL after it. */
 const struct cg_foreign *cg_foreign_kind(const ut_bytes *head);
 
 #endif

@@ -14,11 +14,11 @@ static const struct cg_format *const formats[] = {
 static const struct cg_format *format_of(const struct cg_loader *loader)
 {
 	if (cg_foreign_kind(&loader->head))
-		return NULL;
+		return nullptr;
 	for (size_t i = 0; i < UT_COUNT(formats); i++)
 		if (formats[i]->recognises(loader))
 			return formats[i];
-	return NULL;
+	return nullptr;
 }
 
 static bool is_binary(const struct cg_loader *loader)
@@ -39,7 +39,7 @@ bool cg_is_profile(const char *path)
 	if (!strcmp(path, "-") || (!stat(path, &status) && S_ISFIFO(status.st_mode)))
 		return true;
 	struct cg_loader loader = {.path = path, .fd = -1};
-	struct ut_error error = {0};
+	struct ut_error error = {};
 	/* Reading a compressed file tells what is wrong with it, which is more use than taking it for an
 	 * IMAGE. */
 	bool is_profile = cg_loader_open(&loader, &error) &&
@@ -78,11 +78,11 @@ static bool check_tags(const struct cg_loader *loader, const struct cg_selection
 		ut_each (known, &shard->contexts) {
 			if (known->key.input == cg_loader_input_number(loader)) {
 				has_samples = true;
-				has_comm |= known->key.comm != NULL;
+				has_comm |= known->key.comm != nullptr;
 			}
 		}
 	}
-	const char *tag = selection->has_time && !loader->input->has_time ? "time" : NULL;
+	const char *tag = selection->has_time && !loader->input->has_time ? "time" : nullptr;
 	tag = selection->words[CG_COMMS].count && !has_comm ? "comm" : tag;
 	tag = selection->words[CG_SESSIONS].count && !loader->input->has_arcs_only ? "session" : tag;
 	if (tag && has_samples)

@@ -33,12 +33,11 @@ static void find_owner(struct cg_frame_key *frame)
 							 .has_start = true});
 }
 
-static void find_owners(void *context, size_t task, unsigned worker)
+static void find_owners(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
 	free(shard->frames.index.slots);
-	shard->frames.index = (struct ut_index){0};
+	shard->frames.index = (struct ut_index){};
 	ut_each (frame, &shard->frames)
 		if (sym_image_record(frame->key.image)->flags & (SYM_HOLDS_MODULES | SYM_DOUBTFUL))
 			find_owner(&frame->key);
@@ -51,7 +50,7 @@ struct probed {
 
 static void probe(struct probed *image)
 {
-	__auto_type probes = &image->probes;
+	auto probes = &image->probes;
 	ut_sort_keyed(probes);
 	size_t kept = 0;
 	ut_each (next, probes) {
@@ -71,7 +70,7 @@ static void probe_images(struct cg_profile *profile, enum sym_kind kind)
 	if (!given->vmlinux && !given->kallsyms && !given->xen && !given->domain_images.count)
 		return;
 	ut_stop_background();
-	UT_MAP(struct probed) images = {0};
+	UT_MAP(struct probed) images = {};
 	cg_each_shard (shard, profile) {
 		ut_each (frame, &shard->frames) {
 			if (sym_image_record(frame->key.image)->kind != kind ||
@@ -87,10 +86,10 @@ static void probe_images(struct cg_profile *profile, enum sym_kind kind)
 }
 
 /* For each frame that returns to a function's first byte, adds the frame of that byte. Returns
- * their numbers, by frame, or NULL if there are none. */
+ * their numbers, by frame, or nullptr if there are none. */
 static uint32_t *add_first_bytes(struct cg_shard *shard)
 {
-	uint32_t *exact = NULL;
+	uint32_t *exact = nullptr;
 	size_t count = shard->frames.count;
 	for (size_t i = 0; i < count; i++) {
 		struct cg_frame frame = shard->frames.at[i];
@@ -110,9 +109,8 @@ static uint32_t *add_first_bytes(struct cg_shard *shard)
 	return exact;
 }
 
-static void find_interrupted(void *context, size_t task, unsigned worker)
+static void find_interrupted(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct cg_shard *shard = &((struct cg_profile *)context)->shards[task];
 	UT_AUTO uint32_t *exact = add_first_bytes(shard);
 	if (!exact)

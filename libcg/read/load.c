@@ -71,7 +71,7 @@ static void add_query(struct plan *plan, const struct cg_query *query)
 {
 	add_sides(plan, *query, query->event, query->wants_wakers);
 	if (query->wants_all_events) {
-		add_sides(plan, *query, NULL, false);
+		add_sides(plan, *query, nullptr, false);
 		add_sides(plan, *query, CG_OFF_CPU, true);
 	}
 	plan->profile->keeps |= cg_keeps_for(query);
@@ -123,7 +123,7 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 			   size_t count, struct ut_error *error)
 {
 	struct cg_load_options own = *options;
-	own.symbols.named_files = (ut_words){0};
+	own.symbols.named_files = (ut_words){};
 	struct plan plan = {cg_profile_create(&own)};
 	size_t cost = 0;
 	for (size_t i = 0; i < count; i++)
@@ -139,7 +139,7 @@ struct cg_profile *cg_load(const struct cg_load_options *options, const struct c
 	free(plan.inputs.at);
 	if (!ok) {
 		cg_profile_destroy(plan.profile);
-		return NULL;
+		return nullptr;
 	}
 	ut_each (rooted, &plan.profile->catalogs)
 		sym_catalog_set_input(rooted->catalog, 0);

@@ -57,7 +57,7 @@ bool cg_loader_open_file(struct cg_loader *loader, const char *path)
 
 bool cg_loader_open(struct cg_loader *loader, struct ut_error *error)
 {
-	struct stat status = {0};
+	struct stat status = {};
 	bool ok = true;
 	if (!strcmp(loader->path, "-")) {
 		loader->path = "standard input";
@@ -107,7 +107,7 @@ bool cg_loader_make_seekable(struct cg_loader *loader, struct ut_error *error)
 {
 	if (loader->is_seekable)
 		return true;
-	int fd = ut_memory_file(NULL, 0);
+	int fd = ut_memory_file(nullptr, 0);
 	char buffer[1 << 16];
 	bool ok = true;
 	for (size_t size; ok && (size = cg_loader_read(loader, buffer, sizeof(buffer)));)
@@ -125,10 +125,10 @@ const char *cg_loader_expand(struct cg_loader *loader, bool start_only)
 {
 	enum { START_SIZE = 256 * 1024 }; /* more than a block of zstd */
 	if (!is_encoded(&loader->head))
-		return NULL;
-	ut_bytes bytes = {0};
+		return nullptr;
+	ut_bytes bytes = {};
 	ut_extend(&bytes, loader->head.at, loader->head.count);
-	const char *failure = NULL;
+	const char *failure = nullptr;
 	if (start_only) {
 		ut_reserve(&bytes, START_SIZE);
 		bytes.count += ut_read(loader->fd, bytes.at + bytes.count, START_SIZE - bytes.count, -1);
@@ -136,7 +136,7 @@ const char *cg_loader_expand(struct cg_loader *loader, bool start_only)
 		failure = ut_file_failure(errno);
 	}
 	if (bytes.count <= UT_LOAD_LIMIT && ut_is_compressed(bytes.at, bytes.count)) {
-		ut_bytes plain = {0};
+		ut_bytes plain = {};
 		const char *damage = ut_decompress(bytes.at, bytes.count, &plain);
 		failure = failure ? failure : damage;
 		free(bytes.at);

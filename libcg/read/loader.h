@@ -49,7 +49,7 @@ bool cg_loader_open(struct cg_loader *loader, struct ut_error *error);
 bool cg_loader_open_file(struct cg_loader *loader, const char *path);
 void cg_loader_close(struct cg_loader *loader);
 
-/* Expands a compressed file, and turns UTF-16 into UTF-8. Returns why not all of it could be, or NULL. */
+/* Expands a compressed file, and turns UTF-16 into UTF-8. Returns why not all of it could be, or nullptr. */
 const char *cg_loader_expand(struct cg_loader *loader, bool start_only);
 /* Reads on from the start of the input. Returns less than SIZE only at its end, or with `failure` set. */
 size_t cg_loader_read(struct cg_loader *loader, void *buffer, size_t size);

@@ -11,8 +11,9 @@ static enum frame_role role_of(struct cg_shard *shard, uint32_t frame)
 	if (!*role) {
 		const struct cg_frame_key *key = &shard->frames.at[frame].key;
 		const struct sym_record *record = sym_image_record(key->image);
-		const char *symbol =
-			record->layer == SYM_APPS ? sym_image_lookup(key->image, key->address).symbol : NULL;
+		const char *symbol = record->layer == SYM_APPS
+					     ? sym_image_lookup(key->image, key->address).symbol
+					     : nullptr;
 		if (!symbol && !strcmp(record->path, "[unknown]"))
 			*role = JUNK;
 		else

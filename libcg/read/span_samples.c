@@ -130,7 +130,7 @@ static void log_sample(struct cg_profile *profile, const struct cg_span_sum *sum
 
 static void log_samples(struct cg_profile *profile, const struct added_stacks *stacks)
 {
-	__auto_type sums = &profile->spans.sums;
+	auto sums = &profile->spans.sums;
 	UT_AUTO bool *has_times = ut_alloc(sums->count, sizeof(*has_times));
 	ut_each (span, &profile->spans.log) {
 		log_sample(profile, &sums->at[span->sum], stacks[span->sum], span->time, span->length);
@@ -143,7 +143,7 @@ static void log_samples(struct cg_profile *profile, const struct added_stacks *s
 
 void cg_add_span_samples(struct cg_profile *profile)
 {
-	__auto_type sums = &profile->spans.sums;
+	auto sums = &profile->spans.sums;
 	if (!sums->count)
 		return;
 	struct sym_record scheduler = {.path = CG_SCHEDULER_IMAGE, .kind = SYM_GIVEN, .layer = SYM_KERNEL};

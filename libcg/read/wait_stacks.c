@@ -178,5 +178,5 @@ struct cg_stack_part cg_read_wake_up(struct cg_stack_reader *reader, const struc
 		if (meanings_of(reader, stack->frames[i]) &
 		    (1U << ENTERS_INTERRUPT | 1U << RUNS_SOFT_INTERRUPTS))
 			return (struct cg_stack_part){first, i + 1};
-	return (struct cg_stack_part){0};
+	return (struct cg_stack_part){};
 }

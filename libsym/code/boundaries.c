@@ -67,7 +67,7 @@ static struct sym_range range_around(struct sym_image *image, const struct sym_s
 	if (!place.has_start)
 		return gap_around(file, whole, address);
 	/* A function that has a size goes on past the labels in it. */
-	const struct sym_symbol *symbol = sym_table_find(&file->symbols, address, NULL);
+	const struct sym_symbol *symbol = sym_table_find(&file->symbols, address, nullptr);
 	uint64_t end = symbol && symbol->traits & SYM_ENCLOSES ? symbol->end : address + place.reach;
 	return (struct sym_range){section ? UT_MAX(place.start, whole.start) : place.start,
 				  UT_MIN(end, whole.end)};
@@ -132,7 +132,7 @@ static uint32_t size_of(const struct sym_code *code, enum sym_encoding encoding,
 
 static void find_instructions(struct sym_code *code)
 {
-	__auto_type marks = &code->file->marks;
+	auto marks = &code->file->marks;
 	const struct sym_mark *mark = ut_floor(marks, code->start);
 	enum sym_encoding encoding = code->set == SYM_SET_ARM ? guess_encoding(code) : SYM_USUAL;
 	/* A mark further back is another function's, unless the file has them all. */

@@ -9,11 +9,11 @@
 
 /* Its tables take longer to load than a small report does, so it is loaded on request. */
 static struct {
-	__typeof__(cs_open) *open;
-	__typeof__(cs_close) *close;
-	__typeof__(cs_malloc) *allocate;
-	__typeof__(cs_free) *free;
-	__typeof__(cs_disasm_iter) *next;
+	typeof(cs_open) *open;
+	typeof(cs_close) *close;
+	typeof(cs_malloc) *allocate;
+	typeof(cs_free) *free;
+	typeof(cs_disasm_iter) *next;
 } library;
 
 static void load_library(void)

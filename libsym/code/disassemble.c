@@ -10,10 +10,10 @@ static const char *relocated(const struct sym_file *file, const struct sym_secti
 			     const GElf_Rela *entry, uint64_t *target)
 {
 	size_t link = relocations->header.sh_link;
-	const struct sym_section *table = link < file->sections.count ? &file->sections.at[link] : NULL;
+	const struct sym_section *table = link < file->sections.count ? &file->sections.at[link] : nullptr;
 	GElf_Sym symbol;
 	if (!table || !gelf_getsym(sym_section_data(file, table), (int)GELF_R_SYM(entry->r_info), &symbol))
-		return NULL;
+		return nullptr;
 	if (GELF_ST_TYPE(symbol.st_info) != STT_SECTION || symbol.st_shndx >= file->sections.count)
 		return sym_string_at(sym_linked_strings(file, table), symbol.st_name);
 	const struct sym_section *section = &file->sections.at[symbol.st_shndx];
@@ -40,7 +40,7 @@ static void apply_relocations(const struct sym_code *code, const struct sym_sect
 		out->target = target + (code->set == SYM_SET_X86_64
 						? instruction->address + instruction->size - address
 						: 0);
-		out->symbol = NULL;
+		out->symbol = nullptr;
 	}
 }
 
@@ -60,14 +60,14 @@ struct sym_disassembly *sym_code_disassemble(const struct sym_code *code, const 
 {
 	*failure = code->failure;
 	if (*failure)
-		return NULL;
+		return nullptr;
 	struct sym_disassembly *all = ut_alloc(code->instructions.count, sizeof(*all));
 	if (code->set == SYM_SET_X86_64 || code->set == SYM_SET_I386) {
 		sym_x86_disassemble(code, all);
 	} else if (!sym_capstone_disassemble(code, all)) {
 		*failure = "Capstone is needed for its machine's instructions; install libcapstone";
 		free(all);
-		return NULL;
+		return nullptr;
 	}
 	if (code->file->header.e_type == ET_REL)
 		name_relocations(code, all);

@@ -31,23 +31,23 @@ struct fit {
 
 static const struct sym_symbol *function_at(const struct trial *trial, uint64_t address)
 {
-	const struct sym_symbol *symbol = sym_table_find(&trial->file->symbols, address, NULL);
+	const struct sym_symbol *symbol = sym_table_find(&trial->file->symbols, address, nullptr);
 	bool is_padding =
 		symbol && (ut_starts_with(symbol->name, "__pfx_") || ut_starts_with(symbol->name, "__cfi_"));
-	return is_padding ? NULL : symbol;
+	return is_padding ? nullptr : symbol;
 }
 
 static struct fit fit_of(const struct trial *trial, uint64_t shift)
 {
 	enum { NEIGHBOURHOOD = 24 };
 	struct fit fit = {shift};
-	const struct sym_symbol *last = NULL;
+	const struct sym_symbol *last = nullptr;
 	ut_each (probe, &trial->probes) {
 		uint64_t address = probe->address + shift;
 		if (address < trial->low || address >= trial->high)
 			continue;
 		/* A pc that was interrupted on a function's first byte passes for a return address. */
-		const struct sym_symbol *next = probe->is_call ? function_at(trial, address + 1) : NULL;
+		const struct sym_symbol *next = probe->is_call ? function_at(trial, address + 1) : nullptr;
 		if (next && next->start == address + 1)
 			continue;
 		const struct sym_symbol *symbol = function_at(trial, address);
@@ -99,7 +99,7 @@ static ut_u64s list_shifts(const struct trial *trial, uint64_t usual)
 	enum { MOST_STEPS = 1024 };
 	bool is_x86_64 = trial->low >= X86_64_KERNEL;
 	uint64_t step = is_x86_64 ? 2 << 20 : 64 << 10;
-	ut_u64s shifts = {0};
+	ut_u64s shifts = {};
 	for (size_t i = 0; i < PIVOTS; i++) {
 		uint64_t pivot = trial->probes.at[(2 * i + 1) * trial->probes.count / 2 / PIVOTS].address;
 		uint64_t place = trial->low + ((pivot + usual - trial->low) & (step - 1));
@@ -119,7 +119,7 @@ static ut_u64s list_shifts(const struct trial *trial, uint64_t usual)
 static bool choose_shift(const struct trial *trial, uint64_t *shift)
 {
 	ut_u64s shifts = list_shifts(trial, *shift);
-	struct fit usual = {0}, best = {0}, second = {0};
+	struct fit usual = {}, best = {}, second = {};
 	size_t most_near = 0;
 	ut_each (candidate, &shifts) {
 		if (candidate > shifts.at && candidate[-1] == *candidate)
@@ -189,7 +189,7 @@ void sym_image_probe(struct sym_image *image, const struct sym_probe *probes, si
 	image->is_of_other_boot = fits ? image->shift != usual.shift : usual.near > 0;
 	if (fits)
 		return;
-	image->file = NULL;
+	image->file = nullptr;
 	if (is_placed)
 		sym_set_fault(image, SYM_WRONG_KERNEL,
 			      "%s is of another build: the recorded addresses do not fit its code; give the "

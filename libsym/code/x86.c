@@ -26,7 +26,7 @@ uint32_t sym_x86_size(bool is_64_bit, const uint8_t *bytes, size_t left)
 	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
 	ZydisDecodedInstruction instruction;
 	uint32_t prefix = waits_first(bytes, left);
-	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes + prefix, left - prefix,
+	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, nullptr, bytes + prefix, left - prefix,
 							  &instruction))
 		       ? prefix + instruction.length
 		       : 1;
@@ -99,7 +99,7 @@ static void describe(const ZydisDecoder *decoder, const ZydisFormatter *formatte
 		    ZydisDecoderDecodeFull(decoder, bytes + prefix, size - prefix, &instruction, operands)) ||
 	    ZYAN_FAILED(ZydisFormatterFormatInstruction(
 		    formatter, &instruction, operands, instruction.operand_count_visible, text,
-		    sizeof(out->text) - (size_t)(text - out->text), address + prefix, NULL))) {
+		    sizeof(out->text) - (size_t)(text - out->text), address + prefix, nullptr))) {
 		snprintf(out->text, sizeof(out->text), "byte 0x%02x", *bytes);
 		return;
 	}

@@ -42,21 +42,21 @@ static struct value take_value(struct header *header, uint64_t form)
 	case DW_FORM_udata: return (struct value){.number = ut_uleb(in)};
 	case DW_FORM_data16:
 		return (struct value){
-			.md5 = ut_skip(in, no_md5, SYM_MD5_SIZE) ? NULL : ut_take(in, SYM_MD5_SIZE, 1)};
+			.md5 = ut_skip(in, no_md5, SYM_MD5_SIZE) ? nullptr : ut_take(in, SYM_MD5_SIZE, 1)};
 	case DW_FORM_block: ut_take(in, ut_uleb(in), 1); break;
 	default: in->overrun = true;
 	}
-	return (struct value){0};
+	return (struct value){};
 }
 
 static const char *directory_numbered(const struct header *header, uint64_t number)
 {
-	return number < header->directories.count ? header->directories.at[number] : NULL;
+	return number < header->directories.count ? header->directories.at[number] : nullptr;
 }
 
 static struct sym_line_file take_entry(struct header *header, struct ut_cursor layout, unsigned fields)
 {
-	struct sym_line_file file = {0};
+	struct sym_line_file file = {};
 	for (unsigned i = 0; i < fields; i++) {
 		uint64_t content = ut_uleb(&layout);
 		struct value value = take_value(header, ut_uleb(&layout));
@@ -90,7 +90,7 @@ static void read_list(struct header *header, struct sym_line_table *table)
 static void read_old_lists(struct header *header, struct sym_line_table *table, const char *directory)
 {
 	ut_push(&header->directories, directory);
-	ut_push(&table->files, {0});
+	ut_push(&table->files, {});
 	for (const char *name; (name = ut_text(&header->in)) && *name;)
 		ut_push(&header->directories, name);
 	for (const char *name; (name = ut_text(&header->in)) && *name;) {
@@ -129,7 +129,7 @@ struct sym_line_table sym_line_table_open(const struct sym_line_sections *sectio
 	table.settings = header.in = ut_slice(&table.program, ut_word(&table.program, header.offset_size));
 	take_settings(&header.in, table.version);
 	if (table.version == 5) {
-		read_list(&header, NULL);
+		read_list(&header, nullptr);
 		read_list(&header, &table);
 	} else if (table.version < 5) {
 		read_old_lists(&header, &table, directory);
@@ -148,9 +148,9 @@ void sym_line_table_free(struct sym_line_table *table)
 
 const char *sym_line_table_path(struct sym_line_table *table, uint64_t number)
 {
-	struct sym_line_file *file = number < table->files.count ? &table->files.at[number] : NULL;
+	struct sym_line_file *file = number < table->files.count ? &table->files.at[number] : nullptr;
 	if (!file || !file->name || file->name[0] == '/' || !file->directory)
-		return file ? file->name : NULL;
+		return file ? file->name : nullptr;
 	if (!file->path)
 		file->path = ut_format("%s/%s", file->directory, file->name);
 	return file->path;
@@ -168,7 +168,8 @@ static inline void add_row(struct sym_line_table *table, const struct sequence *
 	if (sequence->is_discarded)
 		return;
 	struct sym_line_row row = {sequence->address << 1 | !is_end, sequence->file, sequence->line};
-	struct sym_line_row *last = table->rows.count > sequence->first_row ? &ut_last(&table->rows) : NULL;
+	struct sym_line_row *last =
+		table->rows.count > sequence->first_row ? &ut_last(&table->rows) : nullptr;
 	if (last && last->key == (row.key | 1))
 		*last = row;
 	else if (!last || is_end || last->line != row.line || last->file != row.file || last->key > row.key)

@@ -19,7 +19,7 @@ enum search { FOR_CALLS, FOR_OUTER_FUNCTIONS, FOR_ALL_FUNCTIONS };
 
 static void add_child(struct sym_dwarf_reader *reader, struct sym_scope *parent, Dwarf_Die *die)
 {
-	struct sym_scope *child = NULL;
+	struct sym_scope *child = nullptr;
 	ptrdiff_t next = 0;
 	Dwarf_Addr base = 0;
 	for (struct sym_range range; sym_next_range(reader->dwarf->holder, die, &next, &base, &range);) {
@@ -79,7 +79,7 @@ static Dwarf_Die whole_unit(struct sym_dwarf *dwarf, const struct sym_scope *uni
 static struct sym_scope *child_at(const struct sym_scope *scope, uint64_t address)
 {
 	const struct sym_span *span = ut_floor(&scope->children, address);
-	return span && address < span->end ? span->scope : NULL;
+	return span && address < span->end ? span->scope : nullptr;
 }
 
 static struct sym_scope *search_at(struct sym_dwarf_reader *reader, struct sym_scope *scope,
@@ -112,14 +112,15 @@ static const char *declaring_file(struct sym_dwarf_reader *reader, Dwarf_Die *di
 	Dwarf_Attribute attribute;
 	Dwarf_Die unit;
 	if (!sym_die_attribute(die, DW_AT_decl_file, &attribute) ||
-	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
-		return NULL;
+	    !dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr))
+		return nullptr;
 	Dwarf_Word number = number_of(die, DW_AT_decl_file);
 	const Dwarf *home = dwarf_cu_getdwarf(attribute.cu);
 	if (home == reader->own || home == reader->shared)
 		return sym_line_table_path(sym_line_table_of(reader, &unit), number);
 	Dwarf_Files *files; /* of a .dwo file, which only libdw has open */
-	return dwarf_getsrcfiles(&unit, &files, NULL) ? NULL : dwarf_filesrc(files, number, NULL, NULL);
+	return dwarf_getsrcfiles(&unit, &files, nullptr) ? nullptr
+							 : dwarf_filesrc(files, number, nullptr, nullptr);
 }
 
 static struct sym_line_table *lines_of(struct sym_dwarf_unit *unit)
@@ -187,13 +188,14 @@ static void find_other_sources(const struct sym_image *image, uint64_t address, 
 void sym_image_sources(struct sym_image *image, uint64_t address, unsigned details, sym_sources *sources)
 {
 	sources->count = 0;
-	ut_push(sources, {0});
+	ut_push(sources, {});
 	if (image->record.kind == SYM_GIVEN) {
 		const struct sym_given *given = &image->given.at[address].key;
-		sources->at[0] = (struct sym_source){given->is_inlined ? given->symbol : NULL, given->offset,
-						     given->file, given->line, given->start_line};
+		sources->at[0] =
+			(struct sym_source){given->is_inlined ? given->symbol : nullptr, given->offset,
+					    given->file, given->line, given->start_line};
 	}
-	struct sym_file *file = details ? sym_image_file(image) : NULL;
+	struct sym_file *file = details ? sym_image_file(image) : nullptr;
 	if (!file)
 		return;
 	struct sym_dwarf_unit *unit = sym_dwarf_unit_at(file, address);
@@ -218,7 +220,8 @@ static Dwarf_Die original_unit(struct sym_dwarf_unit *unit, uint64_t address)
 	struct sym_scope *function = function_at(unit, address);
 	Dwarf_Attribute name;
 	if (function && sym_die_attribute(&function->die, DW_AT_name, &name) &&
-	    dwarf_cu_die(name.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL) && dwarf_diename(&origin))
+	    dwarf_cu_die(name.cu, &origin, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) &&
+	    dwarf_diename(&origin))
 		return origin;
 	return die;
 }
@@ -226,9 +229,9 @@ static Dwarf_Die original_unit(struct sym_dwarf_unit *unit, uint64_t address)
 struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address)
 {
 	struct sym_file *file = sym_image_file(image);
-	struct sym_dwarf_unit *unit = file ? sym_dwarf_unit_at(file, address) : NULL;
+	struct sym_dwarf_unit *unit = file ? sym_dwarf_unit_at(file, address) : nullptr;
 	if (!unit)
-		return (struct sym_unit){0};
+		return (struct sym_unit){};
 	SYM_HOLD(unit->reader);
 	Dwarf_Die die = original_unit(unit, address + file->dwarf->bias);
 	return (struct sym_unit){dwarf_diename(&die), sym_die_string(&die, DW_AT_comp_dir)};
@@ -238,7 +241,7 @@ struct sym_source_facts sym_dwarf_source_facts(struct sym_file *file, uint64_t a
 {
 	struct sym_dwarf_unit *unit = sym_dwarf_unit_at(file, address);
 	if (!unit)
-		return (struct sym_source_facts){0};
+		return (struct sym_source_facts){};
 	SYM_HOLD(unit->reader);
 	struct sym_line_table *table = lines_of(unit);
 	struct sym_source_facts facts = {sym_die_string(&unit->scope->die, DW_AT_comp_dir)};

@@ -5,7 +5,7 @@
 
 #include "libsym/elf/file.h"
 
-/* What the unit at an address says of one of its source files. Either may be NULL. */
+/* What the unit at an address says of one of its source files. Either may be nullptr. */
 struct sym_source_facts {
 	const char *directory; /* of the compilation */
 	const uint8_t *md5;

@@ -11,12 +11,12 @@
 
 enum { COMPRESSED_BY_ZSTD = 2, USUAL_RATIO = 4, BEST_RATIO = 1032 /* of deflate */ };
 
-/* What follows .debug_ or .zdebug_ in NAME, or NULL. */
+/* What follows .debug_ or .zdebug_ in NAME, or nullptr. */
 static const char *dwarf_suffix(const char *name)
 {
 	if (ut_starts_with(name, ".debug_"))
 		return name + strlen(".debug_");
-	return ut_starts_with(name, ".zdebug_") ? name + strlen(".zdebug_") : NULL;
+	return ut_starts_with(name, ".zdebug_") ? name + strlen(".zdebug_") : nullptr;
 }
 
 static const struct sym_section *find_section(const struct sym_file *file, const char *suffix)
@@ -25,7 +25,7 @@ static const struct sym_section *find_section(const struct sym_file *file, const
 		if (section->header.sh_type != SHT_NOBITS &&
 		    !ut_compare_text(dwarf_suffix(section->name), suffix))
 			return section;
-	return NULL;
+	return nullptr;
 }
 
 bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix)
@@ -36,11 +36,11 @@ bool sym_has_dwarf_section(const struct sym_file *file, const char *suffix)
 struct ut_cursor sym_dwarf_section(const struct sym_dwarf_handle *handle, const struct sym_file *file,
 				   const char *suffix)
 {
-	const struct sym_section *section = handle->views.count ? find_section(file, suffix) : NULL;
+	const struct sym_section *section = handle->views.count ? find_section(file, suffix) : nullptr;
 	Elf_Data *data =
-		section ? elf_getdata(elf_getscn(handle->elf, (size_t)(section - file->sections.at)), NULL)
-			: NULL;
-	return ut_cursor(data ? data->d_buf : NULL, data ? data->d_size : 0, sym_is_swapped(file));
+		section ? elf_getdata(elf_getscn(handle->elf, (size_t)(section - file->sections.at)), nullptr)
+			: nullptr;
+	return ut_cursor(data ? data->d_buf : nullptr, data ? data->d_size : 0, sym_is_swapped(file));
 }
 
 /* libdw 0.188 looks for the target of DWARF 5's references to a supplementary file in the referring one. */
@@ -69,7 +69,7 @@ Dwarf_Attribute *sym_die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribut
 		if (!follow_reference(attribute, &next))
 			break;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool is_needed(const char *suffix, enum sym_dwarf_use use)
@@ -97,7 +97,7 @@ static bool unpack(uint32_t method, const void *packed, size_t packed_size, void
 		return ZSTD_decompress(plain, size, packed, packed_size) == size;
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
 	bool ok = inflater && method == ELFCOMPRESS_ZLIB &&
-		  !libdeflate_zlib_decompress(inflater, packed, packed_size, plain, size, NULL);
+		  !libdeflate_zlib_decompress(inflater, packed, packed_size, plain, size, nullptr);
 	libdeflate_free_decompressor(inflater);
 	return ok;
 }
@@ -109,7 +109,7 @@ static bool expand(struct sym_dwarf_handle *handle, Elf_Scn *section, GElf_Shdr 
 	GElf_Chdr packing;
 	if (!(header.sh_flags & SHF_COMPRESSED))
 		return true;
-	Elf_Data *views[] = {elf_rawdata(section, NULL), elf_getdata(section, NULL)};
+	Elf_Data *views[] = {elf_rawdata(section, nullptr), elf_getdata(section, nullptr)};
 	size_t skipped = gelf_fsize(handle->elf, ELF_T_CHDR, 1, EV_CURRENT);
 	if (!views[0] || !views[1] || !gelf_getchdr(section, &packing) ||
 	    packing.ch_size / BEST_RATIO > views[0]->d_size)
@@ -152,9 +152,9 @@ static void store_word(uint8_t *at, size_t size, bool swap, uint64_t value)
 
 static bool apply_relocations(Elf *elf, const struct sym_file *file, const struct sym_section *section)
 {
-	Elf_Data *entries = elf_getdata(elf_getscn(elf, (size_t)(section - file->sections.at)), NULL);
-	Elf_Data *symbols = elf_getdata(elf_getscn(elf, section->header.sh_link), NULL);
-	Elf_Data *target = elf_getdata(elf_getscn(elf, section->header.sh_info), NULL);
+	Elf_Data *entries = elf_getdata(elf_getscn(elf, (size_t)(section - file->sections.at)), nullptr);
+	Elf_Data *symbols = elf_getdata(elf_getscn(elf, section->header.sh_link), nullptr);
+	Elf_Data *target = elf_getdata(elf_getscn(elf, section->header.sh_info), nullptr);
 	GElf_Rela entry;
 	GElf_Sym symbol;
 	for (size_t i = 0; sym_relocation(section, entries, i, &entry); i++) {
@@ -164,8 +164,9 @@ static bool apply_relocations(Elf *elf, const struct sym_file *file, const struc
 		    !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol))
 			return false;
 		uint64_t value = symbol.st_value + (uint64_t)entry.r_addend;
-		const struct sym_section *home =
-			symbol.st_shndx < file->sections.count ? &file->sections.at[symbol.st_shndx] : NULL;
+		const struct sym_section *home = symbol.st_shndx < file->sections.count
+							 ? &file->sections.at[symbol.st_shndx]
+							 : nullptr;
 		if (home && home->header.sh_flags & SHF_ALLOC)
 			value += home->address + SYM_MODULE_BIAS;
 		uint8_t *field = (uint8_t *)target->d_buf + entry.r_offset;
@@ -223,14 +224,14 @@ void sym_dwarf_open(struct sym_dwarf_handle *handle, const struct sym_file *file
 	/* libdw asks the descriptor for the directory in which to look for .dwo files. */
 	bool is_ready = handle->elf && prepare(handle, file, use);
 	for (Dwarf *view; is_ready && handle->views.count < views &&
-			  (view = dwarf_begin_elf(handle->elf, DWARF_C_READ, NULL));)
+			  (view = dwarf_begin_elf(handle->elf, DWARF_C_READ, nullptr));)
 		ut_push(&handle->views, view);
 	elf_cntl(handle->elf, ELF_C_FDREAD);
 	/* Bytes that were expanded, relocated or copied cannot be read again from the file. */
 	const struct sym_section *section = find_section(file, "info");
 	struct ut_cursor entries = sym_dwarf_section(handle, file, "info");
 	if (section && file->header.e_type != ET_REL &&
-	    (uintptr_t)entries.at - (uintptr_t)elf_rawfile(handle->elf, NULL) == section->header.sh_offset)
+	    (uintptr_t)entries.at - (uintptr_t)elf_rawfile(handle->elf, nullptr) == section->header.sh_offset)
 		handle->entries = entries;
 }
 

@@ -32,7 +32,8 @@ struct ut_cursor sym_dwarf_section(const struct sym_dwarf_handle *handle, const 
 /* Gives back the memory of a stretch of .debug_info; it can still be read again. */
 void sym_dwarf_release(const struct sym_dwarf_handle *handle, uint64_t start, uint64_t end);
 
-/* An attribute of DIE, or of the entry that it is an instance or the definition of; NULL if there is none. */
+/* An attribute of DIE, or of the entry that it is an instance or the definition of; nullptr if there is none.
+ */
 Dwarf_Attribute *sym_die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
 
 static inline const char *sym_die_string(Dwarf_Die *die, unsigned name)

@@ -21,7 +21,7 @@ static bool may_be_opened(const struct sym_file *holder, const char *path)
 static uint64_t id_of(Dwarf_CU *unit)
 {
 	uint64_t id = 0;
-	dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, NULL, NULL);
+	dwarf_cu_info(unit, nullptr, nullptr, nullptr, nullptr, &id, nullptr, nullptr);
 	return id;
 }
 
@@ -29,11 +29,11 @@ static bool holds_unit(const char *path, uint64_t id)
 {
 	struct stat status;
 	UT_AUTO_FD int fd = ut_open_regular(path, &status);
-	Dwarf *dwarf = fd < 0 ? NULL : dwarf_begin(fd, DWARF_C_READ);
+	Dwarf *dwarf = fd < 0 ? nullptr : dwarf_begin(fd, DWARF_C_READ);
 	bool found = false;
 	uint8_t type;
-	for (Dwarf_CU *unit = NULL;
-	     dwarf && !found && !dwarf_get_units(dwarf, unit, &unit, NULL, &type, NULL, NULL);)
+	for (Dwarf_CU *unit = nullptr;
+	     dwarf && !found && !dwarf_get_units(dwarf, unit, &unit, nullptr, &type, nullptr, nullptr);)
 		found = type == DW_UT_split_compile && id_of(unit) == id;
 	dwarf_end(dwarf);
 	return found;
@@ -57,10 +57,10 @@ bool sym_whole_unit(const struct sym_file *holder, Dwarf_Die *unit)
 	UT_AUTO char *beside = path_from(directory, name);
 	UT_AUTO char *build_directory = path_from(directory, built_in ? built_in : ".");
 	UT_AUTO char *as_built = path_from(build_directory, name);
-	Dwarf_Die whole = {0};
+	Dwarf_Die whole = {};
 	if (may_be_opened(holder, package) && may_be_opened(holder, beside) &&
 	    (may_be_opened(holder, as_built) || holds_unit(beside, id_of(unit->cu))))
-		dwarf_cu_info(unit->cu, NULL, NULL, NULL, &whole, NULL, NULL, NULL);
+		dwarf_cu_info(unit->cu, nullptr, nullptr, nullptr, &whole, nullptr, nullptr, nullptr);
 	if (whole.addr)
 		*unit = whole;
 	return whole.addr;

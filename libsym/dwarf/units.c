@@ -26,7 +26,7 @@ bool sym_next_range(const struct sym_file *holder, Dwarf_Die *die, ptrdiff_t *ne
 static const char *explain_missing_dwarf(struct sym_file *file)
 {
 	if (sym_has_other_lines(file))
-		return NULL;
+		return nullptr;
 	return file->role == SYM_ROLE_JIT || strstr(file->path, "/jitted-")
 		       ? "generated code has lines only if its runtime writes them in a jitdump"
 		       : "it has no DWARF; build it with -g, or install its debug package";
@@ -34,7 +34,7 @@ static const char *explain_missing_dwarf(struct sym_file *file)
 
 bool sym_has_other_lines(struct sym_file *file)
 {
-	return file->dump ? file->dump->has_lines : sym_go_tables(file) != NULL;
+	return file->dump ? file->dump->has_lines : sym_go_tables(file) != nullptr;
 }
 
 static struct sym_line_sections line_sections(const struct sym_dwarf_handle *handle,
@@ -61,7 +61,7 @@ static void open_readers(struct sym_dwarf *dwarf)
 	/* dwz moves what several files have in common into a file of its own. */
 	bool is_missing = false;
 	const struct sym_file *shared =
-		dwarf->own.views.count ? sym_shared_debug_file(holder, &is_missing) : NULL;
+		dwarf->own.views.count ? sym_shared_debug_file(holder, &is_missing) : nullptr;
 	if (shared) {
 		sym_dwarf_open(&dwarf->shared, shared, SYM_FOR_SOURCES, dwarf->own.views.count);
 		dwarf->shared_lines = line_sections(&dwarf->shared, shared);
@@ -74,8 +74,8 @@ static void open_readers(struct sym_dwarf *dwarf)
 		struct sym_dwarf_reader *reader = &dwarf->readers[i];
 		*reader = (struct sym_dwarf_reader){dwarf, dwarf->own.views.at[i],
 						    i < dwarf->shared.views.count ? dwarf->shared.views.at[i]
-										  : NULL};
-		pthread_mutex_init(&reader->lock, NULL);
+										  : nullptr};
+		pthread_mutex_init(&reader->lock, nullptr);
 		if (reader->shared)
 			dwarf_setalt(reader->own, reader->shared);
 	}
@@ -86,7 +86,8 @@ static void open_readers(struct sym_dwarf *dwarf)
 static int reach_next_unit(struct sym_dwarf_reader *reader, Dwarf_Die *die)
 {
 	enum { BYTES_BETWEEN_RELEASES = 16 << 20 };
-	int status = dwarf_get_units(reader->own, reader->reached, &reader->reached, NULL, NULL, die, NULL);
+	int status = dwarf_get_units(reader->own, reader->reached, &reader->reached, nullptr, nullptr, die,
+				     nullptr);
 	if (!status && die->addr)
 		reader->reached_offset = dwarf_dieoffset(die);
 	if (reader->reached_offset - reader->released_offset >= BYTES_BETWEEN_RELEASES) {
@@ -106,7 +107,7 @@ typedef UT_MAP(struct listed_unit) listed_units;
 
 static listed_units read_address_list(struct ut_cursor in)
 {
-	listed_units units = {0};
+	listed_units units = {};
 	while (ut_left(&in)) {
 		const uint8_t *start = in.at;
 		struct ut_cursor set = ut_slice(&in, ut_u32(&in));
@@ -118,7 +119,7 @@ static listed_units read_address_list(struct ut_cursor in)
 		ut_take(&set, -(size_t)(set.at - start) % (2 * size), 1);
 		/* A unit with two sets is asked itself. */
 		struct listed_unit *unit = ut_map_put(&units, offset);
-		*unit = (struct listed_unit){offset, unit->address_size ? ut_cursor(NULL, 0, false) : set,
+		*unit = (struct listed_unit){offset, unit->address_size ? ut_cursor(nullptr, 0, false) : set,
 					     size};
 	}
 	return units;
@@ -129,7 +130,7 @@ static void add_unit(struct sym_dwarf *dwarf, Dwarf_Die *die, const listed_units
 	const struct listed_unit *known = ut_map_get(listed, dwarf_dieoffset(die) - dwarf_cuoffset(die));
 	size_t span_count = dwarf->spans.count;
 	struct sym_range range;
-	for (struct ut_cursor in = known ? known->ranges : ut_cursor(NULL, 0, false); ut_left(&in);) {
+	for (struct ut_cursor in = known ? known->ranges : ut_cursor(nullptr, 0, false); ut_left(&in);) {
 		range.start = ut_word(&in, known->address_size);
 		range.end = range.start + ut_word(&in, known->address_size);
 		if (range.start < range.end && !sym_is_discarded(dwarf->holder, range.start))
@@ -192,10 +193,10 @@ struct sym_dwarf_unit *sym_dwarf_unit_at(struct sym_file *file, uint64_t address
 	struct sym_dwarf *dwarf = sym_dwarf_load(file);
 	const struct sym_unit_span *span = ut_floor(&dwarf->spans, address + dwarf->bias);
 	if (!span || address + dwarf->bias >= span->end)
-		return NULL;
+		return nullptr;
 	struct sym_dwarf_unit *unit = &dwarf->units.at[span->unit];
 	if (!unit->reader)
-		atomic_compare_exchange_strong(&unit->reader, &(struct sym_dwarf_reader *){NULL},
+		atomic_compare_exchange_strong(&unit->reader, &(struct sym_dwarf_reader *){nullptr},
 					       &dwarf->readers[ut_thread_number() % dwarf->own.views.count]);
 	return unit;
 }
@@ -211,7 +212,7 @@ struct sym_scope *sym_unit_scope(struct sym_dwarf_unit *unit)
 	if (unit->scope)
 		return unit->scope;
 	struct sym_dwarf_reader *reader = unit->reader;
-	Dwarf_Die die = {0};
+	Dwarf_Die die = {};
 	while (reader->reached_offset < unit->offset && !reach_next_unit(reader, &die))
 		continue;
 	dwarf_offdie(reader->own, unit->offset, &die);

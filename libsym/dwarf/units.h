@@ -27,7 +27,7 @@ struct sym_known_table {
 	struct sym_line_table table;
 };
 
-struct sym_dwarf_reader {
+struct UT_OWN_CACHE_LINES sym_dwarf_reader {
 	struct sym_dwarf *dwarf;
 	Dwarf *own, *shared;
 
@@ -37,7 +37,7 @@ struct sym_dwarf_reader {
 	UT_VECTOR(struct sym_scope *) scopes;
 	UT_MAP(struct sym_known_table) tables;
 	struct ut_arena arena;
-} UT_OWN_CACHE_LINES;
+};
 
 struct sym_dwarf_unit {
 	uint64_t offset; /* of its entry */
@@ -58,7 +58,7 @@ struct sym_dwarf {
 
 /* The caller of these two does not hold the file's lock. */
 struct sym_dwarf *sym_dwarf_load(struct sym_file *file);
-/* The unit around an ADDRESS of the file, which now has a reader; or NULL. */
+/* The unit around an ADDRESS of the file, which now has a reader; or nullptr. */
 struct sym_dwarf_unit *sym_dwarf_unit_at(struct sym_file *file, uint64_t address);
 void sym_dwarf_destroy(struct sym_dwarf *dwarf);
 

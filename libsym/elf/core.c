@@ -24,7 +24,7 @@ void sym_read_kernel_core(const struct sym_file *list, uint64_t address, size_t 
 			  GElf_Ehdr *header)
 {
 	UT_AUTO_FD int fd = open_core(list);
-	Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = fd < 0 ? nullptr : elf_begin(fd, ELF_C_READ, nullptr);
 	size_t count = 0;
 	if (gelf_getehdr(elf, header))
 		elf_getphdrnum(elf, &count);

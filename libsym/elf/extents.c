@@ -23,7 +23,7 @@ static void read_arm_index(struct sym_file *file)
 
 struct sym_range sym_extent_before(struct sym_file *file, uint64_t address, uint64_t *next)
 {
-	struct sym_range extent = {0};
+	struct sym_range extent = {};
 	if (file->header.e_type == ET_REL)
 		return extent;
 	if (!file->debug_frames) {

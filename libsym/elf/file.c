@@ -31,7 +31,7 @@ static void read_sections(struct sym_file *file)
 	elf_getshdrnum(file->elf, &count);
 	elf_getshdrstrndx(file->elf, &names);
 	for (size_t i = 0; i < count; i++) {
-		struct sym_section section = {0};
+		struct sym_section section = {};
 		if (!gelf_getshdr(elf_getscn(file->elf, i), &section.header))
 			break;
 		const char *name = elf_strptr(file->elf, names, section.header.sh_name);
@@ -77,7 +77,7 @@ void sym_elf_read_headers(struct sym_file *file)
 		lay_out_module(file);
 	const void *bytes;
 	ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
-	UT_AUTO char *id = size > 1 ? sym_build_id_text(bytes, (size_t)size) : NULL;
+	UT_AUTO char *id = size > 1 ? sym_build_id_text(bytes, (size_t)size) : nullptr;
 	file->build_id = sym_intern(file->catalog, id);
 }
 
@@ -86,7 +86,7 @@ const struct sym_section *sym_section_named(const struct sym_file *file, const c
 	ut_each (section, &file->sections)
 		if (!strcmp(section->name, name))
 			return section;
-	return NULL;
+	return nullptr;
 }
 
 const struct sym_section *sym_code_section_at(const struct sym_file *file, uint64_t address)
@@ -94,7 +94,7 @@ const struct sym_section *sym_code_section_at(const struct sym_file *file, uint6
 	ut_each (section, &file->sections)
 		if (section->is_code && address - section->address < section->header.sh_size)
 			return section;
-	return NULL;
+	return nullptr;
 }
 
 bool sym_is_discarded(const struct sym_file *file, uint64_t start)
@@ -106,7 +106,7 @@ bool sym_is_discarded(const struct sym_file *file, uint64_t start)
 struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym_section *section)
 {
 	if (!section || section->header.sh_type == SHT_NOBITS)
-		return ut_cursor(NULL, 0, false);
+		return ut_cursor(nullptr, 0, false);
 	struct ut_cursor in = ut_ahead(file->contents, section->header.sh_offset);
 	in.swap = sym_is_swapped(file);
 	return ut_slice(&in, section->header.sh_size);
@@ -114,19 +114,19 @@ struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym
 
 Elf_Data *sym_section_data(const struct sym_file *file, const struct sym_section *section)
 {
-	Elf_Data *data = elf_getdata(elf_getscn(file->elf, (size_t)(section - file->sections.at)), NULL);
-	return data && data->d_buf ? data : NULL;
+	Elf_Data *data = elf_getdata(elf_getscn(file->elf, (size_t)(section - file->sections.at)), nullptr);
+	return data && data->d_buf ? data : nullptr;
 }
 
 const char *sym_string_at(struct ut_cursor table, uint64_t offset)
 {
-	return offset < ut_left(&table) && !table.end[-1] ? (const char *)table.at + offset : NULL;
+	return offset < ut_left(&table) && !table.end[-1] ? (const char *)table.at + offset : nullptr;
 }
 
 struct ut_cursor sym_linked_strings(const struct sym_file *file, const struct sym_section *symbols)
 {
 	size_t link = symbols->header.sh_link;
-	return sym_section_bytes(file, link < file->sections.count ? &file->sections.at[link] : NULL);
+	return sym_section_bytes(file, link < file->sections.count ? &file->sections.at[link] : nullptr);
 }
 
 bool sym_relocation(const struct sym_section *section, Elf_Data *data, size_t number, GElf_Rela *entry)
@@ -196,6 +196,6 @@ Elf *sym_file_private_elf(const struct sym_file *file, int *fd)
 	*fd = file->is_in_memory ? ut_memory_file(file->contents.at, ut_left(&file->contents))
 				 : ut_open_regular(file->path, &now);
 	if (*fd < 0 || now.st_ino != file->status.st_ino || now.st_mtime != file->status.st_mtime)
-		return NULL;
-	return elf_begin(*fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+		return nullptr;
+	return elf_begin(*fd, ELF_C_READ_MMAP_PRIVATE, nullptr);
 }

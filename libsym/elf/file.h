@@ -47,9 +47,9 @@ struct sym_file {
 	const char *path;
 	struct stat status;
 	enum sym_role role;
-	const char *failure;	   /* why the file is of no use, or NULL */
+	const char *failure;	   /* why the file is of no use, or nullptr */
 	bool is_in_memory;	   /* it was compressed, or has no path */
-	Elf *elf;		   /* NULL for a list */
+	Elf *elf;		   /* nullptr for a list */
 	struct ut_cursor contents; /* of an ELF file or a jitdump, mapped */
 	GElf_Ehdr header;
 	const char *build_id;
@@ -60,7 +60,7 @@ struct sym_file {
 	uint64_t frame_index;  /* the address of .eh_frame_hdr, or 0 */
 	struct sym_dump *dump; /* of a jitdump */
 	char *list_text;
-	ut_words module_names; /* of a list; entry 0, NULL, is the kernel */
+	ut_words module_names; /* of a list; entry 0, nullptr, is the kernel */
 	ut_u64s module_starts;
 
 	pthread_mutex_t dwarf_lock; /* apart, since inflating DWARF takes long; taken first */
@@ -92,9 +92,9 @@ const struct sym_section *sym_code_section_at(const struct sym_file *file, uint6
 bool sym_is_discarded(const struct sym_file *file, uint64_t start);
 /* The section's bytes as they are in the file; empty if it has none. */
 struct ut_cursor sym_section_bytes(const struct sym_file *file, const struct sym_section *section);
-/* The section's entries in this machine's byte order, or NULL. */
+/* The section's entries in this machine's byte order, or nullptr. */
 Elf_Data *sym_section_data(const struct sym_file *file, const struct sym_section *section);
-/* The string at OFFSET of a string table, or NULL. */
+/* The string at OFFSET of a string table, or nullptr. */
 const char *sym_string_at(struct ut_cursor table, uint64_t offset);
 /* The string table to which a symbol table links. */
 struct ut_cursor sym_linked_strings(const struct sym_file *file, const struct sym_section *symbols);

@@ -68,7 +68,7 @@ static bool read_entry(const struct sym_frames *frames, const Dwarf_CFI_Entry *o
 		       struct sym_frame_entry *entry)
 {
 	Dwarf_CFI_Entry common;
-	if (dwarf_cfi_cie_p(own) || !parse(frames, own->fde.CIE_pointer, &(Dwarf_Off){0}, &common) ||
+	if (dwarf_cfi_cie_p(own) || !parse(frames, own->fde.CIE_pointer, &(Dwarf_Off){}, &common) ||
 	    !dwarf_cfi_cie_p(&common))
 		return false;
 	const Dwarf_CIE *cie = &common.cie;
@@ -99,7 +99,7 @@ void sym_frames_walk(struct sym_frames *frames)
 /* The file's bytes from ADDRESS to the end of its segment. */
 static struct sym_frames frames_from(const struct sym_file *file, uint64_t address)
 {
-	struct sym_frames frames = {file, ut_cursor(NULL, 0, false), address, true};
+	struct sym_frames frames = {file, ut_cursor(nullptr, 0, false), address, true};
 	ut_each (segment, &file->segments) {
 		if (address - segment->address >= segment->size)
 			continue;

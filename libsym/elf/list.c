@@ -53,8 +53,8 @@ static void claim_stretches(struct sym_file *file, const struct sym_table *lines
 /* START SIZE NAME */
 static void read_jit_map(struct sym_file *file, char *at, char *end)
 {
-	struct sym_table lines = {0};
-	ut_u64s bounds = {0};
+	struct sym_table lines = {};
+	ut_u64s bounds = {};
 	uint64_t start, size;
 	for (char *line; (line = ut_next_line(&at, end));) {
 		if (!scan_field(&line, &start) || !scan_field(&line, &size) || start + size <= start)
@@ -85,7 +85,7 @@ static uint16_t module_number(struct sym_file *file, const char *tag)
 /* ADDRESS TYPE [FILE#]NAME [[MODULE]]. What is no code gets no name, but still ends a function. */
 static void read_kernel_line(struct sym_file *file, char *line)
 {
-	struct sym_symbol symbol = {0};
+	struct sym_symbol symbol = {};
 	if (!scan_field(&line, &symbol.start) || !line[0] || skip_blanks(line + 1) == line + 1)
 		return;
 	char type = line[0], *name = skip_blanks(line + 1), *stop;
@@ -100,7 +100,7 @@ static void read_kernel_line(struct sym_file *file, char *line)
 	bool is_code = (type | 0x20) == 't' || (type | 0x20) == 'w';
 	bool is_end =
 		name[0] == '_' && name[1] == 'e' && (!strcmp(name, "_etext") || !strcmp(name, "_einittext"));
-	symbol.name = is_code && !is_end ? name : NULL;
+	symbol.name = is_code && !is_end ? name : nullptr;
 	symbol.traits = type == 'T' ? SYM_GLOBAL : 0;
 	ut_push(&file->symbols.symbols, symbol);
 }
@@ -108,7 +108,7 @@ static void read_kernel_line(struct sym_file *file, char *line)
 /* A symbol runs to the next line of its own image. */
 static void end_symbols(struct sym_file *file)
 {
-	__auto_type symbols = &file->symbols.symbols;
+	auto symbols = &file->symbols.symbols;
 	ut_sort_keyed(symbols);
 	ut_cover(&file->module_starts, file->module_names.count);
 	UT_AUTO struct sym_range *next = ut_alloc(file->module_names.count, sizeof(*next));
@@ -131,7 +131,7 @@ static void end_symbols(struct sym_file *file)
 
 static void read_kernel_list(struct sym_file *file, char *at, char *end)
 {
-	ut_push(&file->module_names, NULL);
+	ut_push(&file->module_names, nullptr);
 	ut_reserve(&file->symbols.symbols, (size_t)(end - at) / 32);
 	ut_prefault(file->symbols.symbols.at, (size_t)(end - at) / 48 * sizeof(struct sym_symbol));
 	for (char *line; (line = ut_next_line(&at, end));)

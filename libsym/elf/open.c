@@ -23,9 +23,9 @@ static struct sym_file *find_or_add(struct sym_catalog *catalog, const char *pat
 					.status = *status,
 					.role = role};
 		entry->file = ut_copy(&file, sizeof(file));
-		pthread_mutex_init(&entry->file->dwarf_lock, NULL);
-		pthread_mutex_init(&entry->file->frames_lock, NULL);
-		pthread_mutex_init(&entry->file->lock, NULL);
+		pthread_mutex_init(&entry->file->dwarf_lock, nullptr);
+		pthread_mutex_init(&entry->file->frames_lock, nullptr);
+		pthread_mutex_init(&entry->file->lock, nullptr);
 	}
 	return entry->file;
 }
@@ -33,7 +33,7 @@ static struct sym_file *find_or_add(struct sym_catalog *catalog, const char *pat
 /* A file in memory with the expanded contents, or -1. */
 static int expand(struct sym_file *file, int fd)
 {
-	ut_bytes packed = {0}, plain = {0};
+	ut_bytes packed = {}, plain = {};
 	lseek(fd, 0, SEEK_SET);
 	file->failure = ut_read_rest(fd, &packed) ? ut_decompress(packed.at, packed.count, &plain)
 						  : ut_file_failure(errno);
@@ -46,7 +46,7 @@ static int expand(struct sym_file *file, int fd)
 
 static void read_list(struct sym_file *file, int fd)
 {
-	ut_bytes text = {0};
+	ut_bytes text = {};
 	lseek(fd, 0, SEEK_SET);
 	if (!ut_read_rest(fd, &text))
 		file->failure = ut_file_failure(errno);
@@ -63,7 +63,7 @@ static void read_list(struct sym_file *file, int fd)
 static bool map_file(struct sym_file *file, int fd)
 {
 	size_t size = (size_t)lseek(fd, 0, SEEK_END);
-	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	void *mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (mapping == MAP_FAILED) {
 		file->failure = "it is too large to map into memory";
 		return false;
@@ -74,7 +74,7 @@ static bool map_file(struct sym_file *file, int fd)
 
 static void read_contents(struct sym_file *file, int fd)
 {
-	char magic[8] = {0};
+	char magic[8] = {};
 	bool is_compressed = ut_is_compressed(magic, ut_read(fd, magic, sizeof(magic), 0));
 	UT_AUTO_FD int expanded = is_compressed ? expand(file, fd) : -1;
 	if (is_compressed) {
@@ -114,7 +114,7 @@ struct sym_file *sym_file_open(struct sym_catalog *catalog, const char *path, en
 	struct stat status;
 	UT_AUTO_FD int fd = ut_open_regular(path, &status);
 	if (fd < 0)
-		return NULL;
+		return nullptr;
 	UT_AUTO char *real = ut_real_path(path);
 	return open_once(find_or_add(catalog, real ? real : path, &status, role), fd, false);
 }
@@ -153,7 +153,7 @@ void sym_file_destroy(struct sym_file *file)
 bool sym_is_elf_file(const char *path)
 {
 	struct stat status;
-	char magic[4] = {0};
+	char magic[4] = {};
 	UT_AUTO_FD int fd = ut_open_regular(path, &status);
 	return fd >= 0 && ut_read(fd, magic, sizeof(magic), 0) && !memcmp(magic, "\177ELF", 4);
 }

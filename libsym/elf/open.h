@@ -4,7 +4,7 @@
 
 #include "libsym/elf/file.h"
 
-/* NULL and errno if PATH cannot be opened; otherwise see the file's `failure`. */
+/* nullptr and errno if PATH cannot be opened; otherwise see the file's `failure`. */
 struct sym_file *sym_file_open(struct sym_catalog *catalog, const char *path, enum sym_role role);
 /* A file that has no path of its own, and belongs to the catalog. */
 struct sym_file *sym_file_from_memory(struct sym_catalog *catalog, const char *name, const void *data,

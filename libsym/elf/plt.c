@@ -5,7 +5,7 @@
 
 struct slot {
 	uint64_t address; /* in the global offset table */
-	const char *name; /* of the function that it will point to, or NULL */
+	const char *name; /* of the function that it will point to, or nullptr */
 };
 typedef UT_VECTOR(struct slot) slots;
 
@@ -15,8 +15,8 @@ static const struct machine {
 	/* Sizes of the header and of a stub, for linkers that write stubs in slot order. */
 	uint8_t layouts[3][2];
 } machines[] = {
-	{EM_X86_64, R_X86_64_JUMP_SLOT, R_X86_64_IRELATIVE, {{0}}},
-	{EM_386, R_386_JMP_SLOT, R_386_IRELATIVE, {{0}}},
+	{EM_X86_64, R_X86_64_JUMP_SLOT, R_X86_64_IRELATIVE, {{}}},
+	{EM_386, R_386_JMP_SLOT, R_386_IRELATIVE, {{}}},
 	{EM_AARCH64, R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE, {{32, 16}, {32, 24}}},
 	{EM_ARM, R_ARM_JUMP_SLOT, R_ARM_IRELATIVE, {{20, 12}, {20, 16}, {32, 16}}},
 	{EM_S390, R_390_JMP_SLOT, R_390_IRELATIVE, {{32, 32}}},
@@ -41,8 +41,8 @@ static const char *indirect_function(struct sym_file *file, const struct sym_sec
 	}
 	if (file->header.e_machine == EM_ARM)
 		resolver &= ~(uint64_t)1;
-	const struct sym_symbol *symbol = sym_table_find(&file->symbols, resolver, NULL);
-	return symbol && symbol->start == resolver ? symbol->name : NULL;
+	const struct sym_symbol *symbol = sym_table_find(&file->symbols, resolver, nullptr);
+	return symbol && symbol->start == resolver ? symbol->name : nullptr;
 }
 
 /* Most of a large library's relocations name nothing. The linker puts those first, and says how many they
@@ -50,7 +50,7 @@ static const char *indirect_function(struct sym_file *file, const struct sym_sec
 static size_t count_relative(const struct sym_file *file, const struct sym_section *relocations)
 {
 	const struct sym_section *dynamic = sym_section_named(file, ".dynamic");
-	Elf_Data *data = dynamic ? sym_section_data(file, dynamic) : NULL;
+	Elf_Data *data = dynamic ? sym_section_data(file, dynamic) : nullptr;
 	uint64_t address = 0, count = 0;
 	GElf_Dyn entry;
 	for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
@@ -93,7 +93,7 @@ static void add_stub(struct sym_file *file, uint64_t start, uint64_t size, const
 				       .traits = SYM_SIZED});
 }
 
-/* The slot through which the x86 stub at OFFSET of SECTION jumps, or NULL if no stub is there. */
+/* The slot through which the x86 stub at OFFSET of SECTION jumps, or nullptr if no stub is there. */
 static const struct slot *x86_target(const struct sym_file *file, const struct sym_section *section,
 				     uint64_t offset, const slots *all)
 {
@@ -109,14 +109,14 @@ static const struct slot *x86_target(const struct sym_file *file, const struct s
 		got = got ? got : sym_section_named(file, ".got");
 		origin = got ? got->address : 0;
 	} else if (!ut_skip(&code, "\xff\x25", 2)) {
-		return NULL;
+		return nullptr;
 	} else if (file->header.e_machine == EM_X86_64) {
 		origin = section->address + (uint64_t)(code.at - whole.at) + 4;
 	}
 	uint32_t operand = ut_u32(&code);
 	uint64_t address = origin ? origin + (uint64_t)(int32_t)operand : operand;
 	const struct slot *slot = ut_floor(all, address);
-	return slot && slot->address == address ? slot : NULL;
+	return slot && slot->address == address ? slot : nullptr;
 }
 
 static void add_x86_stubs(struct sym_file *file, const struct sym_section *section, const slots *all)
@@ -147,7 +147,7 @@ static void add_ordered_stubs(struct sym_file *file, const struct machine *machi
 
 static void load_stubs(struct sym_file *file, const struct machine *machine)
 {
-	slots all = {0};
+	slots all = {};
 	ut_each (section, &file->sections)
 		read_slots(file, machine, section, &all);
 	ut_sort_keyed(&all);

@@ -7,7 +7,7 @@ static const struct sym_section *follow_descriptor(const struct sym_file *file, 
 {
 	const struct sym_section *descriptors = sym_section_named(file, ".opd");
 	if (!descriptors)
-		return NULL;
+		return nullptr;
 	*address = ut_u64_at(sym_section_bytes(file, descriptors), *address - descriptors->address);
 	return sym_code_section_at(file, *address);
 }
@@ -63,7 +63,7 @@ static Elf_Data *wide_section_numbers(const struct sym_file *source, const struc
 		if (section->header.sh_type == SHT_SYMTAB_SHNDX &&
 		    section->header.sh_link == table - source->sections.at)
 			return sym_section_data(source, section);
-	return NULL;
+	return nullptr;
 }
 
 static void add_table(struct sym_file *file, const struct sym_file *source, const struct sym_section *table)
@@ -97,7 +97,7 @@ static void add_table(struct sym_file *file, const struct sym_file *source, cons
 
 void sym_elf_add_symbols(struct sym_file *file, const struct sym_file *source)
 {
-	const struct sym_section *full = NULL, *dynamic = NULL;
+	const struct sym_section *full = nullptr, *dynamic = nullptr;
 	ut_each (section, &source->sections) {
 		full = section->header.sh_type == SHT_SYMTAB ? section : full;
 		dynamic = section->header.sh_type == SHT_DYNSYM ? section : dynamic;

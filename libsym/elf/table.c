@@ -18,7 +18,7 @@ static bool is_better_name(const struct sym_symbol *a, const struct sym_symbol *
 /* Gives the last of the aliases from FIRST to LAST the extent of them all. */
 static void merge_extents(const struct sym_symbol *first, struct sym_symbol *last)
 {
-	uint64_t ends[2] = {0};
+	uint64_t ends[2] = {};
 	bool is_sized = false;
 	for (const struct sym_symbol *alias = first; alias <= last; alias++) {
 		bool has_size = alias->traits & SYM_SIZED;
@@ -72,9 +72,9 @@ struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t addres
 	size_t below =
 		ut_count_up_to(table->symbols.at, table->symbols.count, sizeof(struct sym_symbol), address);
 	uint64_t next = below < table->symbols.count ? table->symbols.at[below].start : UINT64_MAX;
-	struct sym_symbol *symbol = below ? &table->symbols.at[below - 1] : NULL;
+	struct sym_symbol *symbol = below ? &table->symbols.at[below - 1] : nullptr;
 	while (symbol && address >= symbol->end)
-		symbol = symbol->enclosing ? &table->symbols.at[symbol->enclosing - 1] : NULL;
+		symbol = symbol->enclosing ? &table->symbols.at[symbol->enclosing - 1] : nullptr;
 	if (symbol && !(symbol->traits & SYM_CHOSEN))
 		choose_name(table, symbol);
 	if (limit)

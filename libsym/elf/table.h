@@ -2,8 +2,6 @@
 #ifndef SYM_TABLE_H
 #define SYM_TABLE_H
 
-#include <stdbool.h>
-
 #include "libutil/vector.h"
 
 enum sym_trait {
@@ -37,7 +35,8 @@ static inline bool sym_is_assembler_label(const char *name)
 
 /* Sorts, merges aliases and settles what labels inside functions cover. */
 void sym_table_finish(struct sym_table *table, bool labels_count);
-/* The symbol that covers ADDRESS, or NULL. Lowers *LIMIT, if that is given, to where the answer changes. */
+/* The symbol that covers ADDRESS, or nullptr. Lowers *LIMIT, if that is given, to where the answer changes.
+ */
 struct sym_symbol *sym_table_find(const struct sym_table *table, uint64_t address, uint64_t *limit);
 
 #endif

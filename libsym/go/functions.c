@@ -26,7 +26,7 @@ static const char *text_at(struct ut_cursor table, uint32_t offset)
 {
 	struct ut_cursor in = ut_ahead(table, offset);
 	size_t length = ut_text_length(&in);
-	return length ? (const char *)ut_take(&in, length + 1, 1) : NULL;
+	return length ? (const char *)ut_take(&in, length + 1, 1) : nullptr;
 }
 
 static uint64_t start_of(const struct sym_go *go, uint64_t number)
@@ -95,11 +95,11 @@ static struct sym_source line_at(const struct function *function, uint64_t addre
 	int32_t file = value_at(function, ut_u32_at(function->entry, FILES_AT), address),
 		line = value_at(function, ut_u32_at(function->entry, LINES_AT), address);
 	if (file < 0 || line < 0)
-		return (struct sym_source){0};
+		return (struct sym_source){};
 	struct ut_cursor unit = ut_ahead(
 		function->go->units, ((uint64_t)ut_u32_at(function->entry, UNIT_AT) + (uint32_t)file) * 4);
 	uint32_t offset = ut_u32(&unit);
-	return (struct sym_source){.file = unit.overrun ? NULL : text_at(function->go->files, offset),
+	return (struct sym_source){.file = unit.overrun ? nullptr : text_at(function->go->files, offset),
 				   .line = (uint32_t)line};
 }
 
@@ -108,7 +108,7 @@ static const char *leave_inlined_call(const struct function *function, uint64_t 
 {
 	uint64_t table_count = ut_u32_at(function->entry, TABLE_COUNT_AT);
 	if (table_count <= INLINE_TABLE || function->data_count <= INLINE_DATA)
-		return NULL;
+		return nullptr;
 	int32_t number =
 		value_at(function, ut_u32_at(function->tables, (uint64_t)INLINE_TABLE * 4), *address);
 	struct ut_cursor calls = ut_ahead(function->go->function_data,
@@ -118,7 +118,7 @@ static const char *leave_inlined_call(const struct function *function, uint64_t 
 		ut_ahead(calls, (uint64_t)(uint32_t)number * (is_new ? 16 : 20) + (is_new ? 4 : 12));
 	uint32_t name = ut_u32(&call);
 	*address = function->start + ut_u32(&call);
-	return number < 0 || call.overrun ? NULL : text_at(function->go->names, name);
+	return number < 0 || call.overrun ? nullptr : text_at(function->go->names, name);
 }
 
 void sym_go_sources(struct sym_file *file, uint64_t address, unsigned details, sym_sources *sources)
@@ -128,7 +128,7 @@ void sym_go_sources(struct sym_file *file, uint64_t address, unsigned details, s
 		return;
 	sources->count = 0;
 	do {
-		ut_push(sources, details & SYM_LINES ? line_at(&function, address) : (struct sym_source){0});
+		ut_push(sources, details & SYM_LINES ? line_at(&function, address) : (struct sym_source){});
 		if (details & SYM_INLINES && sources->count < NESTING_LIMIT)
 			ut_last(sources).inlined = leave_inlined_call(&function, &address);
 	} while (ut_last(sources).inlined);
@@ -144,7 +144,7 @@ struct sym_go_frame sym_go_frame_at(struct sym_file *file, uint64_t address)
 {
 	struct function function;
 	if (!find_function(file, address, &function))
-		return (struct sym_go_frame){0};
+		return (struct sym_go_frame){};
 	int32_t size = value_at(&function, ut_u32_at(function.entry, FRAME_SIZES_AT), address);
 	return (struct sym_go_frame){size >= 0 && !(function.flags & SWITCHES_STACKS),
 				     function.flags & IS_OUTERMOST, size};

@@ -19,7 +19,7 @@ static struct ut_cursor bytes_at(const struct sym_file *file, uint64_t address)
 		if (section->header.sh_flags & SHF_ALLOC && !(section->header.sh_flags & SHF_TLS) &&
 		    address - section->address < section->header.sh_size)
 			return ut_ahead(sym_section_bytes(file, section), address - section->address);
-	return ut_cursor(NULL, 0, false);
+	return ut_cursor(nullptr, 0, false);
 }
 
 struct pointer {
@@ -30,10 +30,10 @@ typedef UT_MAP(struct pointer) pointer_map;
 /* Some linkers leave a position-independent program's pointers to its relocations alone. */
 static pointer_map relocated_pointers(const struct sym_file *file, const struct sym_section *section)
 {
-	pointer_map pointers = {0};
+	pointer_map pointers = {};
 	GElf_Rela entry;
 	ut_each (table, &file->sections) {
-		Elf_Data *data = table->header.sh_type == SHT_RELA ? sym_section_data(file, table) : NULL;
+		Elf_Data *data = table->header.sh_type == SHT_RELA ? sym_section_data(file, table) : nullptr;
 		for (size_t i = 0; data && sym_relocation(table, data, i, &entry); i++)
 			if (!GELF_R_SYM(entry.r_info) &&
 			    entry.r_offset - section->address < section->header.sh_size)

@@ -13,7 +13,7 @@ struct sym_go {
 	struct ut_cursor function_data; /* empty if it was not found */
 };
 
-/* The file's tables, or NULL. The caller holds its lock. */
+/* The file's tables, or nullptr. The caller holds its lock. */
 const struct sym_go *sym_go_tables(struct sym_file *file);
 /* A test that needs no lock. */
 bool sym_may_be_go(const struct sym_file *file);

@@ -88,10 +88,10 @@ static void add_code(struct parser *parser, struct record record)
 	struct pending_lines *lines = ut_map_get(&parser->lines, code.start);
 	if (lines) {
 		code.lines = lines->body;
-		lines->body = (struct ut_cursor){0};
+		lines->body = (struct ut_cursor){};
 		parser->dump->has_lines = true;
 	}
-	parser->unwinding = (struct ut_cursor){0};
+	parser->unwinding = (struct ut_cursor){};
 	if (!code.size || code.start + code.size < code.start)
 		return;
 	ut_map_put(&parser->numbers, number)->position = parser->dump->codes.count;
@@ -123,7 +123,7 @@ static void read_records(struct parser *parser, struct ut_cursor in, uint32_t pi
 	while (ut_left(&in)) {
 		if (!next_record(&in, &record)) {
 			parser->dump->is_damaged = true;
-			parser->unwinding = (struct ut_cursor){0};
+			parser->unwinding = (struct ut_cursor){};
 			find_load(&trusted, pid);
 			in = trusted;
 		} else if (record.type == LOAD) {
@@ -173,5 +173,5 @@ void sym_dump_destroy(struct sym_dump *dump)
 const struct sym_dumped_code *sym_dumped_code_at(const struct sym_dump *dump, uint64_t address)
 {
 	const struct sym_dumped_code *code = ut_floor(&dump->codes, address);
-	return code && address - code->address < code->size ? code : NULL;
+	return code && address - code->address < code->size ? code : nullptr;
 }

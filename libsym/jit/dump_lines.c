@@ -18,9 +18,9 @@ static bool is_text(struct ut_cursor name)
 static const char *script_of(struct sym_file *file, const char *name, size_t length)
 {
 	const char *column = strrchr(name, ':'),
-		   *line = column ? memrchr(name, ':', (size_t)(column - name)) : NULL;
+		   *line = column ? memrchr(name, ':', (size_t)(column - name)) : nullptr;
 	if (!line || (size_t)(line - name) <= length || line[-(ptrdiff_t)length - 1] != ' ')
-		return NULL;
+		return nullptr;
 	return ut_pool_put(&file->strings, line - length, length)->text;
 }
 
@@ -42,8 +42,8 @@ static void list_lines(struct sym_file *file, const struct sym_dumped_code *code
 	struct sym_dump *dump = file->dump;
 	dump->listed = code;
 	dump->listed_lines.count = 0;
-	struct ut_cursor in = ut_ahead(code->lines, 8), name = ut_cursor(NULL, 0, false), first = name;
-	const char *script = NULL;
+	struct ut_cursor in = ut_ahead(code->lines, 8), name = ut_cursor(nullptr, 0, false), first = name;
+	const char *script = nullptr;
 	for (uint64_t left = ut_u64(&in); left; left--) {
 		struct sym_dumped_line row = {ut_u64(&in) - code->start - (dump->is_of_v8 ? SYM_V8_BIAS : 0)};
 		row.line = ut_u32(&in);
@@ -53,12 +53,12 @@ static void list_lines(struct sym_file *file, const struct sym_dumped_code *code
 			break;
 		if (!dump->listed_lines.count) { /* which is in the function's own script */
 			first = name;
-			script = dump->is_of_v8 ? script_of(file, code->name, ut_left(&name)) : NULL;
+			script = dump->is_of_v8 ? script_of(file, code->name, ut_left(&name)) : nullptr;
 		}
 		if (script && ut_left(&name) == ut_left(&first) && !memcmp(name.at, first.at, ut_left(&name)))
 			row.file = script;
 		else if (ut_left(&name) == 1 && *name.at == 0xff) /* the same as before */
-			row.file = dump->listed_lines.count ? ut_last(&dump->listed_lines).file : NULL;
+			row.file = dump->listed_lines.count ? ut_last(&dump->listed_lines).file : nullptr;
 		else if (is_text(name))
 			row.file = (const char *)name.at;
 		ut_push(&dump->listed_lines, row);

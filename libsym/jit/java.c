@@ -9,7 +9,7 @@ static bool append_type(const char **at, char **text)
 	static const char *const words[] = {"byte", "char",  "double",	"float", "int",
 					    "long", "short", "boolean", "void"};
 	size_t dimensions = strspn(*at, "[");
-	const char *type = *at + dimensions, *letter = *type ? strchr(letters, *type) : NULL,
+	const char *type = *at + dimensions, *letter = *type ? strchr(letters, *type) : nullptr,
 		   *end = *type == 'L' ? strchr(type, ';') : type;
 	if (!end || (!letter && *type != 'L'))
 		return false;
@@ -26,16 +26,16 @@ static bool append_type(const char **at, char **text)
 
 char *sym_java_name(const char *symbol)
 {
-	UT_AUTO char *call = NULL, *result = NULL;
+	UT_AUTO char *call = nullptr, *result = nullptr;
 	const char *at = symbol, *open = strchr(symbol, '(');
 	if (!open || *at != 'L' || !append_type(&at, &call) || at >= open)
-		return NULL;
+		return nullptr;
 	ut_append(&call, ".%.*s(", (int)(open - at), at);
 	for (at = open + 1; *at != ')';) {
 		ut_append(&call, "%s", at == open + 1 ? "" : ", ");
 		if (!append_type(&at, &call))
-			return NULL;
+			return nullptr;
 	}
 	at++;
-	return append_type(&at, &result) && !*at ? ut_format("%s %s)", result, call) : NULL;
+	return append_type(&at, &result) && !*at ? ut_format("%s %s)", result, call) : nullptr;
 }

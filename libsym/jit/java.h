@@ -2,7 +2,7 @@
 #ifndef SYM_JIT_JAVA_H
 #define SYM_JIT_JAVA_H
 
-/* The allocated `long Work.crunch(int)`, as in the JVM's own map; NULL for any other SYMBOL. */
+/* The allocated `long Work.crunch(int)`, as in the JVM's own map; nullptr for any other SYMBOL. */
 char *sym_java_name(const char *symbol);
 
 #endif

@@ -59,7 +59,7 @@ static struct sym_file *try_file(struct sym_image *image, const char *path, enum
 	else if (file)
 		return file;
 	ut_append_item(&image->tried, path);
-	return NULL;
+	return nullptr;
 }
 
 struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role)
@@ -75,19 +75,19 @@ struct sym_file *sym_try_given(struct sym_image *image, const char *path, enum s
 static struct sym_file *try_confined(struct sym_image *image, const char *path, enum sym_role role)
 {
 	UT_AUTO char *confined = sym_confine(image->catalog, path);
-	return confined ? sym_try(image, confined, role) : NULL;
+	return confined ? sym_try(image, confined, role) : nullptr;
 }
 
 struct sym_file *sym_try_in_root(struct sym_image *image, const char *path, enum sym_role role)
 {
-	UT_AUTO char *resolved = path[0] == '/' ? sym_in_root(image->catalog, path) : NULL;
-	return resolved ? sym_try(image, resolved, role) : NULL;
+	UT_AUTO char *resolved = path[0] == '/' ? sym_in_root(image->catalog, path) : nullptr;
+	return resolved ? sym_try(image, resolved, role) : nullptr;
 }
 
 struct sym_file *sym_try_cache(struct sym_image *image, const char *entry, enum sym_role role)
 {
 	const char *id = image->record.build_id;
-	struct sym_file *file = NULL;
+	struct sym_file *file = nullptr;
 	ut_each (cache, &image->catalog->caches) {
 		if (file || !id || strlen(id) < 4)
 			break;
@@ -106,23 +106,23 @@ struct sym_file *sym_try_named(struct sym_image *image, enum sym_role role)
 	ut_each (named, &image->catalog->named_files)
 		if (id && sym_build_ids_match(id, (*named)->build_id))
 			return sym_try(image, (*named)->path, role);
-	return NULL;
+	return nullptr;
 }
 
 struct sym_file *sym_try_search(struct sym_image *image, const char *directory, enum sym_role role)
 {
-	ut_words paths = {0};
+	ut_words paths = {};
 	sym_search(image->catalog, directory, image->record.name, role == SYM_ROLE_MODULE, &paths);
 	if (!paths.count) {
 		UT_AUTO char *below = ut_format("below %s", directory);
 		ut_append_item(&image->tried, below);
 	}
-	struct sym_file *found = NULL, *other = NULL;
+	struct sym_file *found = nullptr, *other = nullptr;
 	ut_each (path, &paths) {
 		struct sym_file *file = try_confined(image, *path, role);
 		if (file && sym_judge(image, file) == SYM_PROVEN) {
 			found = file;
-			other = NULL;
+			other = nullptr;
 			break;
 		}
 		other = file && found && !sym_are_same_build(file, found) ? file : other;
@@ -133,15 +133,17 @@ struct sym_file *sym_try_search(struct sym_image *image, const char *directory, 
 		sym_set_fault(image, SYM_AMBIGUOUS_FILE,
 			      "it could be %s or %s; give the directory of the right one as --image-path",
 			      found->path, other->path);
-	return other ? NULL : found;
+	return other ? nullptr : found;
 }
 
-/* Takes over PATH, which may be NULL. It is a guess, so a file there needs proof, and a miss is no news. */
+/* Takes over PATH, which may be nullptr. It is a guess, so a file there needs proof, and a miss is no news.
+ */
 static struct sym_file *try_guess(struct sym_image *image, char *path)
 {
-	struct sym_file *file = path ? sym_file_open(image->catalog, path, SYM_ROLE_PROGRAM) : NULL;
+	struct sym_file *file = path ? sym_file_open(image->catalog, path, SYM_ROLE_PROGRAM) : nullptr;
 	free(path);
-	return file && !file->failure && has_code(file) && sym_judge(image, file) == SYM_PROVEN ? file : NULL;
+	return file && !file->failure && has_code(file) && sym_judge(image, file) == SYM_PROVEN ? file
+												: nullptr;
 }
 
 /* A process that still runs leads to the files of its container, and to those that were deleted. */
@@ -149,8 +151,8 @@ static struct sym_file *try_running(struct sym_image *image)
 {
 	const struct sym_mapping *mapping = &image->first_mapping;
 	if (image->catalog->root || !(image->record.flags & SYM_THIS_HOST))
-		return NULL;
-	struct sym_file *file = NULL;
+		return nullptr;
+	struct sym_file *file = nullptr;
 	ut_each (root, sym_containers(image->catalog))
 		if (!file)
 			file = try_guess(image, ut_path_in_root(*root, image->record.path));
@@ -180,5 +182,5 @@ struct sym_file *sym_find_recorded(struct sym_image *image, enum sym_role role)
 	if (file)
 		return file;
 	file = sym_fetch(catalog, image->record.build_id, role);
-	return file ? sym_try(image, file->path, role) : NULL;
+	return file ? sym_try(image, file->path, role) : nullptr;
 }

@@ -4,8 +4,8 @@
 
 #include "libsym/elf/file.h"
 
-void sym_set_fault(struct sym_image *image, enum sym_fault fault, const char *format, ...) UT_PRINTF(3, 4);
-/* Each of these returns a file that the record does not contradict, or NULL. */
+UT_PRINTF(3, 4) void sym_set_fault(struct sym_image *image, enum sym_fault fault, const char *format, ...);
+/* Each of these returns a file that the record does not contradict, or nullptr. */
 struct sym_file *sym_try(struct sym_image *image, const char *path, enum sym_role role);
 /* For a file that the user or the recording gives for this very image, whatever its age. */
 struct sym_file *sym_try_given(struct sym_image *image, const char *path, enum sym_role role);

@@ -14,19 +14,19 @@
 #include "libutil/sort.h"
 #include "libutil/text.h"
 
-/* Takes over PATH. The file must have the build id ID; if that is NULL, the caller checks it. */
+/* Takes over PATH. The file must have the build id ID; if that is nullptr, the caller checks it. */
 static struct sym_file *try_debug(struct sym_catalog *catalog, char *path, const char *id)
 {
 	UT_AUTO char *confined = sym_confine(catalog, path);
 	free(path);
-	struct sym_file *file = confined ? sym_file_open(catalog, confined, SYM_ROLE_DEBUG) : NULL;
-	return file && !file->failure && (!id || !ut_compare_text(id, file->build_id)) ? file : NULL;
+	struct sym_file *file = confined ? sym_file_open(catalog, confined, SYM_ROLE_DEBUG) : nullptr;
+	return file && !file->failure && (!id || !ut_compare_text(id, file->build_id)) ? file : nullptr;
 }
 
 /* The allocated root of the machine, or of the running container, that FILE is on. */
 static char *root_of(const struct sym_file *file)
 {
-	const char *inside = ut_starts_with(file->path, "/proc/") ? strstr(file->path, "/root/") : NULL;
+	const char *inside = ut_starts_with(file->path, "/proc/") ? strstr(file->path, "/root/") : nullptr;
 	if (inside && !file->catalog->root)
 		return ut_copy(file->path, (size_t)(inside - file->path) + strlen("/root"));
 	return ut_strdup(file->catalog->root ? file->catalog->root : "");
@@ -61,13 +61,13 @@ static struct sym_file *by_link(struct sym_file *file)
 	GElf_Word checksum;
 	const char *link = dwelf_elf_gnu_debuglink(file->elf, &checksum);
 	if (!link)
-		return NULL;
+		return nullptr;
 	UT_AUTO char *copy = ut_strdup(file->path), *root = root_of(file);
 	const char *directory = dirname(copy), *name = ut_base_name(link);
 	const char *on_its_machine = ut_starts_with(directory, root) ? directory + strlen(root) : directory;
 	char *paths[] = {ut_format("%s/%s", directory, name), ut_format("%s/.debug/%s", directory, name),
 			 ut_format("%s/usr/lib/debug%s/%s", root, on_its_machine, name)};
-	struct sym_file *found = NULL;
+	struct sym_file *found = nullptr;
 	for (size_t i = 0; i < UT_COUNT(paths); i++) {
 		struct sym_file *candidate = try_debug(file->catalog, paths[i], file->build_id);
 		if (!found && candidate && has_checksum(candidate, checksum))
@@ -82,11 +82,11 @@ static struct sym_file *by_kernel_name(const struct sym_file *file)
 	UT_AUTO char *module = sym_module_name(file->path);
 	UT_AUTO char *directory =
 		sym_in_root(file->catalog, module ? "/usr/lib/debug/lib/modules" : "/usr/lib/debug/boot");
-	ut_words paths = {0};
+	ut_words paths = {};
 	if (directory)
 		sym_search(file->catalog, directory, module ? module : ut_base_name(file->path), module,
 			   &paths);
-	struct sym_file *found = NULL;
+	struct sym_file *found = nullptr;
 	ut_each (path, &paths)
 		if (!found)
 			found = try_debug(file->catalog, ut_strdup(*path), file->build_id);
@@ -114,14 +114,14 @@ static struct sym_file *mini_debug_file(struct sym_file *file)
 {
 	struct ut_cursor packed = sym_section_bytes(file, sym_section_named(file, ".gnu_debugdata"));
 	if (!ut_left(&packed))
-		return NULL;
+		return nullptr;
 	struct sym_file *mini = sym_file_from_memory(file->catalog, ".gnu_debugdata", packed.at,
 						     ut_left(&packed), SYM_ROLE_DEBUG);
-	file->is_damaged |= mini->failure != NULL;
-	return mini->failure ? NULL : mini;
+	file->is_damaged |= mini->failure != nullptr;
+	return mini->failure ? nullptr : mini;
 }
 
-/* The allocated checksum in DWARF 5's .debug_sup, which both files have; or NULL. */
+/* The allocated checksum in DWARF 5's .debug_sup, which both files have; or nullptr. */
 static char *read_supplement(const struct sym_file *file, const char **name)
 {
 	struct ut_cursor in = ut_ahead(sym_section_bytes(file, sym_section_named(file, ".debug_sup")), 3);
@@ -133,8 +133,8 @@ static char *read_supplement(const struct sym_file *file, const char **name)
 static struct sym_file *with_checksum(struct sym_file *file, const char *expected)
 {
 	const char *name;
-	UT_AUTO char *checksum = file ? read_supplement(file, &name) : NULL;
-	return checksum && !strcmp(checksum, expected) ? file : NULL;
+	UT_AUTO char *checksum = file ? read_supplement(file, &name) : nullptr;
+	return checksum && !strcmp(checksum, expected) ? file : nullptr;
 }
 
 struct sym_file *sym_shared_debug_file(const struct sym_file *file, bool *is_missing)
@@ -146,10 +146,10 @@ struct sym_file *sym_shared_debug_file(const struct sym_file *file, bool *is_mis
 		is_standard ? read_supplement(file, &name) : sym_build_id_text(link.at, ut_left(&link));
 	*is_missing = name;
 	if (!name || !id || strlen(id) < 4)
-		return NULL;
+		return nullptr;
 	UT_AUTO char *copy = ut_strdup(file->path), *root = root_of(file);
 	char *path = ut_format("%s/%s", name[0] == '/' ? root : dirname(copy), name);
-	struct sym_file *found = try_debug(file->catalog, path, is_standard ? NULL : id);
+	struct sym_file *found = try_debug(file->catalog, path, is_standard ? nullptr : id);
 	if (is_standard)
 		found = with_checksum(found, id);
 	else if (!found && !(found = by_build_id(file, id)))

@@ -5,7 +5,7 @@
 #include "libsym/elf/file.h"
 
 struct sym_file *sym_debug_file(struct sym_file *file);
-/* The file into which dwz moved a part of FILE's DWARF; NULL if there is none, or if *IS_MISSING. */
+/* The file into which dwz moved a part of FILE's DWARF; nullptr if there is none, or if *IS_MISSING. */
 struct sym_file *sym_shared_debug_file(const struct sym_file *file, bool *is_missing);
 /* Loads the symbols of the file and of its debug files, unless that is done. */
 void sym_file_load_symbols(struct sym_file *file);

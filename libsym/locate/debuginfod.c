@@ -38,26 +38,27 @@ static char *download(const char *build_id, finder *find, const char *source)
 	SYM_HOLD(&library);
 	void *client = library.begin();
 	if (!client)
-		return NULL;
-	char *path = NULL;
+		return nullptr;
+	char *path = nullptr;
 	UT_AUTO_FD int fd =
 		find ? find(client, (const unsigned char *)build_id, 0, &path)
 		     : library.find_source(client, (const unsigned char *)build_id, 0, source, &path);
 	library.end(client);
-	return fd >= 0 ? path : NULL;
+	return fd >= 0 ? path : nullptr;
 }
 
 struct sym_file *sym_fetch(struct sym_catalog *catalog, const char *build_id, enum sym_role role)
 {
 	if (!catalog->options.debuginfod || !build_id)
-		return NULL;
+		return nullptr;
 	UT_AUTO char *path = download(
-		build_id, role == SYM_ROLE_PROGRAM ? library.find_executable : library.find_debuginfo, NULL);
-	struct sym_file *file = path ? sym_file_open(catalog, path, role) : NULL;
-	return file && !file->failure && sym_build_ids_match(build_id, file->build_id) ? file : NULL;
+		build_id, role == SYM_ROLE_PROGRAM ? library.find_executable : library.find_debuginfo,
+		nullptr);
+	struct sym_file *file = path ? sym_file_open(catalog, path, role) : nullptr;
+	return file && !file->failure && sym_build_ids_match(build_id, file->build_id) ? file : nullptr;
 }
 
 char *sym_fetch_source(const struct sym_catalog *catalog, const char *build_id, const char *source)
 {
-	return catalog->options.debuginfod && build_id ? download(build_id, NULL, source) : NULL;
+	return catalog->options.debuginfod && build_id ? download(build_id, nullptr, source) : nullptr;
 }

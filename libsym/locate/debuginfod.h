@@ -7,7 +7,7 @@
 
 /* The file with this build id from a server, if the user allows that. */
 struct sym_file *sym_fetch(struct sym_catalog *catalog, const char *build_id, enum sym_role role);
-/* The allocated path of a copy of that build's SOURCE, or NULL. */
+/* The allocated path of a copy of that build's SOURCE, or nullptr. */
 char *sym_fetch_source(const struct sym_catalog *catalog, const char *build_id, const char *source);
 bool sym_fetch_is_possible(void);
 

@@ -16,22 +16,23 @@ static bool is_running(const struct sym_image *image)
 	const struct sym_record *record = &image->record;
 	if (image->catalog->root || !(record->flags & SYM_THIS_HOST))
 		return false;
-	UT_AUTO char *path = ut_format("/proc/%u/stat", record->pid), *text = ut_load(path, NULL);
-	const char *at = text ? strrchr(text, ')') : NULL;
+	UT_AUTO char *path = ut_format("/proc/%u/stat", record->pid), *text = ut_load(path, nullptr);
+	const char *at = text ? strrchr(text, ')') : nullptr;
 	for (unsigned i = 0; at && i < FIELDS_BEFORE_START; i++)
 		at = strchr(at + 1, ' ');
 	if (!at)
 		return false;
-	uint64_t start = sym_boot_time() + strtoull(at, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+	uint64_t start =
+		sym_boot_time() + strtoull(at, nullptr, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 	return !record->recorded_by || start <= record->recorded_by + SECOND;
 }
 
 /* The number that the process has in its own namespace. */
 static uint32_t own_pid(uint32_t pid)
 {
-	UT_AUTO char *path = ut_format("/proc/%u/status", pid), *text = ut_load(path, NULL);
-	const char *line = text ? strstr(text, "\nNSpid:\t") : NULL;
-	return line ? (uint32_t)strtoul(memrchr(line, '\t', strcspn(line + 1, "\n")), NULL, 10) : pid;
+	UT_AUTO char *path = ut_format("/proc/%u/status", pid), *text = ut_load(path, nullptr);
+	const char *line = text ? strstr(text, "\nNSpid:\t") : nullptr;
+	return line ? (uint32_t)strtoul(memrchr(line, '\t', strcspn(line + 1, "\n")), nullptr, 10) : pid;
 }
 
 /* PATH as the running process sees it. */
@@ -39,7 +40,7 @@ static struct sym_file *try_in_process(struct sym_image *image, const char *path
 {
 	UT_AUTO char *root = ut_format("/proc/%u/root", image->record.pid),
 		     *inside = ut_path_in_root(root, path);
-	return inside && !access(inside, F_OK) ? sym_try(image, inside, SYM_ROLE_JIT) : NULL;
+	return inside && !access(inside, F_OK) ? sym_try(image, inside, SYM_ROLE_JIT) : nullptr;
 }
 
 /* A pid means nothing on another machine, or after a reboot. */
@@ -56,7 +57,7 @@ static struct sym_file *try_host_map(struct sym_image *image, const char *path)
 			      "this machine's %s is not of the recorded process; put the recorded one in "
 			      "DIR/tmp, and use --root=DIR",
 			      path);
-		return NULL;
+		return nullptr;
 	}
 	return sym_try_in_root(image, path, SYM_ROLE_JIT);
 }
@@ -67,10 +68,10 @@ static struct sym_file *find_map(struct sym_image *image)
 	bool runs = is_running(image);
 	UT_AUTO char *path = ut_format("/tmp/perf-%u.map", pid),
 		     *own_path = ut_format("/tmp/perf-%u.map", runs ? own_pid(pid) : pid);
-	struct sym_file *file = strcmp(path, own_path) != 0 ? try_in_process(image, own_path) : NULL;
+	struct sym_file *file = strcmp(path, own_path) != 0 ? try_in_process(image, own_path) : nullptr;
 	file = file ? file : try_host_map(image, path);
 	file = file || !runs ? file : try_in_process(image, path);
-	return file && !file->dump ? file : NULL;
+	return file && !file->dump ? file : nullptr;
 }
 
 /* Takes over PATH. */
@@ -84,7 +85,7 @@ static struct sym_file *try_moved(struct sym_image *image, char *path)
 static struct sym_file *find_dump(struct sym_image *image)
 {
 	const char *path = image->record.detail, *name = ut_base_name(path);
-	struct sym_file *file = is_running(image) ? try_in_process(image, path) : NULL;
+	struct sym_file *file = is_running(image) ? try_in_process(image, path) : nullptr;
 	file = file ? file : sym_try_in_root(image, path, SYM_ROLE_JIT);
 	if (!file && image->record.anchor)
 		file = try_moved(image, ut_format("%s/%s", image->record.anchor, name));
@@ -96,7 +97,7 @@ static struct sym_file *find_dump(struct sym_image *image)
 	else if (!file)
 		sym_set_fault(image, SYM_MISSING_JIT_MAP, "%s was not found; put it beside the recording",
 			      path);
-	return file && file->dump ? file : NULL;
+	return file && file->dump ? file : nullptr;
 }
 
 /* For code that is in no dump. The dump has been looked for by then. */

@@ -78,7 +78,7 @@ struct sym_file *sym_host_vdso(struct sym_catalog *catalog)
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number. */
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	if (!header)
-		return NULL;
+		return nullptr;
 	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	return sym_file_from_memory(catalog, "this machine's vDSO", header, size, SYM_ROLE_PROGRAM);
 }

@@ -23,7 +23,7 @@ static bool has_other_generation(const char *path, uint64_t recorded)
 	union {
 		long room;
 		uint32_t number;
-	} generation = {0};
+	} generation = {};
 	return fd >= 0 && !ioctl(fd, FS_IOC_GETVERSION, &generation) &&
 	       generation.number != (uint32_t)recorded;
 }
@@ -120,8 +120,8 @@ void sym_set_rivals(struct sym_image *const *images, size_t count, const struct 
 		free(image->advice);
 		free(image->tried);
 		image->fault = SYM_NO_FAULT;
-		image->advice = image->tried = NULL;
-		image->file = NULL;
+		image->advice = image->tried = nullptr;
+		image->file = nullptr;
 		image->base = 0;
 		image->located = false;
 	}
@@ -142,9 +142,9 @@ static const struct sym_file *contemporary(struct sym_image *image)
 	const struct sym_occupant *occupant = occupant_of(image);
 	if (!(image->record.flags & SYM_THIS_HOST) || !image->record.inode || !occupant->exists ||
 	    (occupant->came_later && !is_in_place(image)))
-		return NULL;
+		return nullptr;
 	const struct sym_file *file = sym_file_open(image->catalog, image->record.path, SYM_ROLE_PROGRAM);
-	return file && !file->failure ? file : NULL;
+	return file && !file->failure ? file : nullptr;
 }
 
 /* Was the listed build id read from another file than the one that ran? */

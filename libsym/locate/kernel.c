@@ -55,7 +55,7 @@ static const char *domain_image(const struct sym_image *image)
 	ut_each (guest, &image->catalog->options.domain_images)
 		if (guest->domain == image->record.domain)
 			return guest->path;
-	return NULL;
+	return nullptr;
 }
 
 bool sym_has_given_kernel(const struct sym_image *image)
@@ -88,18 +88,18 @@ static struct sym_file *given_file(struct sym_image *image, bool elf)
 {
 	const struct sym_options *options = &image->catalog->options;
 	bool is_host = !image->record.domain;
-	const char *paths[] = {domain_image(image), is_host ? options->vmlinux : NULL,
-			       is_host ? options->kallsyms : NULL};
+	const char *paths[] = {domain_image(image), is_host ? options->vmlinux : nullptr,
+			       is_host ? options->kallsyms : nullptr};
 	for (size_t i = 0; i < UT_COUNT(paths); i++) {
 		struct sym_file *file =
-			paths[i] ? sym_file_open(image->catalog, paths[i], SYM_ROLE_KERNEL) : NULL;
+			paths[i] ? sym_file_open(image->catalog, paths[i], SYM_ROLE_KERNEL) : nullptr;
 		if (file && !file->elf == !elf)
 			return sym_try_given(image, paths[i], SYM_ROLE_KERNEL) &&
 					       has_recorded_size(image, file)
 				       ? file
-				       : NULL;
+				       : nullptr;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool is_same_boot(const struct sym_record *record, struct sym_file *list)
@@ -112,14 +112,14 @@ static struct sym_file *running_kernel(struct sym_image *image)
 	const struct sym_record *record = &image->record;
 	if (image->catalog->root || record->domain || record->origin == SYM_ORIGIN_ELSEWHERE ||
 	    (record->origin == SYM_ORIGIN_UNKNOWN && !record->size))
-		return NULL;
+		return nullptr;
 	struct sym_file *list = sym_try_given(image, "/proc/kallsyms", SYM_ROLE_KERNEL);
 	if (!list || (record->anchor && record->build_id && sym_host_kernel_build_id()))
 		return list;
 	/* A recording that says nothing of its machine must agree on both ends of the kernel. */
 	uint64_t end = record->base + record->size;
 	bool is_proven = record->origin == SYM_ORIGIN_HERE || end == list->etext || end == list->edata;
-	return is_proven && is_same_boot(record, list) ? list : NULL;
+	return is_proven && is_same_boot(record, list) ? list : nullptr;
 }
 
 /* A symbol list of the recorded kernel, though perhaps of another boot. */
@@ -142,8 +142,9 @@ struct sym_file *sym_list_of_same_boot(struct sym_image *kernel)
 {
 	SYM_HOLD(kernel);
 	struct sym_file *list = kernel_list(kernel);
-	return list && !list->elf && !kernel->is_of_other_boot && is_same_boot(&kernel->record, list) ? list
-												      : NULL;
+	return list && !list->elf && !kernel->is_of_other_boot && is_same_boot(&kernel->record, list)
+		       ? list
+		       : nullptr;
 }
 
 /* Only a build id shows that a vmlinux on this machine is the one that ran. */
@@ -157,7 +158,7 @@ static struct sym_file *installed_vmlinux(struct sym_image *image)
 	};
 	const struct sym_record *record = &image->record;
 	if (!record->build_id || !record->anchor)
-		return NULL;
+		return nullptr;
 	struct sym_file *file = sym_try_named(image, SYM_ROLE_KERNEL);
 	for (size_t i = 0; !file && !image->catalog->root && record->release && i < UT_COUNT(places); i++) {
 		UT_AUTO char *path = ut_format("%s%s%s", places[i][0], record->release, places[i][1]);
@@ -165,14 +166,14 @@ static struct sym_file *installed_vmlinux(struct sym_image *image)
 	}
 	if (!file)
 		file = sym_try_cache(image, "elf", SYM_ROLE_KERNEL);
-	return file && file->elf ? file : NULL;
+	return file && file->elf ? file : nullptr;
 }
 
 static struct sym_file *find_kernel(struct sym_image *image)
 {
 	const struct sym_record *record = &image->record;
 	bool has_recorded_path = !ut_compare_text(record->anchor, ".text");
-	struct sym_file *file = has_recorded_path ? sym_find_recorded(image, SYM_ROLE_KERNEL) : NULL;
+	struct sym_file *file = has_recorded_path ? sym_find_recorded(image, SYM_ROLE_KERNEL) : nullptr;
 	if (!file)
 		file = installed_vmlinux(image);
 	if (!file && image->catalog->options.wants_code && record->anchor)
@@ -211,7 +212,7 @@ static bool use_module_lines(struct sym_image *image)
 {
 	enum { PAGE = 4096 };
 	const struct sym_record *record = &image->record;
-	struct sym_file *list = record->kernel ? sym_list_of_same_boot(record->kernel) : NULL;
+	struct sym_file *list = record->kernel ? sym_list_of_same_boot(record->kernel) : nullptr;
 	for (size_t i = 1; list && i < list->module_names.count; i++) {
 		uint64_t first = list->module_starts.at[i];
 		if (!sym_same_module(list->module_names.at[i], record->name))
@@ -264,7 +265,7 @@ void sym_locate_hypervisor(struct sym_image *image)
 {
 	struct sym_catalog *catalog = image->catalog;
 	struct sym_file *file =
-		catalog->options.xen ? sym_try_given(image, catalog->options.xen, SYM_ROLE_KERNEL) : NULL;
+		catalog->options.xen ? sym_try_given(image, catalog->options.xen, SYM_ROLE_KERNEL) : nullptr;
 	/* Every domain ran the same hypervisor, so any path that was recorded for it will do. */
 	ut_each (other, &catalog->hypervisors)
 		if (!file)

@@ -7,7 +7,7 @@
 /* Gives back the upper half to an address that was cut to 32 bits. The image is located. */
 uint64_t sym_whole_address(const struct sym_image *image, uint64_t address);
 bool sym_has_given_kernel(const struct sym_image *image);
-/* A list whose module lines can be trusted, or NULL. */
+/* A list whose module lines can be trusted, or nullptr. */
 struct sym_file *sym_list_of_same_boot(struct sym_image *kernel);
 
 /* The caller holds the image's lock. */

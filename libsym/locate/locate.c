@@ -22,7 +22,7 @@ static void locate_vdso(struct sym_image *image)
 	/* A 32-bit process has a vDSO of its own, below 4 GiB. */
 	bool is_our_kind = (record->base > UINT32_MAX) == (sizeof(void *) == 8);
 	struct sym_file *ours =
-		image->file || image->catalog->root || !is_our_kind ? NULL : sym_host_vdso(image->catalog);
+		image->file || image->catalog->root || !is_our_kind ? nullptr : sym_host_vdso(image->catalog);
 	if (ours && !ours->failure &&
 	    (record->build_id ? sym_build_ids_match(record->build_id, ours->build_id)
 			      : record->origin == SYM_ORIGIN_HERE))

@@ -4,7 +4,7 @@
 
 #include "libsym/elf/file.h"
 
-/* The file that names the image, or NULL. */
+/* The file that names the image, or nullptr. */
 struct sym_file *sym_image_file(struct sym_image *image);
 
 #endif

@@ -94,7 +94,7 @@ static void find_containers(struct sym_catalog *catalog)
 			uint64_t mounts, device, inode;
 		} key;
 	};
-	UT_MAP(struct view) views = {0};
+	UT_MAP(struct view) views = {};
 	DIR *processes = opendir("/proc");
 	for (const char *name = "self"; name;) {
 		UT_AUTO char *mounts = ut_format("/proc/%s/ns/mnt", name),
@@ -104,8 +104,8 @@ static void find_containers(struct sym_catalog *catalog)
 		if (!stat(mounts, &space) && !stat(root, &top) &&
 		    ut_map_id(&views, {space.st_ino, top.st_dev, top.st_ino}) == known && known)
 			ut_push(&catalog->containers, sym_intern(catalog, root));
-		const struct dirent *entry = processes ? readdir(processes) : NULL;
-		name = entry ? entry->d_name : NULL;
+		const struct dirent *entry = processes ? readdir(processes) : nullptr;
+		name = entry ? entry->d_name : nullptr;
 	}
 	if (processes)
 		closedir(processes);

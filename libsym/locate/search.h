@@ -11,7 +11,7 @@ void sym_search_destroy(struct sym_catalog *catalog);
 /* The roots of the running processes that do not see this program's files. */
 const ut_words *sym_containers(struct sym_catalog *catalog);
 bool sym_is_in_root(const struct sym_catalog *catalog, const char *path);
-/* Resolves the links of a path that lies in the root so that it stays there; NULL for a loop. */
+/* Resolves the links of a path that lies in the root so that it stays there; nullptr for a loop. */
 char *sym_confine(const struct sym_catalog *catalog, const char *path);
 /* The same for a path of the profiled machine. */
 char *sym_in_root(const struct sym_catalog *catalog, const char *path);

@@ -23,10 +23,10 @@ char *sym_tidy_path(const char *path)
 	return tidy;
 }
 
-/* The NEW of OLD=NEW; NULL if WORD is a directory. */
+/* The NEW of OLD=NEW; nullptr if WORD is a directory. */
 static const char *replacement_in(const char *word)
 {
-	return strchr(word, '=') && !ut_is_directory(word) ? strchr(word, '=') + 1 : NULL;
+	return strchr(word, '=') && !ut_is_directory(word) ? strchr(word, '=') + 1 : nullptr;
 }
 
 bool sym_check_source_paths(const struct sym_options *options, struct ut_error *error)
@@ -52,7 +52,7 @@ static char *replace_start(const char *word, const char *replacement, const char
 	/* `.` is tidied to nothing, and stands for all relative paths. */
 	bool applies =
 		length ? ut_starts_with(path, old) && path[length] == '/' : (*path == '/') == (*given == '/');
-	return applies ? ut_format("%s/%s", replacement, path + length + (path[length] == '/')) : NULL;
+	return applies ? ut_format("%s/%s", replacement, path + length + (path[length] == '/')) : nullptr;
 }
 
 /* How many parts the two paths end with in common. *IS_ALL: those are all of the first. */
@@ -93,7 +93,7 @@ static void consider(struct choice *choice, char *candidate, unsigned fit, bool 
 		return;
 	}
 	free(choice->rival);
-	choice->rival = fit == choice->fit ? candidate : NULL;
+	choice->rival = fit == choice->fit ? candidate : nullptr;
 	if (fit > choice->fit) {
 		free(choice->path);
 		*choice = (struct choice){candidate, fit};
@@ -103,7 +103,7 @@ static void consider(struct choice *choice, char *candidate, unsigned fit, bool 
 static struct choice search_tree(struct sym_catalog *catalog, const char *tree, const char *path,
 				 const char *own_path)
 {
-	struct choice choice = {0};
+	struct choice choice = {};
 	UT_AUTO char *top = ut_real_path(tree);
 	if (!top)
 		return choice;
@@ -113,7 +113,7 @@ static struct choice search_tree(struct sym_catalog *catalog, const char *tree, 
 		end += *end == '/';
 		consider(&choice, ut_format("%s/%s", top, end), fit_of(end, path, own_path), true);
 	} while ((end = strchr(end, '/')));
-	ut_words namesakes = {0};
+	ut_words namesakes = {};
 	sym_search(catalog, tree, ut_base_name(path), false, &namesakes);
 	ut_each (file, &namesakes)
 		consider(&choice, ut_strdup(*file), fit_of(*file + strlen(top) + 1, path, own_path), true);
@@ -124,7 +124,7 @@ static struct choice search_tree(struct sym_catalog *catalog, const char *tree, 
 char *sym_find_in_source_paths(struct sym_catalog *catalog, const char *path, const char *own_path,
 			       char **tried)
 {
-	struct choice best = {0};
+	struct choice best = {};
 	ut_each (word, &catalog->options.source_paths) {
 		const char *replacement = replacement_in(*word);
 		struct choice choice =

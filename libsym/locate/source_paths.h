@@ -9,7 +9,7 @@
 char *sym_tidy_path(const char *path);
 
 /* The allocated file that best fits PATH, which is tidy, as is OWN_PATH: its end below the directory in
- * which it was compiled. NULL if none does, or several; the places are then added to *TRIED. */
+ * which it was compiled. nullptr if none does, or several; the places are then added to *TRIED. */
 char *sym_find_in_source_paths(struct sym_catalog *catalog, const char *path, const char *own_path,
 			       char **tried);
 

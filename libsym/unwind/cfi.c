@@ -40,7 +40,7 @@ static struct sym_recipe *recipe_of(const struct program *program, uint64_t colu
 static struct sym_recipe plain(uint8_t base, uint64_t offset, bool loads)
 {
 	bool fits = (uint64_t)(int32_t)offset == offset && base <= SYM_CFA;
-	return (struct sym_recipe){NULL, (int32_t)offset, fits ? IS_GIVEN : IS_BEYOND_US, base, loads};
+	return (struct sym_recipe){nullptr, (int32_t)offset, fits ? IS_GIVEN : IS_BEYOND_US, base, loads};
 }
 
 static uint8_t register_of(const struct program *program, uint64_t column)
@@ -67,7 +67,7 @@ static void restore(const struct program *program, uint64_t column)
 {
 	*recipe_of(program, column) = program->opening
 					      ? program->opening->registers[place_of(program, column)]
-					      : (struct sym_recipe){0};
+					      : (struct sym_recipe){};
 }
 
 /* The instructions that name a register, and then say where its value is. */
@@ -83,8 +83,8 @@ static struct sym_recipe read_recipe(const struct program *program, uint8_t code
 	case DW_CFA_expression: return expression(in, SYM_CFA, true);
 	case DW_CFA_val_expression: return expression(in, SYM_CFA, false);
 	case DW_CFA_undefined: return (struct sym_recipe){.target = IS_UNDEFINED};
-	case DW_CFA_same_value: return (struct sym_recipe){0};
-	default: in->overrun = true; return (struct sym_recipe){0};
+	case DW_CFA_same_value: return (struct sym_recipe){};
+	default: in->overrun = true; return (struct sym_recipe){};
 	}
 }
 
@@ -188,11 +188,11 @@ static bool make_rule(const struct program *program, struct sym_rule *rule)
 bool sym_cfi_rule(const struct sym_frames *frames, uint64_t address, struct sym_rule *rule)
 {
 	struct sym_frame_entry entry;
-	if (!sym_frame_before(frames, address, &entry, &(uint64_t){0}) || address >= entry.code.end)
+	if (!sym_frame_before(frames, address, &entry, &(uint64_t){}) || address >= entry.code.end)
 		return false;
-	struct row opening = {0}, row, remembered[MOST_REMEMBERED];
-	struct program program = {frames, &entry,    &sym_abis[rule->machine], entry.code.start, &opening,
-				  NULL,	  remembered};
+	struct row opening = {}, row, remembered[MOST_REMEMBERED];
+	struct program program = {frames,  &entry,    &sym_abis[rule->machine], entry.code.start, &opening,
+				  nullptr, remembered};
 	if (!run(&program, entry.opening, UINT64_MAX))
 		return false;
 	row = opening;

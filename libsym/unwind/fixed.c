@@ -27,7 +27,7 @@ static bool stub_rule(struct sym_file *file, uint64_t address, struct sym_rule *
 	const struct sym_abi *abi = &sym_abis[rule->machine];
 	SYM_HOLD(file);
 	sym_file_load_symbols(file);
-	const struct sym_symbol *stub = sym_stub_at(file, address, &(uint64_t){0});
+	const struct sym_symbol *stub = sym_stub_at(file, address, &(uint64_t){});
 	if (!stub)
 		return false;
 	rule->cfa = (struct sym_recipe){.base = abi->sp, .offset = abi->cfa_above_sp};

@@ -9,7 +9,7 @@
 /* What is known of an image without taking its locks. */
 struct known_image {
 	struct sym_image *key;
-	struct sym_file *file; /* NULL if it has no tables */
+	struct sym_file *file; /* nullptr if it has no tables */
 	const struct sym_frames *eh_frames, *debug_frames;
 	bool is_known, may_be_go;
 };
@@ -49,7 +49,7 @@ static struct known_image *meet(struct sym_unwinder *unwinder, struct sym_image 
 {
 	struct known_image *known = ut_map_put(&unwinder->images, image);
 	bool has_tables = image->record.kind == SYM_PROGRAM || image->record.kind == SYM_VDSO;
-	struct sym_file *file = has_tables && !known->is_known ? sym_image_file(image) : NULL;
+	struct sym_file *file = has_tables && !known->is_known ? sym_image_file(image) : nullptr;
 	if (file && sym_machine_of(file) != SYM_OTHER_MACHINE)
 		*known = (struct known_image){image, file, sym_eh_frames(file),
 					      .may_be_go = sym_may_be_go(file)};
@@ -85,7 +85,7 @@ const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct s
 {
 	struct sym_rule rule = {.machine = unwinder->native};
 	if (!find_rule(unwinder, image, address, &rule))
-		return NULL;
+		return nullptr;
 	put_saved_first(&rule);
 	size_t size = offsetof(struct sym_rule, recipes) + rule.count * sizeof(*rule.recipes);
 	return (const void *)ut_pool_put(&unwinder->rules, (const char *)&rule, size)->text;

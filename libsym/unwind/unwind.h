@@ -16,7 +16,7 @@ struct sym_rule;
 struct sym_unwinder *sym_unwinder_create(enum sym_machine native);
 void sym_unwinder_destroy(struct sym_unwinder *unwinder);
 
-/* The rule at ADDRESS of IMAGE, or NULL if it has none. It lives as long as the unwinder. */
+/* The rule at ADDRESS of IMAGE, or nullptr if it has none. It lives as long as the unwinder. */
 const struct sym_rule *sym_unwinder_rule(struct sym_unwinder *unwinder, struct sym_image *image,
 					 uint64_t address);
 

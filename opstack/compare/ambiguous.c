@@ -21,7 +21,7 @@ bool *ambiguous_nodes(const struct report *report)
 	bool *is_ambiguous = ut_alloc(figures->nodes.count, sizeof(*is_ambiguous));
 	if (!has_bare_names(figures))
 		return is_ambiguous;
-	struct ut_pool names = {0};
+	struct ut_pool names = {};
 	UT_AUTO uint32_t *positions = ut_alloc(figures->nodes.count, sizeof(*positions));
 	for (size_t i = 0; i < figures->nodes.count; i++) {
 		const struct cg_node *node = &figures->nodes.at[i];

@@ -23,11 +23,11 @@ struct caller_chain {
 typedef UT_MAP(struct caller_chain) chain_map;
 
 /* One thread's, of which the first thread's become the whole. */
-struct sums {
+struct UT_OWN_CACHE_LINES sums {
 	struct inner_node *nodes;
 	chain_map chains;
 	uint64_t stack;
-} UT_OWN_CACHE_LINES;
+};
 
 enum mark { IS_TAKEN = 1, IS_PIVOT = 2 };
 
@@ -76,7 +76,7 @@ static uint32_t choose_pivot(const struct search *search, double least)
 {
 	const double good_part = 0.35, nearly = 0.85;
 	const struct cg_figures *figures = search->figures;
-	ut_u32s suspects = {0};
+	ut_u32s suspects = {};
 	double largest = 0, purest = 0;
 	for (uint32_t node = 0; node < figures->nodes.count; node++) {
 		if (size_of_change(search, search->left[node]) <= least || !may_be_blamed(search, node))
@@ -195,7 +195,7 @@ static uint32_t next_caller(const struct search *search, const struct cause *cau
 		uint32_t key;
 		struct cg_count counts[CG_COMPARED];
 	};
-	UT_MAP(struct step) steps = {0};
+	UT_MAP(struct step) steps = {};
 	for (unsigned i = 0; i < cg_graph_jobs(search->graph); i++) {
 		ut_each (chain, &search->sums[i].chains)
 			if (!memcmp(chain->key.nodes, cause->callers,
@@ -264,7 +264,7 @@ cause_list causes_find(const struct report *report)
 	}
 	for (size_t i = 0; i < jobs; i++)
 		sums[i].nodes = ut_alloc(count, sizeof(struct inner_node));
-	cause_list causes = {0};
+	cause_list causes = {};
 	for (uint32_t pivot;
 	     causes.count < MOST_CAUSES &&
 	     (pivot = choose_pivot(&search, causes.count ? size_of_change(&search, causes.at->counts) / 10

@@ -44,7 +44,7 @@ static void weigh_total(struct judge *judge, char *name, const struct cg_count *
 
 static void weigh_functions(struct judge *judge, const ut_words *names)
 {
-	ut_u32s named = {0};
+	ut_u32s named = {};
 	for (uint32_t i = 0; i < judge->figures->nodes.count; i++)
 		if (report_is_named(judge->query, &judge->figures->nodes.at[i], names))
 			ut_push(&named, i);
@@ -100,9 +100,10 @@ bool gate_judge(struct gate *gate, const struct options *options, const struct c
 		return ut_fail(error, "--fail-above cannot judge a run that did not finish");
 	/* In some views -i takes the other functions away, and with them the totals. */
 	struct cg_query query = options->request.query;
-	query.kept_symbols = (ut_words){0};
-	struct cg_graph *whole =
-		options->request.query.kept_symbols.count ? cg_ask(analysis->profile, &query, error) : NULL;
+	query.kept_symbols = (ut_words){};
+	struct cg_graph *whole = options->request.query.kept_symbols.count
+					 ? cg_ask(analysis->profile, &query, error)
+					 : nullptr;
 	struct judge judge = {&query, cg_graph_figures(whole ? whole : analysis->graph),
 			      options->gate_percent, gate};
 	bool ok = judge_graph(&judge, options, error);

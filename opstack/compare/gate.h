@@ -8,7 +8,7 @@
 enum { GATE_STATUS = 3 };
 
 struct gate {
-	char *verdict; /* a line that says why; NULL without --fail-above */
+	char *verdict; /* a line that says why; nullptr without --fail-above */
 	bool has_failed;
 };
 

@@ -24,7 +24,7 @@ char *comparison_headline(const struct report *report)
 
 void comparison_find_unmatched(const struct cg_figures *figures, struct cg_count *unmatched)
 {
-	unmatched[CG_MAIN] = unmatched[CG_BASE] = (struct cg_count){0};
+	unmatched[CG_MAIN] = unmatched[CG_BASE] = (struct cg_count){};
 	ut_each (node, &figures->nodes)
 		if ((!node->total[CG_MAIN].samples || !node->total[CG_BASE].samples) &&
 		    !node->name->image->is_one_build)
@@ -58,7 +58,7 @@ void comparison_add_notes(const struct report *report, cli_lines *lines)
 		ut_push(lines, ut_format("Take care: %zu inputs are added up in the base, and %zu on the new "
 					 "side; --runs compares their means",
 					 measures[CG_BASE].inputs.count, measures[CG_MAIN].inputs.count));
-	struct cg_count unmatched[CG_MOST_MEASURES] = {0};
+	struct cg_count unmatched[CG_MOST_MEASURES] = {};
 	comparison_find_unmatched(figures, unmatched);
 	if (cg_size(figures, unmatched) >= CLI_LEAST_PERCENT)
 		ut_push(lines, ut_format("No match among the other side's samples: %.1f%% of the base, and "

@@ -16,7 +16,7 @@ struct page {
 	size_t first, count; /* of the instructions that have `words` and `loops` */
 	struct sym_disassembly *words;
 	struct loop_mark *loops;
-	const struct listing_part **parts; /* for each instruction, or NULL */
+	const struct listing_part **parts; /* for each instruction, or nullptr */
 	const struct listing_part *hottest;
 	size_t first_row; /* the instruction with which the listing starts */
 	int address_width;
@@ -37,9 +37,9 @@ static struct sym_image *image_of(const struct page *page)
 static const char *decode_around(struct page *page, size_t i)
 {
 	enum { LONGEST_WHOLE = 1 << 15, WINDOW = 1 << 12, BEFORE = 1 << 10 };
-	const char *failure = NULL;
+	const char *failure = nullptr;
 	if (i >= page->first && i - page->first < page->count)
-		return NULL;
+		return nullptr;
 	struct sym_code window = page->code;
 	bool is_whole = window.instructions.count <= LONGEST_WHOLE;
 	page->first = is_whole ? 0 : i - UT_MIN(i, (size_t)BEFORE);
@@ -49,14 +49,14 @@ static const char *decode_around(struct page *page, size_t i)
 	free(page->words);
 	free(page->loops);
 	page->words = sym_code_disassemble(&window, &failure);
-	page->loops = page->words ? loops_find(&window, page->words) : NULL;
+	page->loops = page->words ? loops_find(&window, page->words) : nullptr;
 	return failure;
 }
 
 /* For a row between instruction I and the one before. */
 static struct loop_mark passing_mark(const struct page *page, size_t i)
 {
-	struct loop_mark mark = {0};
+	struct loop_mark mark = {};
 	for (size_t lane = 0; lane < LOOP_LANES; lane++)
 		mark.margin[lane] =
 			(char)(i > page->first && strchr("/|", page->loops[i - page->first - 1].margin[lane])
@@ -137,7 +137,7 @@ static void put_instruction(void *context, size_t i, bool follows_fold)
 	struct listing *listing = page->listing;
 	const struct listing_part *part = page->parts[i];
 	if (follows_fold)
-		page->outer = page->inner = (struct sym_source){0};
+		page->outer = page->inner = (struct sym_source){};
 	decode_around(page, i);
 	if (!page->loops)
 		return;
@@ -156,7 +156,7 @@ static void put_instruction(void *context, size_t i, bool follows_fold)
 	listing_say(listing, row, "%s", text);
 	if (part)
 		listing_callees(listing, part->node, LOOP_LANES + (size_t)page->address_width + INDENT,
-				words->has_target && !words->symbol ? &words->target : NULL);
+				words->has_target && !words->symbol ? &words->target : nullptr);
 }
 
 /* A sampled address at which no instruction is known to start. */
@@ -167,7 +167,7 @@ static void put_bare(struct listing *listing, const struct listing_part *part)
 	UT_AUTO char *name = cg_name_text(part->node->name, listing->report->query);
 	listing_say(listing, listing_row_of(listing, part), "%*s %" PRIx64 "  %s", LOOP_LANES, "",
 		    part->node->name->address, name);
-	listing_callees(listing, part->node, LOOP_LANES + INDENT, NULL);
+	listing_callees(listing, part->node, LOOP_LANES + INDENT, nullptr);
 }
 
 static void put_row(void *context, size_t row, bool follows_fold)
@@ -204,7 +204,7 @@ static struct rows rows_near_hot_parts(const struct page *page, const struct lis
 static void fold_parts(struct listing *listing, const struct listing_part *first,
 		       const struct listing_part *end)
 {
-	struct cg_count self[CG_MOST_MEASURES] = {0};
+	struct cg_count self[CG_MOST_MEASURES] = {};
 	for (const struct listing_part *part = first; part < end; part++)
 		cg_add_all(listing->details->figures, self, part->self);
 	if (end > first)
@@ -240,7 +240,7 @@ static const struct listing_part *put_page(struct page *page, const struct listi
 		ut_alloc(code->instructions.count, sizeof(*parts));
 	for (; part < end && (part <= first || part->key < to); part++) {
 		const struct sym_instruction *instruction =
-			*failure ? NULL : ut_floor(&code->instructions, part->key);
+			*failure ? nullptr : ut_floor(&code->instructions, part->key);
 		if (instruction && instruction->address == part->key)
 			parts[instruction - code->instructions.at] = part;
 		else
@@ -248,7 +248,7 @@ static const struct listing_part *put_page(struct page *page, const struct listi
 	}
 	if (*failure)
 		return part;
-	page->address_width = snprintf(NULL, 0, "%" PRIx64, code->end + code->shift);
+	page->address_width = snprintf(nullptr, 0, "%" PRIx64, code->end + code->shift);
 	page->first_row = rows.start;
 	listing_put_rows(page->listing,
 			 &(struct listing_rows){"instruction", parts + rows.start, rows.end - rows.start,
@@ -270,7 +270,7 @@ void list_instructions(struct listing *listing)
 		listing_say(listing, row, " the hottest instruction is at %" PRIx64,
 			    page.hottest->node->name->address);
 	}
-	const char *failure = parts.count ? NULL : "the profile has only its name";
+	const char *failure = parts.count ? nullptr : "the profile has only its name";
 	for (const struct listing_part *part = parts.at; part && part < parts.at + parts.count;)
 		part = put_page(&page, part, parts.at + parts.count, &failure);
 	if (failure)

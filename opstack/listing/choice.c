@@ -10,7 +10,7 @@ enum { FUNCTIONS = 5 };
 /* The words of -i that are the name of none of the ENTRIES. Free `at`. */
 static ut_words unmatched_words(const struct report *report, const struct entries *entries)
 {
-	ut_words words = {0};
+	ut_words words = {};
 	ut_each (word, &report->options->kept_entries) {
 		bool is_matched = false;
 		ut_each (entry, &entries->shown)
@@ -31,16 +31,16 @@ static void add_hosts(struct report *report, const ut_words *names, struct entri
 	ut_each (entry, &entries->shown)
 		is_taken[entry->node] = true;
 	struct details details =
-		details_create(report->graph, &(struct cg_detail_options){CG_BY_LINE, NULL, true});
+		details_create(report->graph, &(struct cg_detail_options){CG_BY_LINE, nullptr, true});
 	for (uint32_t node = 0; node < figures->nodes.count; node++) {
 		for (uint32_t i = details.starts[node]; !is_taken[node] && i < details.starts[node + 1];
 		     i++) {
 			const struct cg_name *function =
 				details.figures->nodes.at[details.nodes[i]].name->function;
 			is_taken[node] = function && function->form == CG_INLINED &&
-					 cg_name_is_listed(function, report->query, names, &(ut_words){0}) &&
+					 cg_name_is_listed(function, report->query, names, &(ut_words){}) &&
 					 cg_name_is_listed(report_node(report, node)->name, report->query,
-							   &(ut_words){0}, &report->options->dropped_entries);
+							   &(ut_words){}, &report->options->dropped_entries);
 			if (is_taken[node])
 				ut_push(&entries->shown,
 					{cg_rank(figures, report_node(report, node)->total), node});
@@ -53,7 +53,7 @@ static void add_hosts(struct report *report, const ut_words *names, struct entri
 /* A wait's self is in the kernel, whose lines say little. */
 static struct entries choose_wait_sites(const struct report *report)
 {
-	struct entries entries = {0};
+	struct entries entries = {};
 	wait_sites sites = wait_sites_find(report);
 	UT_AUTO bool *is_taken = ut_alloc(report->figures->nodes.count, sizeof(*is_taken));
 	ut_each (site, &sites) {

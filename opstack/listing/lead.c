@@ -13,7 +13,7 @@ static bool has_functions(const struct report *report)
 struct details lead_lines(const struct report *report, const struct entries *entries)
 {
 	if (!has_functions(report) || !(report->query->wants_locations || report->query->expands_inlines))
-		return (struct details){0};
+		return (struct details){};
 	UT_AUTO bool *wanted = ut_alloc(report->figures->nodes.count, sizeof(*wanted));
 	for (size_t i = 0; i < entries->shown.count && i < LEAD_FUNCTIONS; i++)
 		wanted[entries->shown.at[i].node] = true;
@@ -23,7 +23,7 @@ struct details lead_lines(const struct report *report, const struct entries *ent
 static char *describe_hottest_line(const struct report *report, const struct details *lines, uint32_t node,
 				   unsigned measure)
 {
-	const struct cg_node *hottest = NULL;
+	const struct cg_node *hottest = nullptr;
 	for (uint32_t i = lines->starts[node]; i < lines->starts[node + 1]; i++) {
 		const struct cg_node *line = &lines->figures->nodes.at[lines->nodes[i]];
 		if (line->name->form == CG_LINE && line->name->line &&
@@ -31,7 +31,7 @@ static char *describe_hottest_line(const struct report *report, const struct det
 			hottest = line;
 	}
 	if (!hottest)
-		return NULL;
+		return nullptr;
 	UT_AUTO char *text = cg_name_text(hottest->name, report->query), *printable = ut_printable(text);
 	return ut_format(
 		"  %.0f%% at %s",
@@ -42,20 +42,21 @@ static char *describe_hottest_line(const struct report *report, const struct det
 void lead_end_row(struct table *table, uint32_t node, enum style style, const struct details *lines,
 		  unsigned measure)
 {
-	UT_AUTO char *line = lines->graph ? describe_hottest_line(table->report, lines, node, measure) : NULL;
+	UT_AUTO char *line =
+		lines->graph ? describe_hottest_line(table->report, lines, node, measure) : nullptr;
 	table_name(table, node, style, line ? ut_width(line) : 0);
 	if (line)
 		table_text(table, line, PLAIN, 0);
 	table_end_line(table);
 }
 
-/* The view that suits the node best, or NULL. */
+/* The view that suits the node best, or nullptr. */
 static const char *view_for(const struct report *report, const struct cg_name *name)
 {
-	const char *view = NULL;
+	const char *view = nullptr;
 	ut_each (image, &report->summary->images) {
 		struct sym_status status =
-			image->shown == name->image ? sym_image_status(image->key) : (struct sym_status){0};
+			image->shown == name->image ? sym_image_status(image->key) : (struct sym_status){};
 		if (status.has_dwarf && cg_name_symbol(name))
 			return "source";
 		view = status.has_code ? "asm" : view;
@@ -82,7 +83,7 @@ static void put_listing_command(struct report *report, const struct entries *ent
 		const char *view = view_for(report, name);
 		if (!view)
 			continue;
-		UT_AUTO char *text = report_shown_text(report, name), *item = NULL;
+		UT_AUTO char *text = report_shown_text(report, name), *item = nullptr;
 		for (const char *at = text; *at; at++)
 			ut_append(&item, *at == ',' ? "\\%c" : "%c", *at);
 		ut_puts(report->out, "\nLook inside: opstack");

@@ -57,7 +57,7 @@ static void find_parts(const struct listing *listing, const struct cg_node *node
 
 listing_parts listing_lines_of(const struct listing *listing, const struct cg_node *node)
 {
-	listing_parts parts = {0};
+	listing_parts parts = {};
 	find_parts(listing, node, false, &parts);
 	ut_sort_keyed(&parts);
 	return parts;
@@ -65,7 +65,7 @@ listing_parts listing_lines_of(const struct listing *listing, const struct cg_no
 
 listing_parts listing_instructions(const struct listing *listing)
 {
-	listing_parts parts = {0};
+	listing_parts parts = {};
 	find_parts(listing, listing->function, true, &parts);
 	ut_sort_keyed(&parts);
 	return parts;
@@ -101,7 +101,7 @@ static void widen(bool *is_shown, size_t count, size_t context)
 struct listing_row listing_row_of(const struct listing *listing, const struct listing_part *part)
 {
 	if (!part)
-		return (struct listing_row){0};
+		return (struct listing_row){};
 	return (struct listing_row){part->node, .self = part->self, .total = part->node->total,
 				    .style = listing_is_hot(listing, part) ? STRONG : PLAIN};
 }
@@ -125,7 +125,7 @@ void listing_put_rows(struct listing *listing, const struct listing_rows *rows)
 			i++;
 			continue;
 		}
-		struct cg_count self[CG_MOST_MEASURES] = {0};
+		struct cg_count self[CG_MOST_MEASURES] = {};
 		size_t start = i;
 		for (; i < rows->count && !is_shown[i]; i++)
 			if (rows->parts[i])
@@ -158,7 +158,7 @@ void listing_callees(struct listing *listing, const struct cg_node *node, size_t
 		     const uint64_t *named)
 {
 	const struct cg_figures *figures = listing->details->figures;
-	call_map calls = {0};
+	call_map calls = {};
 	find_calls(figures, node, &calls);
 	ut_each (call, &calls) {
 		const struct cg_node *callee = &figures->nodes.at[call->key];
@@ -188,7 +188,7 @@ void listing_say(struct listing *listing, struct listing_row row, const char *fo
 const struct sym_text *listing_text(const struct listing *listing, const char *file, uint64_t address)
 {
 	if (listing->report->options->omits_source)
-		return NULL;
+		return nullptr;
 	struct sym_image *image = listing->function->name->recorded;
 	const struct sym_text *text =
 		sym_image_text(image, address, file, cg_graph_recorded_by(listing->report->graph, image));
@@ -212,11 +212,12 @@ char *listing_quote(const struct listing *listing, const struct sym_source *sour
 							   .form = CG_INLINED});
 		UT_AUTO char *name = ut_printable(brief);
 		/* The end of a long name says more than its namespaces do. */
-		const char *end =
-			strlen(name) > LONGEST_NAME ? strstr(name + strlen(name) - LONGEST_NAME, "::") : NULL;
+		const char *end = strlen(name) > LONGEST_NAME
+					  ? strstr(name + strlen(name) - LONGEST_NAME, "::")
+					  : nullptr;
 		ut_append(&quote, " in %s%s", end ? ".." : "", end ? end : name);
 	}
-	const struct sym_text *text = source->file ? listing_text(listing, source->file, address) : NULL;
+	const struct sym_text *text = source->file ? listing_text(listing, source->file, address) : nullptr;
 	if (text && source->line && source->line <= text->lines.count) {
 		const char *line = text->lines.at[source->line - 1];
 		UT_AUTO char *expanded = ut_expand_tabs(line + strspn(line, " \t"));

@@ -7,10 +7,10 @@
 #include "opstack/table.h"
 
 struct listing_row {
-	const struct cg_node *node;	     /* the line or instruction that it is of; or NULL */
+	const struct cg_node *node;	     /* the line or instruction that it is of; or nullptr */
 	const struct cg_node *callee;	     /* if it is of that one's calls to a function */
-	const struct cg_count *self, *total; /* each may be NULL */
-	const char *margin;		     /* for loops; or NULL */
+	const struct cg_count *self, *total; /* each may be nullptr */
+	const char *margin;		     /* for loops; or nullptr */
 	size_t indent;
 	enum style style;
 	bool is_instruction, is_hottest;
@@ -25,7 +25,7 @@ struct listing {
 		    const char *text); /* of any bytes */
 	void *context;
 	bool is_live;		/* its figures will change, so no text may depend on them */
-	struct ut_pool *quoted; /* gathers the files whose text it has; may be NULL */
+	struct ut_pool *quoted; /* gathers the files whose text it has; may be nullptr */
 
 	const struct cg_node *function;		/* among the details */
 	struct cg_count self[CG_MOST_MEASURES]; /* the function's */
@@ -52,13 +52,13 @@ listing_parts listing_lines_of(const struct listing *listing, const struct cg_no
 listing_parts listing_instructions(const struct listing *listing);
 /* Does it reach the threshold, as a share of the function? */
 bool listing_is_hot(const struct listing *listing, const struct listing_part *part);
-/* A row with its figures, which is strong if it is hot. PART may be NULL. */
+/* A row with its figures, which is strong if it is hot. PART may be nullptr. */
 struct listing_row listing_row_of(const struct listing *listing, const struct listing_part *part);
 
 /* Consecutive lines or instructions. */
 struct listing_rows {
 	const char *kind;
-	const struct listing_part **parts; /* for each, or NULL */
+	const struct listing_part **parts; /* for each, or nullptr */
 	size_t count;
 	size_t margin; /* how many are shown on each side of a hot one */
 	size_t kept;   /* one that is shown however cold it is; or SIZE_MAX */
@@ -74,11 +74,11 @@ void listing_fold(struct listing *listing, const struct cg_count *self, size_t c
 /* A row for each function that NODE calls, except the one at the address NAMED. */
 void listing_callees(struct listing *listing, const struct cg_node *node, size_t indent,
 		     const uint64_t *named);
-void listing_say(struct listing *listing, struct listing_row row, const char *format, ...) UT_PRINTF(3, 4);
+UT_PRINTF(3, 4) void listing_say(struct listing *listing, struct listing_row row, const char *format, ...);
 #define listing_remark(listing, ...) \
 	listing_say(listing, (struct listing_row){.is_remark = true}, __VA_ARGS__)
 
-/* The text of FILE, which the function's DWARF gives at ADDRESS; NULL with --no-source. */
+/* The text of FILE, which the function's DWARF gives at ADDRESS; nullptr with --no-source. */
 const struct sym_text *listing_text(const struct listing *listing, const char *file, uint64_t address);
 /* An allocated `file:line in function  text`. Of those, the function and the text may be missing. */
 char *listing_quote(const struct listing *listing, const struct sym_source *source, uint64_t address);

@@ -17,7 +17,7 @@ static size_t *find_targets(const struct sym_code *code, const struct sym_disass
 		const struct sym_disassembly *own = &words[i];
 		const struct sym_instruction *target = own->has_target && !own->is_call && !own->symbol
 							       ? ut_floor(&code->instructions, own->target)
-							       : NULL;
+							       : nullptr;
 		targets[i] = target && target->address == own->target
 				     ? (size_t)(target - code->instructions.at)
 				     : NOWHERE;
@@ -72,7 +72,7 @@ struct loop_mark *loops_find(const struct sym_code *code, const struct sym_disas
 		if (targets[i] <= i)
 			last_jumps[targets[i]] = i + 1;
 	}
-	UT_VECTOR(struct loop) loops = {0};
+	UT_VECTOR(struct loop) loops = {};
 	for (size_t i = 0; i < count; i++) {
 		size_t end = last_jumps[i] ? find_end(words, targets, i, last_jumps[i] - 1, reached_from)
 					   : NOWHERE;

@@ -17,7 +17,7 @@ static bool only_passes_on(const struct listing *listing, const struct cg_node *
 {
 	const struct cg_figures *figures = listing->details->figures;
 	const struct cg_node *inner =
-		node->callees.count == 1 ? &figures->nodes.at[node->callees.at[0]->callee] : NULL;
+		node->callees.count == 1 ? &figures->nodes.at[node->callees.at[0]->callee] : nullptr;
 	return listing->threshold > 0 && inner && inner->name->outer && inner->name->form != CG_INSTRUCTION &&
 	       !cg_has_samples(figures, node->self) && outer->callees.count == 1 && outer->name->file &&
 	       sym_is_systems_source(outer->name->file) && node->name->file &&
@@ -27,7 +27,7 @@ static bool only_passes_on(const struct listing *listing, const struct cg_node *
 /* What is inlined at NODE, and what it calls. */
 static void put_below(struct listing *listing, const struct cg_node *node, size_t indent)
 {
-	listing_callees(listing, node, indent, NULL);
+	listing_callees(listing, node, indent, nullptr);
 	listing_parts parts = listing_lines_of(listing, node);
 	ut_each (part, &parts) {
 		const struct cg_name *name = part->node->name;
@@ -63,12 +63,11 @@ struct excerpt {
 	struct listing *listing;
 	const struct sym_text *text;
 	uint32_t first;
-	const struct listing_part **parts; /* for each line from `first` on, or NULL */
+	const struct listing_part **parts; /* for each line from `first` on, or nullptr */
 };
 
-static void put_row(void *context, size_t row, bool follows_fold)
+static void put_row(void *context, size_t row, bool)
 {
-	(void)follows_fold;
 	const struct excerpt *excerpt = context;
 	uint32_t number = excerpt->first + (uint32_t)row;
 	put_line(excerpt->listing, number, excerpt->parts[row], excerpt->text->lines.at[number - 1]);
@@ -89,7 +88,7 @@ static void put_with_text(struct listing *listing, const struct stretch *stretch
 static void put_without_text(struct listing *listing, const struct stretch *stretch)
 {
 	size_t folded = 0;
-	struct cg_count self[CG_MOST_MEASURES] = {0};
+	struct cg_count self[CG_MOST_MEASURES] = {};
 	ut_each (part, &stretch->parts) {
 		if (listing_is_hot(listing, part)) {
 			put_line(listing, (uint32_t)part->key, part, "");
@@ -112,8 +111,8 @@ static void find_ends(const struct listing *listing, struct stretch *stretch, co
 		stretch->last = (uint32_t)UT_MIN(stretch->last + (size_t)CONTEXT, text->lines.count);
 		return;
 	}
-	struct sym_code code = {0};
-	sym_sources sources = {0};
+	struct sym_code code = {};
+	sym_sources sources = {};
 	sym_code_read(&code, function->recorded, function->address);
 	for (size_t i = 0; !i || i < code.instructions.count; i++) {
 		sym_image_sources(function->recorded, i ? code.instructions.at[i].address : function->address,
@@ -154,7 +153,7 @@ static void put_stretch(struct listing *listing, struct stretch *stretch)
 void list_source(struct listing *listing)
 {
 	listing_parts parts = listing_lines_of(listing, listing->function);
-	UT_VECTOR(struct stretch) stretches = {0};
+	UT_VECTOR(struct stretch) stretches = {};
 	ut_each (part, &parts) {
 		const char *file = part->node->name->file;
 		size_t i = 0;

@@ -49,11 +49,10 @@ static void split(const struct sorter *sorter, struct group group, group_list *g
 	}
 }
 
-static void sort_group(void *context, size_t task, unsigned worker)
+static void sort_group(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	const struct sorter *sorter = context;
-	group_list groups = {0};
+	group_list groups = {};
 	ut_push(&groups, sorter->tasks.at[task]);
 	while (groups.count) {
 		struct group group = groups.at[--groups.count];
@@ -65,7 +64,7 @@ static void sort_group(void *context, size_t task, unsigned worker)
 static void sort_items(struct item *items, size_t count, unsigned jobs, size_t frame_count)
 {
 	struct sorter sorter = {64 - (unsigned)__builtin_clzll(frame_count | 1)};
-	group_list large = {0};
+	group_list large = {};
 	ut_push(&large, {items, items + count});
 	while (large.count) {
 		struct group group = large.at[--large.count];
@@ -91,9 +90,8 @@ struct tree_part {
 
 /* Leaves in each item's key its token, its activity, and in the lowest bit whether it is new. So numbering
  * need not fetch the chains again. */
-static void write_part(void *parts, size_t task, unsigned worker)
+static void write_part(void *parts, size_t task, unsigned)
 {
-	(void)worker;
 	struct tree_part part = ((struct tree_part *)parts)[task];
 	const struct page_chain *last = part.before;
 	for (struct item *item = part.begin; item < part.end; last = item++->chain) {
@@ -138,7 +136,7 @@ struct chain_tree chain_tree_create(struct chain_table *tables, unsigned jobs, s
 	size_t most = 0;
 	for (unsigned i = 0; i < jobs; i++)
 		most = UT_MAX(most, tables[i].chains.count);
-	UT_VECTOR(struct item) items = {0};
+	UT_VECTOR(struct item) items = {};
 	ut_reserve(&items, most * jobs + 1);
 	for (unsigned i = 0; i < jobs; i++) {
 		ut_each (chain, &tables[i].chains)

@@ -12,10 +12,10 @@ struct page_chain {
 };
 
 /* One thread's. A zeroed one is empty. */
-struct chain_table {
+struct UT_OWN_CACHE_LINES chain_table {
 	UT_VECTOR(struct page_chain *) chains;
 	struct ut_arena arena;
-} UT_OWN_CACHE_LINES;
+};
 
 void chain_table_free(struct chain_table *table);
 

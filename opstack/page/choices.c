@@ -48,7 +48,7 @@ struct domain {
 
 static void add_domains(struct choices *choices, const struct report *report)
 {
-	UT_MAP(struct domain) domains = {0};
+	UT_MAP(struct domain) domains = {};
 	ut_each (image, &report->summary->images)
 		if (image->samples)
 			ut_map_put(&domains, sym_image_record(image->key)->domain)->rank -= image->samples;
@@ -70,7 +70,7 @@ static void add_domains(struct choices *choices, const struct report *report)
 
 struct choices choices_find(const struct report *report)
 {
-	struct choices choices = {0};
+	struct choices choices = {};
 	ut_push(&choices.queries, *report->query);
 	add_events(&choices, report);
 	if (report->summary->has_domains)

@@ -34,13 +34,13 @@ static void take_first(const struct report *report, const bool *is_listable, str
 
 static struct entries choose_sites(const struct dataset *dataset)
 {
-	struct entries entries = {0};
+	struct entries entries = {};
 	ut_each (site, &dataset->sites)
 		ut_push(&entries.shown, {.node = site->node});
 	return entries;
 }
 
-/* NULL if there are none. */
+/* nullptr if there are none. */
 static bool *choose_functions(const struct dataset *dataset)
 {
 	struct report *report = dataset->report;
@@ -55,7 +55,7 @@ static bool *choose_functions(const struct dataset *dataset)
 	if (memchr(wanted, true, count))
 		return wanted;
 	free(wanted);
-	return NULL;
+	return nullptr;
 }
 
 static void put_row(struct listing *listing, const struct listing_row *row, const char *text)
@@ -98,7 +98,7 @@ void dataset_add_listings(struct dataset *dataset)
 	struct ut_output *out = &dataset->facts;
 	UT_AUTO bool *wanted = report->query->wants_code && !report->query->expands_inlines
 				       ? choose_functions(dataset)
-				       : NULL;
+				       : nullptr;
 	if (wanted)
 		dataset->details = details_create(
 			report->graph, &(struct cg_detail_options){CG_BY_LINE, wanted, true, true});

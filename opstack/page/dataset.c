@@ -27,7 +27,7 @@ struct time_grid dataset_make_grid(const struct report *report)
 	struct time_grid grid = {selection->has_time ? selection->from : 0, 1000};
 	end = selection->has_time ? UT_MIN(end, selection->to) : end;
 	if (!has_times || end <= grid.from + 1)
-		return (struct time_grid){0};
+		return (struct time_grid){};
 	/* Where the samples are many, longer cells let more of them share a record. */
 	uint64_t most = samples > MANY_SAMPLES ? TALLY_MOST_CELLS / COARSER : TALLY_MOST_CELLS;
 	for (unsigned step = 0; (end - grid.from - 1) / grid.cell >= most; step++) /* 1, 2, 5, 10 and so on */

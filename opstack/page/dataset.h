@@ -39,7 +39,7 @@ static inline bool dataset_lacks_stacks(const struct dataset *dataset)
 
 /* Does the page show samples that it cannot tell from their weights? */
 bool dataset_counts_samples(const struct dataset *dataset);
-/* What the page adds up: the weight, and then the base's weight or the samples. COUNTS may be NULL. */
+/* What the page adds up: the weight, and then the base's weight or the samples. COUNTS may be nullptr. */
 void dataset_put_figure(struct dataset *dataset, const char *key, const struct cg_count *counts);
 
 void dataset_describe(struct dataset *dataset);

@@ -81,7 +81,7 @@ static void put_noise(struct ut_output *out, const struct cg_figures *figures)
 static void put_causes(struct dataset *dataset)
 {
 	struct ut_output *out = &dataset->facts;
-	cause_list causes = report_compares(dataset->report) ? causes_find(dataset->report) : (cause_list){0};
+	cause_list causes = report_compares(dataset->report) ? causes_find(dataset->report) : (cause_list){};
 	ut_puts(out, ", \"causes\": [");
 	ut_each (cause, &causes) {
 		json_next(out);

@@ -81,9 +81,8 @@ static void put_function(struct dataset *dataset, uint32_t id)
 }
 
 /* Each of the PARTS is a dataset of its own, for a run of the functions. */
-static void put_part(void *parts, size_t task, unsigned worker)
+static void put_part(void *parts, size_t task, unsigned)
 {
-	(void)worker;
 	struct dataset *part = (struct dataset *)parts + task;
 	size_t end = UT_MIN((task + 1) * FUNCTIONS_A_TASK, part->report->figures->nodes.count);
 	for (size_t id = task * FUNCTIONS_A_TASK; id < end; id++) {

@@ -12,7 +12,7 @@ enum { PHASE_CELLS = 60 };
 
 /* All but the data. It ends before the body does. */
 static const uint8_t shell[] = {
-#embed <opstack/page/shell.html>
+#embed "opstack/page/shell.html"
 };
 
 struct page {
@@ -24,7 +24,7 @@ struct page {
 static void put_member(struct ut_output *out, const void *member, size_t size)
 {
 	size_t room = size / 3 * 4 + 8;
-	UT_AUTO char *text = ut_resize(NULL, room, 1);
+	UT_AUTO char *text = ut_resize(nullptr, room, 1);
 	ut_write(out, text, (size_t)b64_ntop(member, size, text, room));
 	ut_putc(out, ' ');
 }
@@ -74,7 +74,7 @@ static bool put_other_dataset(struct page *page, const struct cg_query *query, s
 {
 	struct options options = *page->report->options;
 	options.request.query = *query;
-	struct ut_error refusal = {0};
+	struct ut_error refusal = {};
 	struct cg_graph *graph = cg_ask(cg_graph_profile(page->report->graph), query, &refusal);
 	bool ok = true;
 	if (graph && cg_has_samples(cg_graph_figures(graph), cg_graph_figures(graph)->all)) {
@@ -91,7 +91,7 @@ static bool put_other_dataset(struct page *page, const struct cg_query *query, s
 static void say_quoted(const struct ut_pool *quoted)
 {
 	enum { MOST_NAMED = 3 };
-	UT_AUTO char *files = NULL;
+	UT_AUTO char *files = nullptr;
 	size_t count = quoted->strings.count;
 	for (size_t i = 0; i < UT_MIN(count, MOST_NAMED); i++)
 		ut_append_item(&files, ut_base_name(quoted->strings.at[i].text));

@@ -13,10 +13,10 @@
 enum { MOST_NODES = 16000000 };
 enum { ROOM_FOR_RECORDS = 1 << 20 };
 
-struct worker {
+struct UT_OWN_CACHE_LINES worker {
 	ut_u32s chain; /* room for one */
 	struct cg_count *threads;
-} UT_OWN_CACHE_LINES;
+};
 
 struct gatherer {
 	struct dataset *dataset;
@@ -95,9 +95,8 @@ static void gather_all(struct gatherer *gatherer)
 			cg_add(&gatherer->workers->threads[thread], gatherer->workers[i].threads[thread]);
 }
 
-static void renumber(void *context, size_t task, unsigned worker)
+static void renumber(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	const struct gatherer *gatherer = context;
 	tally_renumber(&gatherer->tallies[task], gatherer->tree.by_token, gatherer->tracks);
 }
@@ -122,7 +121,7 @@ static void put_sites(const struct gatherer *gatherer)
 {
 	const struct chain_tree *tree = &gatherer->tree;
 	UT_AUTO uint8_t *standings = standings_of_nodes(gatherer->dataset->report);
-	ut_u32s nodes = {0};
+	ut_u32s nodes = {};
 	ut_each (chain, &tree->chains) {
 		nodes.count = 0;
 		for (uint32_t i = (*chain)->depth; i--;)
@@ -141,7 +140,7 @@ static void put_records(struct gatherer *gatherer)
 {
 	struct dataset *dataset = gatherer->dataset;
 	const struct cg_figures *figures = dataset->report->figures;
-	uint64_t periods[CG_COMPARED] = {0};
+	uint64_t periods[CG_COMPARED] = {};
 	for (size_t side = 0; side < figures->measures.count; side++)
 		if (!figures->measures.at[side].is_weighted)
 			periods[side] = figures->all[side].weight / UT_MAX(figures->all[side].samples, 1);

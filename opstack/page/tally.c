@@ -9,7 +9,7 @@ enum {
 	THREAD_SHIFT = SIDE_SHIFT + 1,
 	CHAIN_SHIFT = THREAD_SHIFT + 22
 };
-_Static_assert(CG_ACTIVITIES <= 1 << (SIDE_SHIFT - ACTIVITY_SHIFT), "an activity fits its bits");
+static_assert(CG_ACTIVITIES <= 1 << (SIDE_SHIFT - ACTIVITY_SHIFT), "an activity fits its bits");
 
 static uint64_t low_bits(uint64_t key, unsigned count)
 {
@@ -31,7 +31,7 @@ static void add_record(struct tally_record *sum, const struct tally_record *reco
 static inline void put_record(struct tally *tally, struct tally_record record)
 {
 	size_t *place = &tally->recent[ut_mix(record.key, record.token) % UT_COUNT(tally->recent)];
-	struct tally_record *known = *place < tally->records.count ? &tally->records.at[*place] : NULL;
+	struct tally_record *known = *place < tally->records.count ? &tally->records.at[*place] : nullptr;
 	if (known && known->key == record.key && known->token == record.token) {
 		add_record(known, &record);
 		return;
@@ -66,7 +66,7 @@ void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_p
 void tally_renumber(struct tally *tally, const struct tally_chain *chains, const uint32_t *tracks)
 {
 	ut_each (record, &tally->records) {
-		struct tally_chain chain = chains ? chains[record->token] : (struct tally_chain){0};
+		struct tally_chain chain = chains ? chains[record->token] : (struct tally_chain){};
 		uint64_t track = tracks ? tracks[record->key >> THREAD_SHIFT] : 0;
 		record->key = (uint64_t)chain.number << CHAIN_SHIFT | track << THREAD_SHIFT |
 			      (uint64_t)chain.activity << ACTIVITY_SHIFT |
@@ -101,7 +101,7 @@ static void put_signed(struct ut_output *out, int64_t number)
 size_t tally_write(struct tally *tallies, size_t count, const uint64_t *periods, struct ut_output *out)
 {
 	enum { CHAIN, TAG, CELL, SAMPLES, WEIGHT, FLOW, COLUMNS };
-	struct ut_output columns[COLUMNS] = {0};
+	struct ut_output columns[COLUMNS] = {};
 	UT_AUTO size_t *places = ut_alloc(count, sizeof(*places));
 	size_t written = 0;
 	uint64_t last = 0;

@@ -31,10 +31,10 @@ struct tally_record {
 };
 
 /* One thread's. A zeroed one is empty; free `records.at`. */
-struct tally {
+struct UT_OWN_CACHE_LINES tally {
 	UT_VECTOR(struct tally_record) records;
 	size_t recent[1 << 10]; /* by hash, since neighbours in time often share a record */
-} UT_OWN_CACHE_LINES;
+};
 
 /* With LASTS, the weight is a length of time. */
 void tally_add(struct tally *tally, const struct time_grid *grid, struct tally_place place,
@@ -45,7 +45,7 @@ struct tally_chain {
 	uint32_t number : 24, activity : 8;
 };
 
-/* Puts each record in order, by its chain and its thread's track. Either table may be NULL, for zeros. */
+/* Puts each record in order, by its chain and its thread's track. Either table may be nullptr, for zeros. */
 void tally_renumber(struct tally *tally, const struct tally_chain *chains, const uint32_t *tracks);
 
 /* Writes the columns of the sum of the COUNT renumbered tallies, and returns their length. A sample of each

@@ -13,15 +13,15 @@ static void put_track(struct dataset *dataset, const struct thread_rows *rows, c
 {
 	struct ut_output *out = &dataset->facts;
 	const struct cg_graph *graph = dataset->report->graph;
-	ut_u64s tids = {0};
-	const char *comm = NULL;
+	ut_u64s tids = {};
+	const char *comm = nullptr;
 	for (uint32_t i = 0; i < cg_graph_thread_count(graph); i++) {
 		const struct cg_owner *thread = cg_graph_thread(graph, i);
 		if (!counts[i].samples || rows->of_thread[i] != row)
 			continue;
 		if (thread->tid != CG_NONE)
 			ut_push(&tids, thread->tid);
-		comm = rows->rows.at[row].threads == 1 ? thread->comm : NULL;
+		comm = rows->rows.at[row].threads == 1 ? thread->comm : nullptr;
 	}
 	ut_sort_keyed(&tids);
 	json_next(out);
@@ -55,9 +55,9 @@ static void put_states(struct dataset *dataset, const uint32_t *tracks)
 {
 	struct states states = {&dataset->grid};
 	cg_visit_stretches(dataset->report->graph, add_stretch, &states);
-	tally_renumber(&states.tally, NULL, tracks);
+	tally_renumber(&states.tally, nullptr, tracks);
 	json_number(&dataset->facts, "stateCount",
-		    tally_write(&states.tally, 1, (uint64_t[CG_COMPARED]){0}, &dataset->columns));
+		    tally_write(&states.tally, 1, (uint64_t[CG_COMPARED]){}, &dataset->columns));
 	free(states.tally.records.at);
 }
 

@@ -20,7 +20,7 @@ static void add_arc(arc_list *arcs, const struct cg_figures *figures, struct arc
 
 arc_list arcs_direct(const struct candidates *candidates)
 {
-	arc_list arcs = {0};
+	arc_list arcs = {};
 	for (uint32_t caller = 0; caller < candidates->list.count; caller++)
 		ut_each (arc, &candidate_node(candidates, caller)->callees)
 			if (candidates->numbers[(*arc)->callee] != CG_NONE)
@@ -43,14 +43,14 @@ static void sort_by_size(arc_list *arcs)
 static arc_list list_arcs(const struct cg_figures *figures, const arc_list *direct,
 			  const struct routes *routes, const bool *is_kept)
 {
-	arc_list arcs = {0};
+	arc_list arcs = {};
 	bridge_map bridges = routes_find_bridges(routes, is_kept);
 	ut_each (arc, direct) {
 		if (!is_kept[arc->ends.caller] || !is_kept[arc->ends.callee])
 			continue;
 		ut_push(&arcs, *arc);
 		/* Beside a direct arc, a lighter indirect one is only clutter. */
-		struct bridge *bridge = bridges.at ? ut_map_get(&bridges, arc->ends) : NULL;
+		struct bridge *bridge = bridges.at ? ut_map_get(&bridges, arc->ends) : nullptr;
 		if (bridge && cg_size(figures, bridge->count) <= arc->size)
 			*bridge = (struct bridge){bridge->key};
 	}

@@ -87,7 +87,7 @@ static double weight_of(const struct cg_figures *figures, const struct cg_count 
 
 static const struct cg_arc *heaviest_call(const struct cg_figures *figures, const struct cg_arc_list *arcs)
 {
-	const struct cg_arc *heaviest = NULL;
+	const struct cg_arc *heaviest = nullptr;
 	ut_each (arc, arcs)
 		if ((*arc)->caller != (*arc)->callee &&
 		    (!heaviest || weight_of(figures, (*arc)->count) > weight_of(figures, heaviest->count)))
@@ -119,7 +119,7 @@ static double worth_of(const struct report *report, uint32_t id)
 static void propose_by_worth(struct candidates *candidates, struct candidate_limits limits)
 {
 	struct report *report = candidates->report;
-	struct entries totals = entries_choose(report, BY_TOTAL, report->threshold), telling = {0};
+	struct entries totals = entries_choose(report, BY_TOTAL, report->threshold), telling = {};
 	ut_each (entry, &totals.shown) {
 		double worth = worth_of(report, entry->node);
 		if (worth > weight_of(report->figures, report_total(report, entry->node)) / 10)

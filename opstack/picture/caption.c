@@ -45,11 +45,11 @@ static char *describe_node(const struct report *report, uint32_t id)
 {
 	const struct cg_figures *figures = report->figures;
 	const struct cg_node *node = report_node(report, id);
-	UT_AUTO char *location = report->query->wants_locations ? report_location(report, id) : NULL,
+	UT_AUTO char *location = report->query->wants_locations ? report_location(report, id) : nullptr,
 		     *total = caption_figure(figures, report_total(report, id), report_total(report, id),
 					     node->is_estimated),
 		     *self = caption_figure(figures, node->self, node->self, figures->is_estimated);
-	char *text = NULL;
+	char *text = nullptr;
 	if (location)
 		ut_append(&text, "%s\n", location);
 	ut_append(&text, "total %s", total);
@@ -64,7 +64,7 @@ static char *take_owner(const struct report *report, const struct cg_node *node,
 	UT_AUTO char *name = report_brief_text(report, node->name);
 	char *start = node->owner && node->name->form != CG_OWNER && strlen(name) < strlen(label)
 			      ? strstr(label + strlen(name), " {")
-			      : NULL;
+			      : nullptr;
 	char *owner = ut_strdup(start ? start : "");
 	ut_shorten(owner, NAME_LETTERS);
 	if (start)

@@ -91,7 +91,7 @@ static struct subgraph fill(const struct material *material, struct room room)
 	const struct candidates *candidates = material->candidates;
 	UT_AUTO bool *is_kept = ut_alloc(candidates->list.count, sizeof(bool));
 	struct arc_choice choice = {is_kept};
-	struct extent taken = {0};
+	struct extent taken = {};
 	for (size_t i = 0; i < candidates->list.count; i++) {
 		is_kept[i] = true;
 		struct extent extent = estimate(material, choice, room);
@@ -111,7 +111,7 @@ static struct subgraph fill(const struct material *material, struct room room)
 static pointf measure(const struct subgraph *subgraph)
 {
 	struct drawing drawing = drawing_create(subgraph, false);
-	pointf size = drawing_lay_out(&drawing) ? drawing_size(&drawing) : (pointf){0};
+	pointf size = drawing_lay_out(&drawing) ? drawing_size(&drawing) : (pointf){};
 	drawing_free(&drawing);
 	return (pointf){size.x / CHOICE_WIDTH, size.y / CHOICE_HEIGHT};
 }
@@ -136,7 +136,7 @@ static struct subgraph fit_screen(struct material *material)
 	material->sample =
 		routes_sample(&material->routes, material->candidates->report->figures, SAMPLED_STEPS);
 	struct room room = {ROW_WIDTH, CHOICE_HEIGHT, MOST_BOXES};
-	struct subgraph best = {0};
+	struct subgraph best = {};
 	double least = INFINITY;
 	for (int i = 0; i < LAYOUTS && least > tolerated; i++) {
 		struct subgraph subgraph = fill(material, room);

@@ -16,7 +16,7 @@ static void set(void *object, const char *name, const char *value)
 	agsafeset(object, (char *)name, (char *)value, "");
 }
 
-static void UT_PRINTF(3, 4) set_formatted(void *object, const char *name, const char *format, ...)
+UT_PRINTF(3, 4) static void set_formatted(void *object, const char *name, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
@@ -30,7 +30,7 @@ static void UT_PRINTF(3, 4) set_formatted(void *object, const char *name, const 
 static void set_text(const struct drawing *drawing, void *object, const char *name, const char *text)
 {
 	bool is_tooltip = ut_ends_with(name, "tooltip");
-	struct ut_output escaped = {0};
+	struct ut_output escaped = {};
 	for (; *text &&
 	       !(drawing->is_dot && escaped.buffer.count >= DOT_STRING_LIMIT && (*text & 0xc0) != 0x80);
 	     text++) {
@@ -87,7 +87,7 @@ static Agraph_t *region_of(struct drawing *drawing, const struct cg_image *image
 static void set_box_texts(const struct drawing *drawing, Agnode_t *drawn, const struct box *box)
 {
 	const struct candidates *candidates = drawing->subgraph->candidates;
-	UT_AUTO char *label = NULL, *tooltip = NULL;
+	UT_AUTO char *label = nullptr, *tooltip = nullptr;
 	ut_each (line, &box->lines)
 		ut_append(&label, "%s\n", *line);
 	ut_append(&label, "%s", subgraph_owner(drawing->subgraph, box)->caption.figures);
@@ -128,7 +128,7 @@ static Agnode_t *add_box(struct drawing *drawing, const struct box *box)
 static void add_boxes(struct drawing *drawing)
 {
 	const struct subgraph *subgraph = drawing->subgraph;
-	UT_VECTOR(struct box_turn) turns = {0};
+	UT_VECTOR(struct box_turn) turns = {};
 	for (uint32_t box = 0; box < subgraph->boxes.count; box++)
 		ut_push(&turns, {(uint64_t)(subgraph->boxes.at[box].across * 1e6), box});
 	ut_sort_keyed(&turns);
@@ -187,7 +187,7 @@ static void add_link(struct drawing *drawing, const struct link *link)
 		   capped);
 	Agedge_t *drawn =
 		ut_push(&drawing->links, agedge(drawing->graph, drawing->boxes.at[link_upper_end(link)],
-						drawing->boxes.at[link_lower_end(link)], NULL, 1));
+						drawing->boxes.at[link_lower_end(link)], nullptr, 1));
 	set_link_texts(drawing, drawn, arc, capped);
 	set_link_style(candidates, drawn, link, capped);
 	if (link->is_upward)
@@ -224,10 +224,10 @@ static void set_defaults(const struct drawing *drawing)
 
 /* cgraph orders objects by id, and its id for a name is the name's address, which differs from run to
  * run. Refusing names makes it number the objects in order, and keep their names aside. */
-static __typeof__(AgIdDisc.map(0, 0, 0, 0, 0)) number_in_order(void *state, int type, char *name, IDTYPE *id,
-							       int creates)
+static typeof(AgIdDisc.map(0, 0, 0, 0, 0)) number_in_order(void *state, int type, char *name, IDTYPE *id,
+							   int creates)
 {
-	return !name && AgIdDisc.map(state, type, NULL, id, creates);
+	return !name && AgIdDisc.map(state, type, nullptr, id, creates);
 }
 
 struct drawing drawing_create(const struct subgraph *subgraph, bool is_dot)
@@ -246,7 +246,7 @@ struct drawing drawing_create(const struct subgraph *subgraph, bool is_dot)
 	for (size_t i = 0; i < subgraph->boxes.count; i++)
 		if (subgraph->boxes.at[i].above != CG_NONE)
 			set(agedge(drawing.graph, drawing.boxes.at[subgraph->boxes.at[i].above],
-				   drawing.boxes.at[i], NULL, 1),
+				   drawing.boxes.at[i], nullptr, 1),
 			    "style", "invis");
 	return drawing;
 }

@@ -47,10 +47,10 @@ static inline boxf drawing_box_of(Agnode_t *box)
 			      ND_height(box) * POINTS_PER_INCH);
 }
 
-/* NULL if Graphviz found no route. */
+/* nullptr if Graphviz found no route. */
 static inline const bezier *drawing_curve_of(Agedge_t *link)
 {
-	return ED_spl(link) && ED_spl(link)->size ? ED_spl(link)->list : NULL;
+	return ED_spl(link) && ED_spl(link)->size ? ED_spl(link)->list : nullptr;
 }
 
 /* Graphviz's own labels double its rows and still lie across arcs, so they serve only where labels_place()

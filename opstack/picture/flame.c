@@ -184,7 +184,7 @@ static void put_box(struct flame *flame, const struct box *box)
 static unsigned put_legend(const struct flame *flame)
 {
 	const struct cg_figures *figures = flame->report->figures;
-	bool is_used[COLOUR_LAYERS] = {0};
+	bool is_used[COLOUR_LAYERS] = {};
 	ut_each (node, &figures->nodes)
 		is_used[colour_layer(node->name->image)] |= node->name->form != CG_OWNER;
 	unsigned x = 10;
@@ -210,7 +210,7 @@ static unsigned put_legend(const struct flame *flame)
 static cli_lines describe(const struct flame *flame)
 {
 	const struct report *report = flame->report;
-	cli_lines lines = header_lines(report, NULL);
+	cli_lines lines = header_lines(report, nullptr);
 	if (report->figures->has_estimated_chains)
 		ut_push(&lines, ut_strdup(ESTIMATED));
 	if (report->figures->is_difference)
@@ -275,16 +275,16 @@ static void put_bar(const struct flame *flame, const cli_lines *lines)
 /* Breaks the notes at blanks, into lines for a narrow window. */
 static cli_lines wrap_notes(const cli_lines *lines)
 {
-	cli_lines wrapped = {0};
+	cli_lines wrapped = {};
 	for (size_t i = 1; i < lines->count; i++)
 		for (const char *rest = lines->at[i]; *rest;) {
 			size_t length = strlen(rest);
 			const char *blank =
-				length > NOTE_LETTERS ? memrchr(rest + 1, ' ', NOTE_LETTERS) : NULL;
+				length > NOTE_LETTERS ? memrchr(rest + 1, ' ', NOTE_LETTERS) : nullptr;
 			length = blank ? (size_t)(blank - rest) : length;
 			ut_push(&wrapped, ut_format("%s%.*s", rest == lines->at[i] ? "" : "\u00a0\u00a0",
 						    (int)length, rest));
-			rest += length + (blank != NULL);
+			rest += length + (blank != nullptr);
 		}
 	return wrapped;
 }
@@ -325,9 +325,8 @@ static void put_flame(struct flame *flame)
 	cli_lines_free(&notes);
 }
 
-bool write_flame(struct report *report, struct ut_error *error)
+bool write_flame(struct report *report, struct ut_error *)
 {
-	(void)error;
 	const struct cg_figures *figures = report->figures;
 	struct flame flame = {
 		.report = report, .rows = 1, .briefs = ut_alloc(figures->nodes.count, sizeof(char *))};

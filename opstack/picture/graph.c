@@ -52,8 +52,8 @@ static void append_legend(char **text, const struct subgraph *subgraph)
 
 static void add_notes(const struct drawing *drawing)
 {
-	cli_lines lines = header_lines(drawing->subgraph->candidates->report, NULL);
-	UT_AUTO char *text = NULL;
+	cli_lines lines = header_lines(drawing->subgraph->candidates->report, nullptr);
+	UT_AUTO char *text = nullptr;
 	ut_each (line, &lines) {
 		ut_shorten(*line, NOTE_LETTERS);
 		ut_append(&text, "%s\r", *line);
@@ -96,7 +96,7 @@ bool write_picture(struct report *report, struct ut_error *error)
 	choice_create(&choice, report, 1);
 	struct drawing drawing = drawing_create(&choice.subgraph, !strcmp(format, "dot"));
 	add_notes(&drawing);
-	UT_AUTO char *bytes = NULL;
+	UT_AUTO char *bytes = nullptr;
 	size_t size = 0;
 	FILE *stream = open_memstream(&bytes, &size);
 	if (!stream)

@@ -18,7 +18,7 @@ static bool place_beside(struct scene *scene, const struct scene_dot *dot, doubl
 {
 	static const pointf sides[] = {{1, 0}, {-1, 0}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}, {0, 1}, {0, -1}};
 	textlabel_t *label = ED_head_label(dot->link);
-	pointf half = area_of(label, (pointf){0}).UR;
+	pointf half = area_of(label, (pointf){}).UR;
 	double gap = dot->radius + CLEARANCE;
 	for (size_t i = 0; i < UT_COUNT(sides); i++) {
 		label->pos = (pointf){dot->at.x + sides[i].x * (half.x + gap),
@@ -57,7 +57,7 @@ static void place_title(struct scene *scene, Agraph_t *region)
 	double room = GD_bb(region).UR.x - title->pos.x - title->dimen.x / 2;
 	for (int i = 0; i < PLACES; i++) {
 		pointf middle = {title->pos.x + room * i / PLACES, title->pos.y};
-		if (scene_is_clear(scene, area_of(title, middle), NULL, 0, CLEARANCE)) {
+		if (scene_is_clear(scene, area_of(title, middle), nullptr, 0, CLEARANCE)) {
 			title->pos = middle;
 			break;
 		}

@@ -50,7 +50,7 @@ static void add_arc(struct layout *layout, const struct drawing *drawing, size_t
 
 struct layout layout_create(struct report *report, unsigned thinning)
 {
-	struct layout layout = {0};
+	struct layout layout = {};
 	struct choice choice;
 	choice_create(&choice, report, thinning);
 	struct drawing drawing = drawing_create(&choice.subgraph, false);

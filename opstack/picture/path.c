@@ -17,7 +17,7 @@ static link_list follow_heaviest(const struct subgraph *subgraph)
 		     *is_passed = ut_alloc(subgraph->boxes.count, sizeof(bool));
 	ut_each (link, &subgraph->links)
 		is_callee[link->to] |= is_heavy_descent(link);
-	link_list links = {0};
+	link_list links = {};
 	for (size_t i = 0; i < subgraph->links.count;) {
 		struct link *link = &subgraph->links.at[i++];
 		if (is_heavy_descent(link) && !is_passed[link->to] &&
@@ -38,7 +38,7 @@ static struct cg_count *weigh(const struct subgraph *subgraph, const struct rout
 	ut_each (box, &subgraph->boxes)
 		ut_each (member, &box->members)
 			is_kept[*member] = true;
-	route_path path = {0};
+	route_path path = {};
 	ut_each (link, links)
 		ut_push(&path, {(*link)->arc.ends, (*link)->arc.is_indirect});
 	struct cg_count *counts = routes_follow(routes, is_kept, &path);

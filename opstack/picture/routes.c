@@ -80,7 +80,7 @@ struct routes routes_sample(const struct routes *routes, const struct cg_figures
 	ut_each (route, &routes->list)
 		mean_length += (uint64_t)(part_of(figures, route) * unit) * route->length;
 	double draws = (double)steps * unit / (double)mean_length;
-	struct routes sample = {0};
+	struct routes sample = {};
 	ut_each (route, &routes->list) {
 		double chance = routes->steps.count <= steps ? 1 : fmin(part_of(figures, route) * draws, 1);
 		if (route->hash >= chance * 0x1p32)
@@ -130,7 +130,7 @@ static inline bool descend(struct descent *descent)
 
 bridge_map routes_find_bridges(const struct routes *routes, const bool *is_kept)
 {
-	bridge_map bridges = {0};
+	bridge_map bridges = {};
 	ut_each (route, &routes->list)
 		for (struct descent descent = descent_of(routes, route, is_kept); descend(&descent);) {
 			if (!descent.call.is_indirect)

@@ -11,11 +11,11 @@ struct route {
 	struct cg_count count;
 };
 
-struct routes {
+struct UT_OWN_CACHE_LINES routes {
 	UT_VECTOR(struct route) list; /* in no set order */
 	ut_u32s steps;
 	struct ut_index index;
-} UT_OWN_CACHE_LINES;
+};
 
 /* With a THINNING above 1 they are estimates; see cg_visit_samples(). */
 struct routes routes_create(const struct candidates *candidates, unsigned thinning);

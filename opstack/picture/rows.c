@@ -59,7 +59,7 @@ static uint32_t box_over(const struct rows *rows, struct place place)
 static void place_box(struct rows *rows, uint32_t number)
 {
 	struct box *box = &rows->subgraph->boxes.at[number];
-	struct link *nearest = NULL;
+	struct link *nearest = nullptr;
 	ut_each (link, &rows->subgraph->links)
 		if (link_lower_end(link) == number && link->from != link->to &&
 		    (!nearest ||
@@ -83,7 +83,7 @@ double rows_arrange(struct subgraph *subgraph, double width)
 {
 	size_t count = subgraph->boxes.count;
 	UT_AUTO bool *reaches = break_cycles(subgraph);
-	UT_VECTOR(struct box_turn) turns = {0};
+	UT_VECTOR(struct box_turn) turns = {};
 	/* Callers go first. Leaves go last, since they can move down without taking others along. */
 	for (uint32_t box = 0; box < count; box++) {
 		size_t above = 0, below = 0;

@@ -29,7 +29,7 @@ static size_t add_curve(struct scene *scene, Agedge_t *link)
 	const bezier *curve = drawing_curve_of(link);
 	if (!curve)
 		return scene->dots.count;
-	double radius = strtod(agget(link, "penwidth"), NULL) / 2;
+	double radius = strtod(agget(link, "penwidth"), nullptr) / 2;
 	for (size_t i = 0; i + 3 < (size_t)curve->size; i += 3)
 		add_piece(scene, curve->list + i, (struct scene_dot){.radius = radius, .link = link});
 	pointf base = curve->list[curve->sflag ? 0 : curve->size - 1],

@@ -73,7 +73,7 @@ static char *describe_member(const struct candidates *candidates, uint32_t membe
 	char *line = ut_format("%s%s", follows_gap ? SUBGRAPH_GAP_MARK : "",
 			       candidates->list.at[member].caption.name);
 	if (needs_naming(candidates->report, name,
-			 in ? candidate_node(candidates, in->ends.caller)->name : NULL)) {
+			 in ? candidate_node(candidates, in->ends.caller)->name : nullptr)) {
 		UT_AUTO char *image = ut_strdup(report_image_label(candidates->report, name->image));
 		ut_shorten(image, IMAGE_LETTERS);
 		if (*image)

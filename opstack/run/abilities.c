@@ -13,8 +13,8 @@ enum { KIB = 1024, MIB = KIB * KIB };
 
 static long read_number(const char *path, long otherwise)
 {
-	UT_AUTO char *text = ut_load(path, NULL);
-	return text ? strtol(text, NULL, 10) : otherwise;
+	UT_AUTO char *text = ut_load(path, nullptr);
+	return text ? strtol(text, nullptr, 10) : otherwise;
 }
 
 /* Returns errno, or 0 if this process could sample itself so. */
@@ -44,7 +44,7 @@ static bool can_trace(const char *name)
 static bool may_lock_memory(void)
 {
 	struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 	return !syscall(SYS_capget, &header, sets) && sets->effective >> CAP_IPC_LOCK & 1;
 }
 
@@ -52,7 +52,7 @@ static bool may_lock_memory(void)
 static uint64_t largest_buffer(unsigned cpus, long paranoia)
 {
 	uint64_t allowed = 512 * (uint64_t)MIB / cpus, size = 32 * (uint64_t)MIB;
-	struct rlimit limit = {0};
+	struct rlimit limit = {};
 	getrlimit(RLIMIT_MEMLOCK, &limit);
 	if (paranoia >= 0 && !may_lock_memory())
 		allowed = UT_MIN(allowed,

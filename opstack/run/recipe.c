@@ -14,8 +14,8 @@ struct recipe {
 	struct ut_pool *pool;
 };
 
-static void UT_PRINTF(3, 4)
-	add_option(const struct recipe *recipe, const char *option, const char *format, ...)
+UT_PRINTF(3, 4) static void add_option(const struct recipe *recipe, const char *option, const char *format,
+				       ...)
 {
 	va_list args;
 	va_start(args, format);
@@ -46,7 +46,7 @@ static void add_switches(const struct recipe *recipe, bool wants_wakers)
 
 static void add_events(const struct recipe *recipe, const struct cg_query *query)
 {
-	ut_words names = {0};
+	ut_words names = {};
 	cg_split_events(query->event ? query->event : "cpu-clock", recipe->pool, &names);
 	bool wants_waits = cg_query_wants_waits(query);
 	/* One thread of perf writes for all cpus. An odd rate stays out of step with timers. */
@@ -68,8 +68,8 @@ static void add_events(const struct recipe *recipe, const struct cg_query *query
 /* What this perf knows of the options that older ones lack. */
 static void add_newer_options(const struct recipe *recipe, const char *known)
 {
-	UT_AUTO char *built_with =
-		cli_child_output(&(ut_words){(const char *[]){"perf", "version", "--build-options", NULL}});
+	UT_AUTO char *built_with = cli_child_output(
+		&(ut_words){(const char *[]){"perf", "version", "--build-options", nullptr}});
 	if (recipe->can.has_build_ids && strstr(known, "--buildid-mmap"))
 		ut_push(recipe->words, "--buildid-mmap");
 	if (!recipe->can.samples_kernel && strstr(known, "--user-callchains")) /* recent kernels insist */
@@ -97,7 +97,7 @@ bool recipe_write(const struct cg_query *query, ut_words *words, struct ut_pool 
 			       geteuid() ? "run opstack as root"
 					 : "run `mount -t tracefs nodev /sys/kernel/tracing`");
 	UT_AUTO char *known =
-		cli_child_output(&(ut_words){(const char *[]){"perf", "record", "--list-opts", NULL}});
+		cli_child_output(&(ut_words){(const char *[]){"perf", "record", "--list-opts", nullptr}});
 	ut_extend(words, ((const char *[]){"perf", "record", "-o", RECIPE_OUTPUT, "-k", "mono"}), 6);
 	add_option(&recipe, "-m", "%uK", (unsigned)(recipe.can.buffer_size / KIB));
 	add_option(&recipe, "--call-graph", "dwarf,%u", dump_size(&recipe, 32 * KIB));

@@ -28,7 +28,7 @@ static bool check_request(const struct options *options, struct ut_error *error)
 								: strerror(errno));
 }
 
-/* perf would move it to perf.data.old, and lose what is there. *KEPT stays NULL if there is none. */
+/* perf would move it to perf.data.old, and lose what is there. *KEPT stays nullptr if there is none. */
 static bool keep_earlier(struct cli_request *request, const char **kept, struct ut_error *error)
 {
 	struct stat earlier, other;
@@ -36,7 +36,7 @@ static bool keep_earlier(struct cli_request *request, const char **kept, struct 
 		return true;
 	for (unsigned number = 1; !*kept; number++) {
 		UT_AUTO char *path = ut_format(RECIPE_OUTPUT ".%u", number);
-		*kept = lstat(path, &other) ? ut_intern(&request->strings, path) : NULL;
+		*kept = lstat(path, &other) ? ut_intern(&request->strings, path) : nullptr;
 	}
 	ut_each (base, &request->selections[CG_BASE].is.inputs)
 		if (!lstat(base->path, &other) && other.st_dev == earlier.st_dev &&
@@ -49,7 +49,7 @@ static bool keep_earlier(struct cli_request *request, const char **kept, struct 
 
 static void say_command(const ut_words *words)
 {
-	struct ut_output line = {0};
+	struct ut_output line = {};
 	ut_each (word, words)
 		cli_put_shell_word(&line, *word);
 	ut_putc(&line, 0);
@@ -73,12 +73,12 @@ static bool say_ending(const char *program, int status, bool was_interrupted)
 
 static bool record(struct options *options, ut_words *words, struct ut_error *error)
 {
-	const char *kept = NULL;
+	const char *kept = nullptr;
 	if (!keep_earlier(&options->request, &kept, error))
 		return false;
 	ut_extend(words, options->command.at, options->command.count);
 	say_command(words);
-	ut_push(words, NULL);
+	ut_push(words, nullptr);
 	bool was_interrupted;
 	int status = cli_child_run(words, &was_interrupted), cause = errno;
 	struct stat made;
@@ -100,7 +100,7 @@ static bool record(struct options *options, ut_words *words, struct ut_error *er
 bool run_command(struct options *options, struct ut_error *error)
 {
 	struct cli_request *request = &options->request;
-	ut_words words = {0};
+	ut_words words = {};
 	bool ok = cg_query_check(&request->query, error) && check_request(options, error) &&
 		  recipe_write(&request->query, &words, &request->strings, error) &&
 		  record(options, &words, error);
@@ -113,7 +113,7 @@ bool run_command(struct options *options, struct ut_error *error)
 
 void run_keep_binaries(const struct cg_graph *graph)
 {
-	UT_AUTO char *paths = NULL;
+	UT_AUTO char *paths = nullptr;
 	ut_each (image, &cg_graph_summary(graph)->images) {
 		const struct sym_record *record = sym_image_record(image->key);
 		bool is_installed =
@@ -124,5 +124,5 @@ void run_keep_binaries(const struct cg_graph *graph)
 	}
 	if (paths)
 		free(cli_child_output(
-			&(ut_words){(const char *[]){"perf", "buildid-cache", "--add", paths, NULL}}));
+			&(ut_words){(const char *[]){"perf", "buildid-cache", "--add", paths, nullptr}}));
 }

@@ -12,7 +12,7 @@ struct column {
 struct writer {
 	struct report *report;
 	UT_VECTOR(struct column) columns;
-	const struct cg_figures *lines; /* or NULL */
+	const struct cg_figures *lines; /* or nullptr */
 	const char *file;		/* that line numbers are in now */
 	struct ut_pool objects, files;
 	bool *is_introduced;
@@ -47,7 +47,7 @@ static const char *file_of(const struct cg_name *name)
 
 static void count_namesakes(struct writer *writer)
 {
-	struct ut_pool seen = {0};
+	struct ut_pool seen = {};
 	for (uint32_t node = 0; node < writer->report->figures->nodes.count; node++) {
 		UT_AUTO char *key = ut_format("%s:%s", file_of(report_node(writer->report, node)->name),
 					      report_label(writer->report, node));
@@ -137,7 +137,7 @@ static void put_line(struct writer *writer, struct detail_calls *calls, uint32_t
 static void put_functions(struct writer *writer)
 {
 	struct details details = details_for_export(writer->report);
-	struct detail_calls calls = {0};
+	struct detail_calls calls = {};
 	writer->lines = details.figures;
 	for (uint32_t id = 0; id < writer->report->figures->nodes.count; id++) {
 		if (!report_passes(writer->report, id))
@@ -161,7 +161,7 @@ static void put_functions(struct writer *writer)
 static void put_stand_in(struct writer *writer)
 {
 	const struct cg_figures *figures = writer->report->figures;
-	struct cg_count *missing[CG_MOST_MEASURES] = {0}, counts[CG_MOST_MEASURES];
+	struct cg_count *missing[CG_MOST_MEASURES] = {}, counts[CG_MOST_MEASURES];
 	for (unsigned i = 0; i < figures->measures.count; i++)
 		missing[i] = cg_missing_callers(figures, i);
 	bool is_open = false;
@@ -215,12 +215,12 @@ static void put_opening(struct writer *writer)
 {
 	const struct report *report = writer->report;
 	ut_puts(report->out, "# callgrind format\nversion: 1\ncreator: opstack\n");
-	cli_lines header = header_lines(report, NULL);
+	cli_lines header = header_lines(report, nullptr);
 	ut_each (line, &header)
 		ut_printf(report->out, "desc: Profile: %s\n", *line);
 	cli_lines_free(&header);
 	ut_puts(report->out, "positions: line\n");
-	UT_AUTO char *names = NULL;
+	UT_AUTO char *names = nullptr;
 	ut_each (column, &writer->columns) {
 		const struct cg_measure *measure = &report->figures->measures.at[column->measure];
 		UT_AUTO char *name = name_column(report->figures, column),
@@ -234,9 +234,8 @@ static void put_opening(struct writer *writer)
 	put_counts(writer, report->figures->all);
 }
 
-bool write_callgrind(struct report *report, struct ut_error *error)
+bool write_callgrind(struct report *report, struct ut_error *)
 {
-	(void)error;
 	size_t count = report->figures->nodes.count;
 	UT_AUTO bool *is_introduced = ut_alloc(count, sizeof(*is_introduced));
 	UT_AUTO uint32_t *namesakes = ut_alloc(count, sizeof(*namesakes));

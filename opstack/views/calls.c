@@ -33,7 +33,7 @@ static hot_spots choose_hot_spots(const struct report *report, struct entries *e
 	const struct cg_figures *figures = report->figures;
 	entries_rank_by_any_event(report, entries);
 	entries->shown.count = UT_MIN(entries->shown.count, (size_t)LEAD_FUNCTIONS);
-	hot_spots spots = {0};
+	hot_spots spots = {};
 	ut_each (entry, &entries->shown) {
 		const struct cg_count *self = report_node(report, entry->node)->self;
 		unsigned measure = CG_MAIN;
@@ -54,7 +54,7 @@ static void put_hot_spot(struct table *table, const struct hot_spot *spot, const
 	lead_end_row(table, node, STRONG, lines, spot->measure);
 	if (!spot->depth)
 		return;
-	table_figure(table, NULL, false);
+	table_figure(table, nullptr, false);
 	UT_AUTO char *text = ut_format(" %s%.0f%%", report->figures->has_estimated_chains ? "~" : "",
 				       ut_percent(spot->weight, self[spot->measure].weight));
 	table_end_with_callers(table, text, spot->path + 1, spot->depth - 1);
@@ -124,7 +124,7 @@ static void put_arcs(struct table *table, uint32_t node, bool are_callers, const
 			continue;
 		}
 		table_arc_figure(table, arc);
-		table_figure(table, NULL, false);
+		table_figure(table, nullptr, false);
 		table_running_total(table, false);
 		table_place(table, are_callers ? arc->caller : arc->callee);
 		table_indent(table, ARC_INDENT);
@@ -133,8 +133,8 @@ static void put_arcs(struct table *table, uint32_t node, bool are_callers, const
 	if (left_out) {
 		UT_AUTO char *text = ut_format(" (%zu lighter calle%c%s)", left_out, are_callers ? 'r' : 'e',
 					       ut_plural(left_out));
-		table_figure(table, NULL, false);
-		table_figure(table, NULL, false);
+		table_figure(table, nullptr, false);
+		table_figure(table, nullptr, false);
 		table_text(table, text, FAINT, 0);
 		table_end_line(table);
 	}

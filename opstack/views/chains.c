@@ -21,7 +21,7 @@ static void put_opening(struct table *table, const char *first, const char *seco
 	table_end_line(table);
 }
 
-/* The image of node POSITION of PATH, if the chain crosses into it there; else NULL. */
+/* The image of node POSITION of PATH, if the chain crosses into it there; else nullptr. */
 static const char *image_entered(struct report *report, const uint32_t *path, size_t position)
 {
 	const struct cg_image *own = report_node(report, path[position])->name->image;
@@ -29,7 +29,7 @@ static const char *image_entered(struct report *report, const uint32_t *path, si
 	return crosses && cg_groupings[report->query->group_by].is_within_image && own->name &&
 			       !own->is_unknown
 		       ? report_image_label(report, own)
-		       : NULL;
+		       : nullptr;
 }
 
 static void put_frame(struct table *table, const uint32_t *path, size_t position)
@@ -68,7 +68,7 @@ static bool put_branch(void *context, const struct cg_branch *branch)
 	if (!is_inverted && cg_has_samples(report->figures, branch->own))
 		table_varying_figure(table, branch->own, node->self_spread, printer->is_estimated);
 	else if (!is_inverted)
-		table_figure(table, NULL, false);
+		table_figure(table, nullptr, false);
 	/* Past some depth the line gives it as a number, or a deep stack would be all blanks. */
 	size_t deepest = report->columns ? UT_MAX(report->columns, 60) / 8 : DEEPEST_INDENT;
 	table_indent(table, 2 * UT_MIN(branch->depth, deepest) - 1);
@@ -90,12 +90,12 @@ static struct cg_tree *create_tree(const struct report *report)
 							.goes_by_change = report_compares(report)});
 }
 
-bool write_tree(struct report *report, struct ut_error *error)
+bool write_tree(struct report *report, struct ut_error *)
 {
-	(void)error;
-	struct tree_printer printer = {table_create(report, NULL), 0, report->figures->has_estimated_chains};
+	struct tree_printer printer = {table_create(report, nullptr), 0,
+				       report->figures->has_estimated_chains};
 	if (report->options->is_inverted)
-		put_opening(&printer.table, "self", NULL, " function, then its callers");
+		put_opening(&printer.table, "self", nullptr, " function, then its callers");
 	else
 		put_opening(&printer.table, "total", "self", " call tree");
 	struct cg_tree *tree = create_tree(report);
@@ -122,7 +122,7 @@ static void put_path(struct table *table, const struct cg_chain *chain)
 				    (image ? ut_width(image) + 3 : 0) + 3 >
 			    report->columns) {
 				table_end_line(table);
-				table_figure(table, NULL, false);
+				table_figure(table, nullptr, false);
 			}
 		}
 		if (i)
@@ -132,18 +132,17 @@ static void put_path(struct table *table, const struct cg_chain *chain)
 	table_end_line(table);
 }
 
-bool write_paths(struct report *report, struct ut_error *error)
+bool write_paths(struct report *report, struct ut_error *)
 {
-	(void)error;
 	const struct options *options = report->options;
 	size_t limit =
 		options->has_nodes ? options->nodes : (report->request->threshold < 0 ? DEFAULT_PATHS : 0);
-	struct table table = table_create(report, NULL);
-	put_opening(&table, "self", NULL,
+	struct table table = table_create(report, nullptr);
+	put_opening(&table, "self", nullptr,
 		    options->is_inverted ? " chain, from leaf to root" : " chain, from root to leaf");
 	struct cg_tree *tree = create_tree(report);
 	cg_chains chains = cg_tree_heaviest(tree, limit ? limit : SIZE_MAX, report->threshold);
-	struct cg_count rest = {0};
+	struct cg_count rest = {};
 	for (size_t i = 0; i < report->figures->measures.count; i++)
 		cg_add(&rest, report->figures->all[i]);
 	ut_each (chain, &chains) {

@@ -20,7 +20,7 @@ static void put_class_sums(struct table *table)
 	ut_each (node, &figures->nodes)
 		has_other |= !ut_compare_text(node->name->text, CG_OTHER_CLASS);
 	if (!has_other)
-		put_sum(table, (struct cg_count[CG_MOST_MEASURES]){0}, CG_OTHER_CLASS);
+		put_sum(table, (struct cg_count[CG_MOST_MEASURES]){}, CG_OTHER_CLASS);
 	put_sum(table, figures->all, "total");
 }
 
@@ -44,9 +44,8 @@ static void put_entry(struct table *table, uint32_t node, const void *lines)
 	lead_end_row(table, node, PLAIN, lines, CG_MAIN);
 }
 
-bool write_flat(struct report *report, struct ut_error *error)
+bool write_flat(struct report *report, struct ut_error *)
 {
-	(void)error;
 	bool is_by_class = report->query->group_by == CG_BY_CLASS;
 	struct entries entries =
 		entries_choose(report, basis_of(report),
@@ -64,7 +63,7 @@ bool write_flat(struct report *report, struct ut_error *error)
 	}
 	/* Without call chains, this stands in for the default view. */
 	bool leads_on = report->options->view->write != write_flat && !report->options->omits_header;
-	struct details lines = leads_on ? lead_lines(report, &entries) : (struct details){0};
+	struct details lines = leads_on ? lead_lines(report, &entries) : (struct details){};
 	table_put_entries(&table, &entries, put_entry, &lines);
 	if (is_by_class)
 		put_class_sums(&table);

@@ -52,9 +52,8 @@ static bool put_chain(void *context, const uint32_t *path, size_t depth, const s
 	return !out->failure;
 }
 
-bool write_folded(struct report *report, struct ut_error *error)
+bool write_folded(struct report *report, struct ut_error *)
 {
-	(void)error;
 	struct folder folder = {.report = report,
 				.is_weighted = report_measure(report)->is_weighted ||
 					       report->figures->is_difference};

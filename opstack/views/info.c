@@ -33,7 +33,7 @@ static int heaviest_first(const void *first, const void *second)
 /* Prints the listing and frees it. */
 static void put_listing(struct report *report, const char *title, struct listing *listing)
 {
-	UT_VECTOR(struct row) rows = {0};
+	UT_VECTOR(struct row) rows = {};
 	for (size_t i = 0; i < listing->samples.count; i++)
 		ut_push(&rows, {listing->samples.at[i], listing->keys.strings.at[i].text});
 	ut_sort(&rows, heaviest_first);
@@ -58,7 +58,7 @@ static char *describe_event(const struct cg_census_row *row)
 
 static void put_census(struct report *report)
 {
-	struct listing events = {0}, processes = {0}, threads = {0}, cpus = {0};
+	struct listing events = {}, processes = {}, threads = {}, cpus = {};
 	cg_census census = cg_graph_census(report->graph, CG_MAIN);
 	ut_each (row, &census) {
 		count(&events, describe_event(row), row->samples);
@@ -91,7 +91,7 @@ static char *describe_image(struct report *report, const struct cg_recorded_imag
 {
 	const struct sym_record *record = sym_image_record(image->key);
 	struct sym_status status = sym_image_status(image->key);
-	char *text = report->summary->has_domains ? ut_format("domain %u, ", record->domain) : NULL;
+	char *text = report->summary->has_domains ? ut_format("domain %u, ", record->domain) : nullptr;
 	ut_append(&text, "%s: ", record->path);
 	if (status.file)
 		ut_append(&text, "named by %s%s%s", status.file, status.debug_file ? " and " : "",
@@ -108,7 +108,7 @@ static char *describe_image(struct report *report, const struct cg_recorded_imag
 
 static void put_images(struct report *report)
 {
-	struct listing domains = {0}, images = {0};
+	struct listing domains = {}, images = {};
 	ut_each (image, &report->summary->images) {
 		const struct sym_record *record = sym_image_record(image->key);
 		if (report->summary->has_domains)
@@ -123,7 +123,7 @@ static void put_images(struct report *report)
 
 static void put_problems(struct report *report)
 {
-	struct listing lost = {0}, damage = {0};
+	struct listing lost = {}, damage = {};
 	ut_each (problem, &report->summary->problems) {
 		if (problem->kind == CG_LOST_SAMPLES)
 			count(&lost, ut_strdup(problem->message), problem->count);
@@ -141,9 +141,8 @@ static void put_problems(struct report *report)
 	cli_lines_free(&slight);
 }
 
-bool write_info(struct report *report, struct ut_error *error)
+bool write_info(struct report *report, struct ut_error *)
 {
-	(void)error;
 	table_header(report);
 	ut_puts(report->out, "Inputs:\n");
 	ut_each (input, &report_measure(report)->inputs) {

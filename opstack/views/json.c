@@ -31,7 +31,7 @@ static void put_name(const struct report *report, const struct cg_node *node)
 	json_text(out, "symbol", cg_name_symbol(name));
 	json_text(out, "image", image->name);
 	json_text(out, "path", image->path);
-	json_text(out, "layer", image->has_layer ? sym_layer_names[image->layer] : NULL);
+	json_text(out, "layer", image->has_layer ? sym_layer_names[image->layer] : nullptr);
 	json_optional(out, "domain", image->domain);
 	if (name->form == CG_INLINED)
 		json_flag(out, "inlined", true);
@@ -46,7 +46,7 @@ static void put_name(const struct report *report, const struct cg_node *node)
 	if (name->form == CG_INSTRUCTION || (report->options->shows_addresses && cg_name_has_address(name)))
 		ut_printf(out, ", \"address\": \"0x%" PRIx64 "\"", name->address);
 	else if (report->query->group_by == CG_BY_INSTRUCTION)
-		json_text(out, "address", NULL);
+		json_text(out, "address", nullptr);
 	if (cg_separates(report->query, CG_APART_CPU))
 		json_optional(out, "cpu", node->owner->cpu);
 	bool is_task =
@@ -114,7 +114,7 @@ static void put_some_nodes(struct report *report, size_t first, size_t end, void
 
 static void put_nodes(const struct report *report)
 {
-	ut_u32s ids = {0};
+	ut_u32s ids = {};
 	for (uint32_t id = 0; id < report->figures->nodes.count; id++)
 		if (report_passes(report, id))
 			ut_push(&ids, id);
@@ -171,7 +171,7 @@ static void put_some_arcs(struct report *report, size_t first, size_t end, void 
 
 static void put_arcs(const struct report *report)
 {
-	ut_u32s ids = {0};
+	ut_u32s ids = {};
 	ut_each (arc, &report->figures->arcs)
 		if (report_passes(report, arc->caller) && report_passes(report, arc->callee))
 			ut_push(&ids, (uint32_t)(arc - report->figures->arcs.at));
@@ -200,7 +200,7 @@ static int by_thread(const void *a, const void *b, void *graph)
 
 static void put_threads(const struct report *report)
 {
-	ut_u32s threads = {0};
+	ut_u32s threads = {};
 	for (uint32_t i = 0; i < cg_graph_thread_count(report->graph); i++)
 		if (thread_time_in_all(&report->thread_times[i]).samples)
 			ut_push(&threads, i);
@@ -226,7 +226,7 @@ static void put_comparison(const struct report *report)
 {
 	const struct cg_figures *figures = report->figures;
 	const struct cg_measure *base = &figures->measures.at[CG_BASE];
-	struct cg_count unmatched[CG_MOST_MEASURES] = {0};
+	struct cg_count unmatched[CG_MOST_MEASURES] = {};
 	comparison_find_unmatched(figures, unmatched);
 	json_text(report->out, "base_event", base->event);
 	json_text(report->out, "base_unit", cli_unit_name(base->scale.unit));
@@ -240,9 +240,8 @@ static void put_comparison(const struct report *report)
 	}
 }
 
-bool write_json(struct report *report, struct ut_error *error)
+bool write_json(struct report *report, struct ut_error *)
 {
-	(void)error;
 	struct ut_output *out = report->out;
 	ut_puts(out, "{\"version\": 1");
 	json_text(out, "event", report_measure(report)->event);
@@ -252,7 +251,7 @@ bool write_json(struct report *report, struct ut_error *error)
 	if (report_measure(report)->duration)
 		json_number(out, "duration", report_measure(report)->duration);
 	else
-		json_text(out, "duration", NULL);
+		json_text(out, "duration", nullptr);
 	json_flag(out, "stacks",
 		  report_measure(report)->has_stacks && ut_last(&report->figures->measures).has_stacks);
 	json_flag(out, "call_chains", report->summary->has_call_chains);

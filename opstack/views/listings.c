@@ -41,7 +41,7 @@ static void put_figure(struct listing *listing, const struct listing_row *row, b
 	const struct cg_node *node = row->node ? row->node : listing->function;
 	bool is_estimated = is_total && !row->callee ? node->is_estimated : figures->is_estimated;
 	if (!part || !cg_has_samples(figures, part))
-		table_figure(table, NULL, false);
+		table_figure(table, nullptr, false);
 	else if (report_compares(listing->report))
 		table_varying_figure(table, part, node->total_spread, is_estimated);
 	else
@@ -82,7 +82,7 @@ static void put_titles(struct printer *printer)
 	table_event_titles(&printer->table, 2);
 	table_figure_title(&printer->table, "self");
 	table_figure_title(&printer->table, "total");
-	end_row(printer, &(struct listing_row){0},
+	end_row(printer, &(struct listing_row){},
 		report_compares(printer->table.report) ? " the new side's lines"
 						       : " (% of all; within a function, % of it)");
 }
@@ -114,7 +114,7 @@ static bool print(struct report *report, enum cg_grouping by, void (*list)(struc
 	ut_each (entry, &entries.shown)
 		wanted[entry->node] = true;
 	struct details details = details_create(report->graph, &(struct cg_detail_options){by, wanted, true});
-	struct printer printer = {table_create(report, NULL), by == CG_BY_INSTRUCTION};
+	struct printer printer = {table_create(report, nullptr), by == CG_BY_INSTRUCTION};
 	struct listing listing = {report, &details, report->threshold, put_row, &printer};
 	table_header(report);
 	if (!report->options->omits_header)

@@ -48,9 +48,9 @@ static void end_row(struct report *report, uint32_t node)
 
 static void put_opening(struct report *report)
 {
-	cli_lines lines = header_lines(report, NULL);
+	cli_lines lines = header_lines(report, nullptr);
 	size_t first_strong = report_compares(report) ? CG_COMPARED : 0,
-	       strong = 1 + (report->verdict != NULL);
+	       strong = 1 + (report->verdict != nullptr);
 	for (size_t i = first_strong; i < first_strong + strong; i++) {
 		ut_puts(report->out, "**");
 		put_escaped(report->out, lines.at[i]);
@@ -174,9 +174,8 @@ static void put_sites(struct report *report)
 	free(sites.at);
 }
 
-bool write_markdown(struct report *report, struct ut_error *error)
+bool write_markdown(struct report *report, struct ut_error *)
 {
-	(void)error;
 	if (!report->options->omits_header)
 		put_opening(report);
 	if (report_compares(report)) {

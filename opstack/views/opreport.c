@@ -70,7 +70,8 @@ static void put_line(const struct layout *layout, const struct line *line, uint6
 	cg_add(running, line->count);
 	if (report->options->accumulates)
 		put_figure(report, *running, whole, 14, 11);
-	UT_AUTO char *location = report->query->wants_locations ? report_location(report, line->node) : NULL;
+	UT_AUTO char *location =
+		report->query->wants_locations ? report_location(report, line->node) : nullptr;
 	if (location)
 		put_word(out, location, 28);
 	else if (report->query->wants_locations)
@@ -102,7 +103,7 @@ static void put_neighbours(const struct layout *layout, uint32_t id, bool are_ca
 		sum += line->count.weight;
 	}
 	ut_sort_keyed(list);
-	struct cg_count running = {0};
+	struct cg_count running = {};
 	ut_each (line, list) {
 		if (!line->is_self && ut_percent(line->count.weight, sum) < report->threshold)
 			continue;
@@ -148,9 +149,8 @@ static void put_titles(const struct layout *layout)
 	ut_puts(report->out, "symbol name\n");
 }
 
-bool write_opreport(struct report *report, struct ut_error *error)
+bool write_opreport(struct report *report, struct ut_error *)
 {
-	(void)error;
 	const struct cg_figures *figures = report->figures;
 	struct layout layout = {report, false, cg_separates(report->query, CG_APART_APP), 8};
 	ut_each (node, &figures->nodes) {
@@ -163,8 +163,8 @@ bool write_opreport(struct report *report, struct ut_error *error)
 	if (!report->options->omits_header)
 		put_titles(&layout);
 	put_rule(report->out);
-	lines list = {0};
-	struct cg_count running = {0};
+	lines list = {};
+	struct cg_count running = {};
 	ut_each (entry, &entries.shown) {
 		put_neighbours(&layout, entry->node, true, &list);
 		put_line(&layout,

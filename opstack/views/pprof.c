@@ -51,7 +51,7 @@ static uint64_t string_number(struct writer *writer, const char *text)
 /* Strings must be UTF-8; other bytes are spelled out as they are in the JSON. */
 static void put_string(struct writer *writer, struct ut_output *out, unsigned field, const char *text)
 {
-	UT_AUTO char *printable = text ? ut_printable(text) : NULL;
+	UT_AUTO char *printable = text ? ut_printable(text) : nullptr;
 	put_number(out, field, string_number(writer, printable));
 }
 
@@ -104,16 +104,16 @@ static void put_opening(struct writer *writer)
 	string_number(writer, "");
 	put_types(writer);
 	put_number(&writer->profile, PPROF_DURATION, UT_MIN(report_measure(report)->duration, INT64_MAX));
-	put_note(writer, PPROF_OWN_FILE, NULL, 0);
+	put_note(writer, PPROF_OWN_FILE, nullptr, 0);
 	if (writer->located != report->figures)
-		put_note(writer, PPROF_OWN_LINES, NULL, 0);
+		put_note(writer, PPROF_OWN_LINES, nullptr, 0);
 	UT_AUTO char *decimals = ut_format(PPROF_DECIMALS "%u", report_measure(report)->decimals);
 	if (report_measure(report)->decimals)
-		put_note(writer, decimals, NULL, 0);
+		put_note(writer, decimals, nullptr, 0);
 	if (!report_measure(report)->has_stacks)
-		put_note(writer, PPROF_ARCS_ONLY, NULL, 0);
+		put_note(writer, PPROF_ARCS_ONLY, nullptr, 0);
 	if (!report->summary->has_call_chains)
-		put_note(writer, PPROF_NO_CHAINS, NULL, 0);
+		put_note(writer, PPROF_NO_CHAINS, nullptr, 0);
 	ut_each (problem, &report->summary->problems) {
 		UT_AUTO char *prefix = ut_format(PPROF_PROBLEM "%" PRIu64 "\t", problem->count);
 		put_note(writer, prefix,
@@ -185,14 +185,14 @@ static void put_location(struct writer *writer, function_map *functions, uint32_
 	put_part(&writer->profile, PPROF_LOCATION, message);
 	if (name->form == CG_INLINED) {
 		UT_AUTO char *note = ut_format(PPROF_INLINED "%u", number + 1);
-		put_note(writer, note, NULL, 0);
+		put_note(writer, note, nullptr, 0);
 	}
 }
 
 static void put_locations(struct writer *writer)
 {
 	UT_AUTO uint64_t *mappings = ut_alloc(writer->report->figures->image_count, sizeof(*mappings));
-	function_map functions = {0};
+	function_map functions = {};
 	report_prepare_labels(writer->report);
 	for (uint32_t number = 0; number < writer->located->nodes.count; number++)
 		put_location(writer, &functions, number, mappings);
@@ -225,9 +225,8 @@ static bool put_sample(void *context, const uint32_t *path, size_t depth, const 
 	return true;
 }
 
-bool write_pprof(struct report *report, struct ut_error *error)
+bool write_pprof(struct report *report, struct ut_error *)
 {
-	(void)error;
 	struct details lines = details_for_export(report);
 	const struct cg_measure *measure = report_measure(report);
 	struct writer writer = {.report = report,
@@ -237,7 +236,7 @@ bool write_pprof(struct report *report, struct ut_error *error)
 	put_opening(&writer);
 	put_locations(&writer);
 	struct cg_tree *tree =
-		cg_tree_create(lines.graph ? lines.graph : report->graph, &(struct cg_tree_options){0});
+		cg_tree_create(lines.graph ? lines.graph : report->graph, &(struct cg_tree_options){});
 	cg_tree_each_chain(tree, report->threshold, put_sample, &writer);
 	cg_tree_destroy(tree);
 	for (size_t i = 0; !measure->has_stacks && i < writer.located->arcs.count; i++) {

@@ -42,7 +42,7 @@ static void put_label(struct timeline *timeline, const struct cg_count *count, c
 static void put_axis(struct timeline *timeline)
 {
 	const struct history *history = &timeline->history;
-	struct ut_output line = {0};
+	struct ut_output line = {};
 	for (size_t cell = 0; cell < history->cells; cell += CELLS_A_TICK) {
 		if (line.buffer.count + !!cell > cell)
 			continue;
@@ -92,7 +92,7 @@ static void put_row(struct timeline *timeline, const struct thread_row *row, con
 static void put_rows(struct timeline *timeline)
 {
 	const struct history *history = &timeline->history;
-	__auto_type rows = &history->threads.rows;
+	auto rows = &history->threads.rows;
 	if (!timeline->report->options->omits_header) {
 		table_indent(&timeline->table, timeline->margin);
 		table_figure_title(&timeline->table, "self");
@@ -158,7 +158,7 @@ static void put_states(struct timeline *timeline)
 			   &(struct state_cells){history, states.threads.of_thread, cells});
 	size_t gap = timeline->margin + table_figure_width(&timeline->table) - THREAD_TIME_COLUMNS;
 	if (!report->options->omits_header) {
-		thread_time_put(report->out, NULL);
+		thread_time_put(report->out, nullptr);
 		table_indent(&timeline->table, gap);
 		put_axis(timeline);
 	}
@@ -179,7 +179,7 @@ static void put_states(struct timeline *timeline)
 static void put_phase_row(struct timeline *timeline)
 {
 	const struct history *history = &timeline->history;
-	put_label(timeline, NULL, "phase");
+	put_label(timeline, nullptr, "phase");
 	size_t phase = 0, marked = SIZE_MAX;
 	for (size_t cell = 0; cell < history->cells; cell++) {
 		uint64_t middle = history->from + cell * history->cell + history->cell / 2;
@@ -195,7 +195,7 @@ static void put_phase_title(struct timeline *timeline, const struct phase *phase
 {
 	struct report *report = timeline->report;
 	const struct cg_selection *selection = report->query->selection;
-	struct ut_output line = {0};
+	struct ut_output line = {};
 	ut_printf(&line, "%c  time:", (char)('A' + (phase - timeline->history.phases.at)));
 	ut_put_decimal(&line, phase->from, 9);
 	ut_putc(&line, '-');
@@ -212,7 +212,7 @@ static void put_phase_title(struct timeline *timeline, const struct phase *phase
 		ut_printf(&line, ", %.2f cpus busy",
 			  (double)phase->all.weight / (double)(phase->to - phase->from));
 	uint32_t hallmark = phase_hallmark(report, phase);
-	UT_AUTO char *name = hallmark == CG_NONE ? NULL : report_brief_label(report, hallmark, SIZE_MAX);
+	UT_AUTO char *name = hallmark == CG_NONE ? nullptr : report_brief_label(report, hallmark, SIZE_MAX);
 	if (name && phase->selfs[hallmark].weight < phase->totals[hallmark].weight / 2)
 		ut_printf(&line, "; %.0f%% under %s",
 			  ut_percent(phase->totals[hallmark].weight, phase->all.weight), name);
@@ -238,10 +238,9 @@ static void put_phase(struct timeline *timeline, const struct phase *phase)
 	free(hottest.shown.at);
 }
 
-bool write_timeline(struct report *report, struct ut_error *error)
+bool write_timeline(struct report *report, struct ut_error *)
 {
-	(void)error;
-	struct timeline timeline = {report, table_create(report, NULL)};
+	struct timeline timeline = {report, table_create(report, nullptr)};
 	size_t columns = report->columns ? report->columns : PAGE_COLUMNS,
 	       figure = table_figure_width(&timeline.table);
 	timeline.label_width = UT_MIN(LONGEST_LABEL, UT_MAX(columns / 4, strlen("thread")));

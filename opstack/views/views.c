@@ -36,9 +36,9 @@ static const struct view views[] = {
 
 const struct view *view_named(const char *name, struct ut_error *error)
 {
-	const char *names[UT_COUNT(views) + 1] = {0};
+	const char *names[UT_COUNT(views) + 1] = {};
 	for (size_t i = 0; i < UT_COUNT(views); i++)
 		names[i] = views[i].name;
 	unsigned choice;
-	return cli_option_choice("--format", name, names, &choice, error) ? &views[choice] : NULL;
+	return cli_option_choice("--format", name, names, &choice, error) ? &views[choice] : nullptr;
 }

@@ -34,10 +34,10 @@ static void put_chains(struct table *table, const struct wait_site *site, const 
 		size_t depth = 0;
 		while (depth < SITE_CHAIN_LENGTH && chain->nodes[depth] != CG_NONE)
 			depth++;
-		table_figure(table, NULL, false);
+		table_figure(table, nullptr, false);
 		put_columns(table, "", "");
 		UT_AUTO char *waker =
-			are_wakers ? report_brief_label(table->report, chain->nodes[0], SIZE_MAX) : NULL;
+			are_wakers ? report_brief_label(table->report, chain->nodes[0], SIZE_MAX) : nullptr;
 		UT_AUTO char *opening = ut_format(" %.0f%%%s%s", share, waker ? " " : "", waker ? waker : "");
 		table_end_with_callers(table, opening, chain->nodes + are_wakers, depth - are_wakers);
 	}
@@ -89,7 +89,7 @@ static void put_sites(struct table *table, const wait_sites *sites, bool are_idl
 static void put_threads(struct report *report)
 {
 	struct thread_states states = thread_states_create(report);
-	thread_time_put(report->out, NULL);
+	thread_time_put(report->out, nullptr);
 	ut_printf(report->out, "%*s  thread\n", COUNT_WIDTH + 1, "waits");
 	for (size_t i = 0; i < states.threads.rows.count; i++) {
 		const struct cg_thread_time *time = &states.times[i];
@@ -124,8 +124,8 @@ void put_waits(struct report *report)
 		sites.count = kept;
 	}
 	if (has_stacks || !report->thread_times) {
-		struct table table = table_create(report, NULL);
-		struct entries shown = {0};
+		struct table table = table_create(report, nullptr);
+		struct entries shown = {};
 		table_figure_title(&table, "time");
 		put_columns(&table, "waits", "reason");
 		table_text(&table, "where, with its heaviest callers", PLAIN, 0);

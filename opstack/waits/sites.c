@@ -23,10 +23,10 @@ struct counted_chain {
 typedef UT_MAP(struct counted_chain) chain_map;
 
 /* One thread's, of which the first thread's become the whole. */
-struct sums {
+struct UT_OWN_CACHE_LINES sums {
 	waiter_map waiters;
 	chain_map chains;
-} UT_OWN_CACHE_LINES;
+};
 
 struct search {
 	const struct report *report;
@@ -89,7 +89,7 @@ static void add_waiter(struct search *search, struct waiter *waiter, uint32_t si
 	ut_cover(&search->sites, site_number + 1);
 	struct wait_site *site = &search->sites.at[waiter->site = site_number];
 	const char *comm = cg_graph_thread(search->report->graph, waiter->key.thread)->comm;
-	site->comm = !site->threads++ || site->comm == comm ? comm : NULL;
+	site->comm = !site->threads++ || site->comm == comm ? comm : nullptr;
 	site->node = waiter->key.node;
 	site->activity = waiter->key.activity;
 	site->is_idle = idles;
@@ -104,7 +104,7 @@ static void make_sites(struct search *search)
 		} key;
 		size_t peers;
 	};
-	UT_MAP(struct place) crowds = {0}, sites = {0};
+	UT_MAP(struct place) crowds = {}, sites = {};
 	waiter_map *waiters = &search->sums->waiters;
 	ut_each (waiter, waiters)
 		ut_map_put(&crowds, {waiter->key.node, waiter->key.activity})->peers +=

@@ -12,7 +12,7 @@ static inline void thread_time_add(struct cg_thread_time *sum, const struct cg_t
 
 static inline struct cg_count thread_time_in_all(const struct cg_thread_time *time)
 {
-	struct cg_count all = {0};
+	struct cg_count all = {};
 	for (size_t state = 0; state < CG_STATES; state++)
 		cg_add(&all, time->in[state]);
 	return all;

@@ -42,12 +42,12 @@ static void analyse(const char *path)
 	struct cg_selection selection = {.inputs = {&(struct cg_input_path){path, CG_NONE}, 1}};
 	const struct cg_query *query =
 		&(struct cg_query){&selection, .shows_comparisons = true, .shows_differences = true};
-	struct ut_error error = {0};
+	struct ut_error error = {};
 	struct cg_profile *profile =
 		cg_load(&(struct cg_load_options){.symbols.root = scratch, .jobs = 1}, &query, 1, &error);
-	struct cg_graph *graph = profile ? cg_ask(profile, query, &error) : NULL;
+	struct cg_graph *graph = profile ? cg_ask(profile, query, &error) : nullptr;
 	if (graph && cg_graph_figures(graph)->nodes.count) {
-		struct cg_tree *tree = cg_tree_create(graph, &(struct cg_tree_options){0});
+		struct cg_tree *tree = cg_tree_create(graph, &(struct cg_tree_options){});
 		free(cg_tree_heaviest(tree, 3, 0).at);
 		cg_tree_destroy(tree);
 		ut_each (node, &cg_graph_figures(graph)->nodes) {
@@ -87,7 +87,7 @@ static void fuzz_sample_file(const uint8_t *data, size_t size)
 static void fuzz_sample_name(const uint8_t *data, size_t size)
 {
 	UT_AUTO char *path = ut_copy(data, size);
-	struct ut_pool pool = {0};
+	struct ut_pool pool = {};
 	struct op_name name;
 	if (op_parse_name(path, &pool, &name))
 		check(name.app.name && name.image.name && name.image.prefix <= size);
@@ -96,12 +96,12 @@ static void fuzz_sample_name(const uint8_t *data, size_t size)
 
 static void fuzz_classes(const uint8_t *data, size_t size)
 {
-	struct ut_error error = {0};
+	struct ut_error error = {};
 	save(input_path, data, size);
 	struct cg_classes *classes = cg_classes_read(input_path, &error);
 	if (classes)
-		check(cg_classify(classes,
-				  (const char *[][2]){{"_Z1fv", "f()"}, {"src/a.c", "a.c"}, {"app", NULL}}));
+		check(cg_classify(classes, (const char *[][2]){
+						   {"_Z1fv", "f()"}, {"src/a.c", "a.c"}, {"app", nullptr}}));
 	free(error.message);
 	cg_classes_destroy(classes);
 }
@@ -120,17 +120,17 @@ static void with_image(const uint8_t *data, size_t size, enum sym_kind kind,
 {
 	enum { PLACES = 24, STEP = 13 };
 	save(input_path, data, size);
-	struct ut_error error = {0};
-	struct sym_options options = {.root = scratch, .vmlinux = kind == SYM_VMLINUX ? input_path : NULL};
+	struct ut_error error = {};
+	struct sym_options options = {.root = scratch, .vmlinux = kind == SYM_VMLINUX ? input_path : nullptr};
 	struct sym_catalog *catalog = sym_catalog_create(&options, &error);
 	struct sym_record record = {
-		.path = "/input", .kind = kind, .detail = input_path, .anchor = size % 2 ? ".text" : NULL};
+		.path = "/input", .kind = kind, .detail = input_path, .anchor = size % 2 ? ".text" : nullptr};
 	if (kind == SYM_JIT && size >= 4 && sym_has_dump_magic((const char *)data)) {
 		record.flags = SYM_DUMPED;
 		record.detail = record.path;
 	}
-	struct sym_image *image = catalog ? sym_catalog_image(catalog, &record) : NULL;
-	struct sym_file *file = image ? sym_image_file(image) : NULL;
+	struct sym_image *image = catalog ? sym_catalog_image(catalog, &record) : nullptr;
+	struct sym_file *file = image ? sym_image_file(image) : nullptr;
 	for (size_t i = 0; file && i < UT_MIN(file->sections.count, (size_t)PLACES * 2); i++) {
 		const struct sym_section *section = &file->sections.at[i];
 		for (uint64_t at = 0;
@@ -156,7 +156,7 @@ static struct sym_code code;
 static void look_up_source(struct sym_image *image, uint64_t address)
 {
 	look_up(image, address);
-	sym_sources sources = {0};
+	sym_sources sources = {};
 	sym_image_sources(image, sym_image_lookup(image, address).address, SYM_LINES | SYM_INLINES, &sources);
 	sym_image_unit(image, sym_image_lookup(image, address).address);
 	address = sym_image_lookup(image, address).address;
@@ -175,7 +175,7 @@ static void fuzz_elf(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < 2; i++) {
 		with_image(data, size, i ? SYM_MODULE : SYM_PROGRAM, look_up_source);
 		sym_code_free(&code);
-		code = (struct sym_code){0};
+		code = (struct sym_code){};
 	}
 }
 
@@ -212,7 +212,7 @@ static void fuzz_jitdump(const uint8_t *data, size_t size)
 	with_image(data, size, SYM_JIT, visit_generated);
 	sym_unwinder_destroy(unwinder);
 	sym_code_free(&code);
-	code = (struct sym_code){0};
+	code = (struct sym_code){};
 }
 
 static const struct {

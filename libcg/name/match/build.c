@@ -9,7 +9,7 @@
 /* Builds that are known to be one image. */
 struct cluster {
 	struct cg_build *leader;
-	struct cluster *joined; /* to that one; or NULL */
+	struct cluster *joined; /* to that one; or nullptr */
 	UT_VECTOR(struct cg_build *) members;
 	uint64_t inputs;
 	unsigned sides;
@@ -39,7 +39,7 @@ static const char *identity_of(struct cg_name_table *table, const struct cg_buil
 		return ut_intern(&table->strings, record->build_id);
 	/* Generated code goes by name in any case, and what has no file has no names. */
 	const char *file = record->kind == SYM_JIT || !(cg_keeps_for(table->query) & CG_KEEP_CALLS)
-				   ? NULL
+				   ? nullptr
 				   : sym_image_status(build->image).file;
 	return ut_intern(&table->strings, file ? file : "");
 }
@@ -68,11 +68,11 @@ static struct place_key place_of(const struct matcher *matcher, const struct cg_
 
 static void cluster_by_path(struct matcher *matcher, cg_builds *builds)
 {
-	UT_VECTOR(struct cg_build *) sorted = {0};
+	UT_VECTOR(struct cg_build *) sorted = {};
 	ut_each (build, builds)
 		ut_push(&sorted, build);
 	ut_sort(&sorted, by_build);
-	place_map places = {0};
+	place_map places = {};
 	ut_each (build, &sorted) {
 		uint32_t number =
 			ut_map_id(&places, place_of(matcher, *build, sym_image_path((*build)->image)));
@@ -113,11 +113,11 @@ static const ut_u64s *names_of(struct cluster *cluster)
 	struct seen {
 		uint64_t key;
 	};
-	UT_MAP(struct seen) symbols = {0}, names = {0};
+	UT_MAP(struct seen) symbols = {}, names = {};
 	ut_each (member, &cluster->members) {
 		ut_each (level, (*member)->levels) {
 			const char *symbol =
-				level->function.form == CG_FUNCTION ? level->function.text : NULL;
+				level->function.form == CG_FUNCTION ? level->function.text : nullptr;
 			size_t known = symbols.count;
 			if (!symbol || ut_map_id(&symbols, (uintptr_t)symbol) < known ||
 			    sym_is_thread_root(symbol))
@@ -173,7 +173,7 @@ static char *stem_of(const char *name)
 static void join_namesakes(struct matcher *matcher, bool by_stem)
 {
 	enum { MOST_NAMESAKES = 64 };
-	place_map places = {0};
+	place_map places = {};
 	ut_each (cluster, &matcher->clusters) {
 		if (cluster->joined)
 			continue;
@@ -219,7 +219,7 @@ static bool is_renamed(struct cluster *a, struct cluster *b)
 static void join_programs(struct matcher *matcher)
 {
 	enum { MOST_PROGRAMS = 1000 };
-	UT_VECTOR(struct cluster *) programs = {0};
+	UT_VECTOR(struct cluster *) programs = {};
 	ut_each (cluster, &matcher->clusters) {
 		for (size_t i = 0; i < programs.count && is_program(cluster); i++)
 			if (is_renamed(programs.at[i], cluster))
@@ -228,8 +228,8 @@ static void join_programs(struct matcher *matcher)
 			ut_push(&programs, cluster);
 	}
 	/* If each side has just one program of its own, that is what is being compared. */
-	struct cluster *own[CG_COMPARED] = {0};
-	size_t counts[CG_COMPARED] = {0};
+	struct cluster *own[CG_COMPARED] = {};
+	size_t counts[CG_COMPARED] = {};
 	ut_each (program, &programs) {
 		for (unsigned side = 0; side < CG_COMPARED; side++) {
 			counts[side] += (*program)->sides == 1U << side;

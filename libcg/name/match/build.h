@@ -12,7 +12,7 @@ struct cg_build {
 	cg_inline_levels *levels;
 
 	struct cg_build *leader; /* of the builds that are one image; the new side's, if that has one */
-	const char *identity;	 /* equal if the code is the same; NULL if that cannot be told */
+	const char *identity;	 /* equal if the code is the same; nullptr if that cannot be told */
 	bool is_mixed;		 /* the leader's builds differ, so that only names can match */
 	bool is_on_both_sides;	 /* under its leader */
 	const struct cg_image *shown;

@@ -66,7 +66,7 @@ static void add_versions(struct matcher *matcher, const struct cg_build *build)
 		struct version *version =
 			cg_name_is_code(&level->function)
 				? ut_map_put(&matcher->versions, key_of(build, &level->function))
-				: NULL;
+				: nullptr;
 		if (matcher->versions.count == known)
 			continue;
 		version->name = level->function;
@@ -106,7 +106,7 @@ static void number_given(struct matcher *matcher, struct version *const *namesak
 
 static void number_namesakes(struct matcher *matcher)
 {
-	UT_VECTOR(struct version *) given = {0};
+	UT_VECTOR(struct version *) given = {};
 	ut_each (version, &matcher->versions) {
 		const struct cg_build *build = version->key.build;
 		if (!build->is_mixed || version->name.form != CG_FUNCTION)
@@ -191,7 +191,7 @@ static void add_meaning(meaning_map *meanings, struct meaning_key key, uint32_t 
 
 static meaning_map find_meanings(struct matcher *matcher)
 {
-	meaning_map meanings = {0};
+	meaning_map meanings = {};
 	for (uint32_t i = 0; i < matcher->functions.count; i++) {
 		const struct function *function = &matcher->functions.at[i];
 		if (cg_build_is_nowhere(function->key.leader) || function->key.form == CG_INLINED ||
@@ -200,7 +200,7 @@ static meaning_map find_meanings(struct matcher *matcher)
 		UT_AUTO char *brief = sym_brief_name(function->key.lasting);
 		const char *texts[] = {function->key.lasting, ut_intern(&matcher->names, brief)};
 		for (unsigned is_brief = 0; is_brief < UT_COUNT(texts); is_brief++) {
-			add_meaning(&meanings, (struct meaning_key){NULL, texts[is_brief], is_brief}, i);
+			add_meaning(&meanings, (struct meaning_key){nullptr, texts[is_brief], is_brief}, i);
 			if (function->has_address)
 				add_meaning(
 					&meanings,
@@ -214,13 +214,13 @@ static meaning_map find_meanings(struct matcher *matcher)
 /* Names in an image come first, so that those without one find each function once. */
 static void match_bare_names(struct matcher *matcher, bool are_nowhere)
 {
-	meaning_map meanings = {0};
+	meaning_map meanings = {};
 	ut_each (function, &matcher->functions) {
 		if (function->has_address || cg_build_is_nowhere(function->key.leader) != are_nowhere ||
 		    function->key.form == CG_INLINED)
 			continue;
 		meanings = meanings.count ? meanings : find_meanings(matcher);
-		const struct cg_build *leader = are_nowhere ? NULL : function->key.leader;
+		const struct cg_build *leader = are_nowhere ? nullptr : function->key.leader;
 		const struct meaning *meaning = ut_map_get(&meanings, {leader, function->key.lasting, false});
 		meaning = meaning ? meaning : ut_map_get(&meanings, {leader, function->key.lasting, true});
 		if (meaning && meaning->count == 1)
@@ -234,7 +234,7 @@ static void match_bare_names(struct matcher *matcher, bool are_nowhere)
 static void rewrite_levels(const struct matcher *matcher, struct cg_line_matcher *lines,
 			   const struct cg_build *build)
 {
-	const struct version *host = NULL; /* that the level's code is part of */
+	const struct version *host = nullptr; /* that the level's code is part of */
 	ut_each (level, build->levels) {
 		const struct version *own = ut_map_get(&matcher->versions, key_of(build, &level->function));
 		if (!own)
@@ -243,7 +243,7 @@ static void rewrite_levels(const struct matcher *matcher, struct cg_line_matcher
 			matcher->functions.at[matcher->functions.at[own->function].same_as].best;
 		host = host && own->name.form == CG_INLINED ? host : best;
 		level->function = best->name;
-		level->name.symbol_file = NULL;
+		level->name.symbol_file = nullptr;
 		/* Such names may be equal but for their build. */
 		if (best->key.build->is_mixed && best->name.form == CG_SPLIT)
 			level->function.symbol_file = best->key.build->identity;

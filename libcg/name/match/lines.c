@@ -25,12 +25,13 @@ struct cg_file_pair {
 static void list_files(struct cg_line_matcher *matcher, const struct cg_build *build)
 {
 	size_t known = matcher->files.count;
-	if (ut_map_id(&matcher->files, {build, NULL}) < known)
+	if (ut_map_id(&matcher->files, {build, nullptr}) < known)
 		return;
-	const char *last = NULL;
+	const char *last = nullptr;
 	ut_each (level, build->levels) {
-		const char *path =
-			level->name.form == CG_LINE || level->name.form == CG_GROUP ? level->name.text : NULL;
+		const char *path = level->name.form == CG_LINE || level->name.form == CG_GROUP
+					   ? level->name.text
+					   : nullptr;
 		if (!path || path == last)
 			continue;
 		last = path;
@@ -58,7 +59,7 @@ static const char *find_counterpart(struct cg_line_matcher *matcher, const struc
 	list_files(matcher, model);
 	const struct cg_known_file *file =
 		ut_map_put(&matcher->files, {model, ut_intern(&matcher->table->strings, ut_base_name(path))});
-	const char *best = NULL;
+	const char *best = nullptr;
 	ut_each (other, &file->paths) {
 		int order = best ? UT_ORDER(common_ending(path, *other), common_ending(path, best)) : 1;
 		best = order > 0 || (!order && strcmp(*other, best) < 0) ? *other : best;

@@ -50,11 +50,11 @@ static uint32_t context_of(struct counter *counter, const struct op_file *file)
 	enum { TIMER_INTERRUPT = 4 };
 	const struct cg_loader *loader = counter->session->loader;
 	const struct op_contents *contents = &file->contents;
-	UT_AUTO char *numbered = file->name.event ? NULL : ut_format("event-0x%x", contents->event);
+	UT_AUTO char *numbered = file->name.event ? nullptr : ut_format("event-0x%x", contents->event);
 	const char *event = file->name.event ? file->name.event
 					     : (contents->cpu_type == TIMER_INTERRUPT ? "TIMER" : numbered);
 	struct cg_event_facts facts = {event, loader->profile->input_events.count,
-				       .note = strcmp(event, "TIMER") != 0 ? NULL : "timer mode"};
+				       .note = strcmp(event, "TIMER") != 0 ? nullptr : "timer mode"};
 	struct cg_context context = cg_loader_context(loader, cg_loader_event(loader, facts));
 	memcpy(context.numbers, file->name.numbers, sizeof(context.numbers));
 	if (!file->name.event) {
@@ -126,9 +126,8 @@ static void note_uses(struct counter *counter, const struct op_file *file, unsig
 	}
 }
 
-static void sort_uses(void *context, size_t task, unsigned worker)
+static void sort_uses(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	ut_sort_keyed(&((struct counter *)context)->images.at[task].uses);
 }
 
@@ -138,7 +137,7 @@ static void make_frames(struct counter *counter, struct image *image)
 	const struct use *end = image->uses.at + image->uses.count;
 	enum cg_address_kind call = sym_image_needs_probes(image->key.image) ? CG_CALL : CG_EXACT;
 	for (const struct use *first = image->uses.at, *next = first; first < end; first = next) {
-		uint64_t counts[IS_EITHER + 1] = {0};
+		uint64_t counts[IS_EITHER + 1] = {};
 		for (; next < end && next->key == first->key; next++)
 			counts[next->tag % ROLES] += next->count;
 		if (end - next > AHEAD)
@@ -182,9 +181,8 @@ static void add_arcs(struct cg_shard *shard, const struct op_file *file, uint32_
 }
 
 /* Selfs and arcs go to different parts of the shard, so a thread can take each. */
-static void add_entries(void *context, size_t takes_arcs, unsigned worker)
+static void add_entries(void *context, size_t takes_arcs, unsigned)
 {
-	(void)worker;
 	struct counter *counter = context;
 	struct cg_shard *shard = counter->shard;
 	if (takes_arcs) {
@@ -213,7 +211,7 @@ static void prefetch_images(const struct op_session *session)
 		uint64_t rank;
 		struct sym_image *image;
 	};
-	UT_VECTOR(struct weight) weights = {0};
+	UT_VECTOR(struct weight) weights = {};
 	ut_each (file, &session->files)
 		ut_push(&weights, {~file->contents.entries.count, file->ends[0]});
 	ut_sort_keyed(&weights);
@@ -242,7 +240,7 @@ static size_t survey(struct counter *counter)
 		ut_out_of_memory();
 	ut_each (image, &counter->images) {
 		ut_sort_keyed(&image->samples);
-		image->uses.at = ut_resize(NULL, image->uses.room, sizeof(struct use));
+		image->uses.at = ut_resize(nullptr, image->uses.room, sizeof(struct use));
 		ut_prefault(image->uses.at, image->uses.room * sizeof(struct use));
 	}
 	return use_count;
@@ -261,7 +259,7 @@ void op_add_counts(struct op_session *session, const op_shifts *shifts)
 		for (unsigned end = 0; end < selected_ends(&counter, i); end++)
 			note_uses(&counter, &session->files.at[i], end, contexts[i]);
 	ut_parallel(profile->options.jobs, counter.images.count, sort_uses, &counter);
-	UT_AUTO uint32_t *frames = counter.frames = ut_resize(NULL, use_count, sizeof(*frames));
+	UT_AUTO uint32_t *frames = counter.frames = ut_resize(nullptr, use_count, sizeof(*frames));
 	ut_map_reserve(&counter.shard->frames, use_count / 2);
 	ut_prefault(frames, use_count * sizeof(*frames));
 	ut_each (image, &counter.images) {

@@ -42,7 +42,7 @@ static enum sym_origin origin_of(const struct op_session *session)
 	ut_each (file, &session->files)
 		if (file->born < boot || file->born > stop + 1)
 			return SYM_ORIGIN_ELSEWHERE;
-	return stop <= (uint64_t)time(NULL) ? SYM_ORIGIN_HERE : SYM_ORIGIN_ELSEWHERE;
+	return stop <= (uint64_t)time(nullptr) ? SYM_ORIGIN_HERE : SYM_ORIGIN_ELSEWHERE;
 }
 
 static void learn_from(struct finder *finder, const struct op_file *file)
@@ -50,7 +50,7 @@ static void learn_from(struct finder *finder, const struct op_file *file)
 	const struct op_part *image = &file->name.image;
 	if (image->marker != OP_ANON) {
 		ut_map_put(&finder->stamps, {file->name.app.name, image->name})->mtime = file->contents.mtime;
-		ut_map_put(&finder->stamps, {NULL, image->name})->mtime = file->contents.mtime;
+		ut_map_put(&finder->stamps, {nullptr, image->name})->mtime = file->contents.mtime;
 		return;
 	}
 	if (!strcmp(image->name, "[vdso]"))
@@ -68,7 +68,7 @@ static uint64_t stamp_of(const struct finder *finder, const struct op_file *file
 	if (part->name == file->name.image.name)
 		return file->contents.mtime;
 	const struct stamp *stamp = ut_map_get(&finder->stamps, {file->name.app.name, part->name});
-	stamp = stamp ? stamp : ut_map_get(&finder->stamps, {NULL, part->name});
+	stamp = stamp ? stamp : ut_map_get(&finder->stamps, {nullptr, part->name});
 	return stamp ? stamp->mtime : 0;
 }
 
@@ -87,7 +87,7 @@ static void describe_anonymous(const struct finder *finder, const struct op_part
 		record->kind = SYM_JIT;
 		record->pid = part->tgid;
 		record->flags = finder->origin == SYM_ORIGIN_HERE ? SYM_THIS_HOST : 0;
-		record->detail = process ? process->jit_symbols : NULL;
+		record->detail = process ? process->jit_symbols : nullptr;
 	}
 }
 
@@ -98,7 +98,7 @@ static const char *passive_role(const char *name, struct sym_record *record)
 	const char *at = name + strlen("domain");
 	if (!ut_starts_with(name, "domain") || !ut_scan_number(&at, 10, &domain) || *at != '-' ||
 	    domain > INT32_MAX)
-		return NULL;
+		return nullptr;
 	record->domain = (uint32_t)domain;
 	return at + 1;
 }
@@ -137,10 +137,10 @@ static void describe_kernel(const struct finder *finder, const struct op_part *p
 		record->flags = SYM_HOLDS_MODULES | SYM_CUT_ADDRESSES | (has_xen ? SYM_HOLDS_XEN : 0);
 	} else {
 		const char *release =
-			finder->kernel.path ? strchr(ut_base_name(finder->kernel.path), '-') : NULL;
+			finder->kernel.path ? strchr(ut_base_name(finder->kernel.path), '-') : nullptr;
 		record->kind = SYM_MODULE;
 		record->layer = SYM_MODULES;
-		record->release = release && release[1] >= '2' && release[1] <= '9' ? release + 1 : NULL;
+		record->release = release && release[1] >= '2' && release[1] <= '9' ? release + 1 : nullptr;
 		record->kernel = sym_catalog_image(finder->session->catalog, &finder->kernel);
 	}
 }

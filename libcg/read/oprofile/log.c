@@ -17,7 +17,7 @@ static const struct cause {
 	[UNMAPPED_BY_OPERF] = {"lost_no_mapping",
 			       {"samples lost due to no permanent mapping"},
 			       "their address was in no lasting mapping"},
-	[FRAMES_UNMAPPED] = {"lost_bt_no_mapping", {"backtraces skipped due to no file mapping"}, NULL},
+	[FRAMES_UNMAPPED] = {"lost_bt_no_mapping", {"backtraces skipped due to no file mapping"}, nullptr},
 	{"lost_records_by_kernel",
 	 {"samples lost reported by perf_events kernel"},
 	 "the kernel's buffer overflowed; sample less often"},
@@ -71,10 +71,10 @@ static uint64_t read_count(const char *text)
 static void read_counter(void *context, const char *path)
 {
 	struct losses *losses = context;
-	losses->is_throttled |= strstr(path, "/stats/throttled/") != NULL;
+	losses->is_throttled |= strstr(path, "/stats/throttled/") != nullptr;
 	for (size_t i = 0; i < UT_COUNT(causes); i++) {
 		UT_AUTO char *text =
-			strcmp(ut_base_name(path), causes[i].counter) != 0 ? NULL : ut_load(path, NULL);
+			strcmp(ut_base_name(path), causes[i].counter) != 0 ? nullptr : ut_load(path, nullptr);
 		if (text) {
 			losses->counted[i] += read_count(text);
 			losses->has_counter[i] = true;
@@ -84,13 +84,13 @@ static void read_counter(void *context, const char *path)
 
 static char *load_log(const struct op_session *session, const char *name)
 {
-	UT_AUTO char *path = session->top ? ut_path_in_root(session->top, name) : NULL;
-	return path ? ut_load(path, NULL) : NULL;
+	UT_AUTO char *path = session->top ? ut_path_in_root(session->top, name) : nullptr;
+	return path ? ut_load(path, nullptr) : nullptr;
 }
 
 static char *last_occurrence(char *text, const char *wanted)
 {
-	char *last = NULL;
+	char *last = nullptr;
 	for (char *at = text; at && (at = strstr(at, wanted)); at++)
 		last = at;
 	return last;
@@ -101,7 +101,7 @@ static void read_log(char *log, struct losses *losses)
 {
 	char *at = last_occurrence(log, "Nr. non-backtrace samples");
 	at = at ? at : last_occurrence(log, "Nr. kernel samples");
-	char *end = at ? at + strlen(at) : NULL;
+	char *end = at ? at + strlen(at) : nullptr;
 	for (char *line; at && (line = ut_next_line(&at, end));) {
 		char *colon = strrchr(line, ':');
 		if (!colon || !colon[1] || !ut_starts_with(line, "Nr. "))
@@ -116,7 +116,7 @@ static void read_log(char *log, struct losses *losses)
 
 void op_report_losses(struct op_session *session, const char *directory)
 {
-	struct losses losses = {0};
+	struct losses losses = {};
 	UT_AUTO char *stats = ut_path_in_root(directory, "stats");
 	if (stats)
 		ut_walk(stats, true, 1, read_counter, &losses);

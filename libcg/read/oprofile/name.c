@@ -34,12 +34,12 @@ static bool parse_part(const char *whole, char *text, struct ut_pool *pool, stru
 	return parse_region(close + 2, part);
 }
 
-/* Ends TEXT before SEPARATOR and returns what follows; NULL if it is not there. */
+/* Ends TEXT before SEPARATOR and returns what follows; nullptr if it is not there. */
 static char *cut_at(char *text, const char *separator)
 {
 	char *at = strstr(text, separator);
 	if (!at)
-		return NULL;
+		return nullptr;
 	*at = 0;
 	return at + strlen(separator);
 }

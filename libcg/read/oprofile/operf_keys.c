@@ -90,7 +90,7 @@ static void weigh_evidence(struct op_session *session, evidences *all)
 
 void op_decide_keys(struct op_session *session, op_shifts *shifts)
 {
-	evidences all = {0};
+	evidences all = {};
 	ut_each (file, &session->files) {
 		for (unsigned end = 0; file->contents.version == 0x13 && end < 2 && file->ends[end]; end++) {
 			struct sym_image *image = file->ends[end];

@@ -17,7 +17,7 @@ struct op_part {
 
 struct op_name {
 	struct op_part app, image, callee;
-	const char *event; /* NULL in the flat names of 0.5 */
+	const char *event; /* nullptr in the flat names of 0.5 */
 	uint32_t numbers[CG_NUMBER_TAGS];
 };
 
@@ -33,7 +33,7 @@ struct op_contents {
 	bool is_big_endian, is_kernel, callee_is_kernel;
 	uint64_t mtime;
 	UT_VECTOR(struct op_entry) entries;
-	char *damage;	 /* what is wrong, or NULL; the entries that were whole are there all the same */
+	char *damage;	 /* what is wrong, or nullptr; the entries that were whole are there all the same */
 	bool is_refused; /* for its version */
 };
 
@@ -46,14 +46,14 @@ struct op_file {
 	struct op_name name;
 	struct op_contents contents;
 	uint64_t born;		   /* when the file came to this disk, in seconds */
-	struct sym_image *ends[2]; /* the image, and the callee or NULL */
+	struct sym_image *ends[2]; /* the image, and the callee or nullptr */
 	struct sym_image *app;
 };
 
 struct op_session {
 	struct cg_loader *loader;
 	struct sym_catalog *catalog;
-	char *top; /* the directory that holds samples/ and the logs, or NULL */
+	char *top; /* the directory that holds samples/ and the logs, or nullptr */
 	UT_VECTOR(struct op_file) files;
 	struct ut_pool strings;
 };

@@ -94,7 +94,7 @@ void op_decode(const void *data, size_t size, struct op_contents *contents)
 	contents->is_big_endian = !((const uint8_t *)data)[4];
 	struct ut_cursor file = ut_cursor(data, size, contents->is_big_endian != UT_HOST_BIG_ENDIAN);
 	contents->version = ut_u32_at(file, 4);
-	const struct layout *best = NULL;
+	const struct layout *best = nullptr;
 	int best_fit = 0, rivals = 0;
 	contents->is_refused = true;
 	for (size_t i = 0; i < UT_COUNT(layouts); i++) {

@@ -18,7 +18,7 @@ static char *directory_below(const char *directory, const char *path)
 	if (below && ut_is_directory(below))
 		return below;
 	free(below);
-	return NULL;
+	return nullptr;
 }
 
 static bool has_directory(const char *directory, const char *path)
@@ -59,7 +59,7 @@ static void load_file(const struct cg_loader *loader, struct op_file *file)
 	struct statx times;
 	bool has_birth = !statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &times) && times.stx_mask & STATX_BTIME;
 	file->born = (uint64_t)(has_birth ? times.stx_btime.tv_sec : status.st_ctime);
-	UT_AUTO char *data = ut_resize(NULL, (size_t)status.st_size, 1);
+	UT_AUTO char *data = ut_resize(nullptr, (size_t)status.st_size, 1);
 	size_t size = ut_read(fd, data, (size_t)status.st_size, 0);
 	int failure = errno;
 	cg_loader_progress(loader, size);
@@ -88,9 +88,8 @@ static void list_file(void *context, const char *path)
 	pthread_mutex_unlock(&listing->lock);
 }
 
-static void load_listed(void *context, size_t task, unsigned worker)
+static void load_listed(void *context, size_t task, unsigned)
 {
-	(void)worker;
 	struct op_session *session = context;
 	load_file(session->loader, &session->files.at[task]);
 }
@@ -126,7 +125,7 @@ static void free_file(struct op_file *file)
 static bool sift_files(struct op_session *session, struct ut_error *error)
 {
 	size_t kept = 0;
-	struct ut_error refusal = {0};
+	struct ut_error refusal = {};
 	ut_each (file, &session->files) {
 		if (file->contents.damage)
 			cg_loader_problem(session->loader, CG_DAMAGED_INPUT, file->path, 1, "%s",
@@ -163,7 +162,7 @@ static bool read_session(struct op_session *session, const char *directory, stru
 	load_files(session, directory);
 	bool ok = sift_files(session, error);
 	if (ok) {
-		op_shifts shifts = {0};
+		op_shifts shifts = {};
 		describe_format(session);
 		op_find_images(session);
 		op_decide_keys(session, &shifts);
@@ -187,9 +186,9 @@ static bool read_matching(struct op_session *session, const char *samples, const
 			  struct ut_error *error)
 {
 	const ut_words *excluded = &session->loader->sessions->words[CG_EXCLUDED_SESSIONS];
-	struct dirent **entries = NULL;
+	struct dirent **entries = nullptr;
 	int count = scandir(samples, &entries, is_visible, alphasort);
-	UT_AUTO char *known = NULL;
+	UT_AUTO char *known = nullptr;
 	bool ok = true, found = false;
 	for (int i = 0; i < count; i++) {
 		const char *name = entries[i]->d_name;
@@ -236,8 +235,8 @@ static bool read_oprofile(struct cg_loader *loader, struct ut_error *error)
 	bool is_archive = session.top && !is_session;
 	loader->input->format = ut_strdup(is_archive ? "OProfile archive" : "OProfile session");
 	loader->input->has_arcs_only = true;
-	UT_AUTO char *samples = session.top ? directory_below(session.top, "samples") : NULL;
-	session.catalog = cg_profile_catalog(loader->profile, is_archive ? loader->path : NULL, error);
+	UT_AUTO char *samples = session.top ? directory_below(session.top, "samples") : nullptr;
+	session.catalog = cg_profile_catalog(loader->profile, is_archive ? loader->path : nullptr, error);
 	bool ok = session.catalog && read_sessions(&session, samples ? samples : loader->path, error);
 	free(session.top);
 	free(session.files.at);

@@ -12,7 +12,7 @@ struct known_chain {
  * and may leave out the first, which is a marker. */
 static inline uint32_t hash_of(const struct pf_chain_key *key)
 {
-	typedef uint64_t pair __attribute__((vector_size(16)));
+	typedef uint64_t pair [[gnu::vector_size(16)]];
 	pair sums = {key->ip, key->attr}, sums_of_sums = {key->code, key->data}, entries;
 	for (size_t i = key->size % sizeof(pair); i < key->size; i += sizeof(pair)) {
 		memcpy(&entries, key->entries + i, sizeof(pair));
@@ -37,12 +37,12 @@ static inline struct known_chain *chain_at(const struct pf_chain_cache *cache, s
 struct pf_stack *pf_chain_cache_get(struct pf_chain_cache *cache, const struct pf_chain_key *key)
 {
 	if (cache->pause)
-		return NULL;
+		return nullptr;
 	uint32_t hash = hash_of(key);
 	const struct ut_slot *slot =
 		ut_index_find(&cache->index, hash, offset, is_same(&chain_at(cache, offset)->key, key));
 	if (!slot->id)
-		return NULL;
+		return nullptr;
 	cache->hits++;
 	return &chain_at(cache, slot->id - 1)->stack;
 }
@@ -67,7 +67,7 @@ void pf_chain_cache_put(struct pf_chain_cache *cache, const struct pf_chain_key 
 		start_afresh(cache);
 		return;
 	}
-	cache->bytes = cache->bytes ? cache->bytes : ut_resize(NULL, CACHE_SIZE, 1);
+	cache->bytes = cache->bytes ? cache->bytes : ut_resize(nullptr, CACHE_SIZE, 1);
 	struct known_chain *known = chain_at(cache, cache->used);
 	uint8_t *entries = (uint8_t *)(known + 1);
 	*known = (struct known_chain){*key, *stack};

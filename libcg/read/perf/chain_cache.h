@@ -29,7 +29,7 @@ struct pf_chain_cache {
 	size_t pause; /* the chains that it will let pass, since the last ones did not come again */
 };
 
-/* NULL if it is not known. The stack lives until the next addition. */
+/* nullptr if it is not known. The stack lives until the next addition. */
 struct pf_stack *pf_chain_cache_get(struct pf_chain_cache *cache, const struct pf_chain_key *key);
 /* Adds a copy of STACK, for a KEY that was not known. */
 void pf_chain_cache_put(struct pf_chain_cache *cache, const struct pf_chain_key *key,

@@ -46,9 +46,9 @@ void pf_counters_read(struct pf_counters *counters, const struct pf_sample *samp
 uint64_t *pf_counters_finish(struct pf_counters *counters)
 {
 	enum { MANY_STEPS = 16 };
-	__auto_type readings = &counters->readings;
+	auto readings = &counters->readings;
 	if (!readings->count)
-		return NULL;
+		return nullptr;
 	uint64_t *increments = ut_alloc(readings->count, sizeof(*increments));
 	ut_sort_keyed(readings);
 	ut_each (reading, readings) {

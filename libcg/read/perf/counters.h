@@ -14,7 +14,7 @@ struct pf_counters {
  * which pf_counters_finish() tells the meaning of. */
 void pf_counters_read(struct pf_counters *counters, const struct pf_sample *sample, bool is_in_order,
 		      ut_u64s *increments);
-/* The allocated increments, by stand-in; NULL if there are none. */
+/* The allocated increments, by stand-in; nullptr if there are none. */
 uint64_t *pf_counters_finish(struct pf_counters *counters);
 void pf_counters_free(struct pf_counters *counters);
 

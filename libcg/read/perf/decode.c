@@ -54,8 +54,8 @@ static uint32_t missed_scopes(const struct pf_decoder *decoder, const struct pf_
 				       cg_elapsed(recording->first_time, sample->time));
 }
 
-static void __attribute__((noinline)) renew_sampler(struct pf_decoder *decoder, struct pf_sampler *sampler,
-						    const struct pf_sample *sample, struct pf_moment moment)
+[[gnu::noinline]] static void renew_sampler(struct pf_decoder *decoder, struct pf_sampler *sampler,
+					    const struct pf_sample *sample, struct pf_moment moment)
 {
 	const struct pf_recording *recording = decoder->recording;
 	const struct pf_attr *attr = sample->attr;
@@ -80,8 +80,9 @@ static inline struct pf_sampler *place_of_sampler(struct pf_decoder *decoder, co
 	return &decoder->samplers[number * 0x9e3779b9 >> (32 - PF_SAMPLER_BITS)];
 }
 
-static PF_ALWAYS_INLINE bool still_holds(const struct pf_decoder *decoder, const struct pf_sampler *sampler,
-					 const struct pf_sample *sample, struct pf_moment moment)
+[[gnu::always_inline]] static inline bool still_holds(const struct pf_decoder *decoder,
+						      const struct pf_sampler *sampler,
+						      const struct pf_sample *sample, struct pf_moment moment)
 {
 	return sampler->attr == sample->attr && sampler->tid == sample->tid && sampler->pid == sample->pid &&
 	       sampler->cpu == sample->cpu && sampler->generation == decoder->recording->machine.generation &&
@@ -89,7 +90,7 @@ static PF_ALWAYS_INLINE bool still_holds(const struct pf_decoder *decoder, const
 	       (!decoder->has_time_ranges || sampler->missed_scopes == missed_scopes(decoder, sample));
 }
 
-static PF_ALWAYS_INLINE const struct pf_sampler *
+[[gnu::always_inline]] static inline const struct pf_sampler *
 enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample, struct pf_moment moment)
 {
 	struct pf_sampler *sampler = place_of_sampler(decoder, sample);
@@ -146,8 +147,9 @@ static bool use_sample(struct pf_decoder *decoder, struct pf_sample *sample, enu
 	return !must_wait;
 }
 
-static PF_ALWAYS_INLINE void decode_sample(struct pf_decoder *decoder, const struct pf_record *record,
-					   uint64_t position, ut_u64s *increments)
+[[gnu::always_inline]] static inline void decode_sample(struct pf_decoder *decoder,
+							const struct pf_record *record, uint64_t position,
+							ut_u64s *increments)
 {
 	const struct pf_recording *recording = decoder->recording;
 	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, &record->body);
@@ -170,8 +172,9 @@ static PF_ALWAYS_INLINE void decode_sample(struct pf_decoder *decoder, const str
 }
 
 /* Returns how many of the chunk's BYTES are whole records. */
-static PF_ALWAYS_INLINE size_t decode_records(struct pf_decoder *decoder, const struct pf_chunk *chunk,
-					      const uint8_t *bytes, size_t size, bool swap)
+[[gnu::always_inline]] static inline size_t decode_records(struct pf_decoder *decoder,
+							   const struct pf_chunk *chunk, const uint8_t *bytes,
+							   size_t size, bool swap)
 {
 	ut_u64s increments = chunk->increments;
 	struct ut_cursor in = {bytes, bytes + size, swap};
@@ -192,7 +195,7 @@ static PF_ALWAYS_INLINE size_t decode_records(struct pf_decoder *decoder, const 
 uint8_t *pf_decoder_buffer(struct pf_decoder *decoder)
 {
 	if (!decoder->buffer)
-		decoder->buffer = ut_resize(NULL, PF_CHUNK_SIZE, 1);
+		decoder->buffer = ut_resize(nullptr, PF_CHUNK_SIZE, 1);
 	return decoder->buffer;
 }
 
@@ -213,7 +216,7 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 
 void pf_decode_waiting(struct pf_decoder *decoder)
 {
-	__auto_type waiting = decoder->waiting;
+	auto waiting = decoder->waiting;
 	memset(&decoder->waiting, 0, sizeof(decoder->waiting));
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;

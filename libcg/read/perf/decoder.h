@@ -56,7 +56,7 @@ struct pf_sampler {
 
 enum { PF_SAMPLER_BITS = 10 };
 
-struct pf_decoder {
+struct UT_OWN_CACHE_LINES pf_decoder {
 	const struct pf_recording *recording;
 	struct cg_shard *shard;
 	bool prefetches; /* since every image that it meets will be reported */
@@ -86,6 +86,6 @@ struct pf_decoder {
 	struct pf_frame_cache cache;
 	struct sym_unwinder *unwinder;
 	UT_VECTOR(struct pf_cached_rule) rules; /* for each frame of the shard */
-} UT_OWN_CACHE_LINES;
+};
 
 #endif

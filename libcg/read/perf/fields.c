@@ -2,7 +2,7 @@
 
 static inline struct ut_cursor nothing(const struct ut_cursor *in)
 {
-	return ut_cursor(NULL, 0, in->swap);
+	return ut_cursor(nullptr, 0, in->swap);
 }
 
 static inline struct ut_cursor take_words(struct ut_cursor *in, uint64_t count, size_t size)
@@ -26,7 +26,7 @@ static inline struct ut_cursor take_counters(const struct pf_attr *attr, struct 
 const uint8_t *pf_take_counters(struct pf_sample *sample, struct ut_cursor in)
 {
 	sample->counters = take_counters(sample->attr, &in);
-	return in.overrun ? NULL : in.at;
+	return in.overrun ? nullptr : in.at;
 }
 
 bool pf_next_counter(const struct pf_attr *attr, struct ut_cursor *counters, uint64_t *id, uint64_t *value)
@@ -73,7 +73,7 @@ const uint8_t *pf_take_beside_chain(struct pf_sample *sample, struct ut_cursor i
 	sample->branches =
 		sample->attr->fields & PF_BRANCH_STACK ? take_branches(sample->attr, &in) : nothing(&in);
 	take_dump(sample->attr, &in, sample);
-	return in.overrun ? NULL : in.at;
+	return in.overrun ? nullptr : in.at;
 }
 
 const struct pf_id *pf_search_id(const struct pf_header *header, uint64_t id)

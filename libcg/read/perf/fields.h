@@ -29,7 +29,8 @@ static inline size_t pf_field_bytes(uint64_t fields)
 
 const struct pf_id *pf_search_id(const struct pf_header *header, uint64_t id);
 
-/* NULL if it is unknown. The kernel hands ids out one after the other, so their order mostly tells where. */
+/* nullptr if it is unknown. The kernel hands ids out one after the other, so their order mostly tells where.
+ */
 static inline const struct pf_id *pf_find_id(const struct pf_header *header, uint64_t id)
 {
 	uint64_t guess = PF_USUALLY(header->ids.count) ? id - header->ids.at->key : 0;
@@ -38,12 +39,12 @@ static inline const struct pf_id *pf_find_id(const struct pf_header *header, uin
 	return pf_search_id(header, id);
 }
 
-/* The event of an id; perf's own records have id 0. NULL if it is unknown. */
+/* The event of an id; perf's own records have id 0. nullptr if it is unknown. */
 static inline const struct pf_attr *pf_attr_of_id(const struct pf_header *header, uint64_t id)
 {
 	const struct pf_id *known = pf_find_id(header, id);
 	if (!known)
-		return id ? NULL : header->attrs.at;
+		return id ? nullptr : header->attrs.at;
 	return &header->attrs.at[known->attr];
 }
 
@@ -64,13 +65,13 @@ static inline void pf_split_off(struct ut_cursor *part, struct ut_cursor *in, ui
 	part->overrun = false;
 }
 
-/* The rarer fields, which are next in IN. Each returns where they end, or NULL if they are cut short. */
+/* The rarer fields, which are next in IN. Each returns where they end, or nullptr if they are cut short. */
 const uint8_t *pf_take_counters(struct pf_sample *sample, struct ut_cursor in);
 const uint8_t *pf_take_beside_chain(struct pf_sample *sample, struct ut_cursor in);
 
 /* False if the record is shorter than its fields. */
-static PF_ALWAYS_INLINE bool pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body,
-					     struct pf_sample *sample)
+[[gnu::always_inline]] static inline bool
+pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, struct pf_sample *sample)
 {
 	const struct pf_layout *head = &attr->head;
 	const uint64_t fields = attr->fields;
@@ -111,7 +112,7 @@ static inline struct pf_trailer pf_parse_trailer(const struct pf_header *header,
 		return none;
 	const struct pf_attr *own = attr->fields & PF_IDENTIFIER && ut_left(body) >= 8
 					    ? pf_attr_of_id(header, ut_load64(body->end - 8, body->swap))
-					    : NULL;
+					    : nullptr;
 	const struct pf_layout *layout = &(own ? own : attr)->trailer;
 	if (ut_left(body) < layout->size)
 		return none;
@@ -124,7 +125,7 @@ static inline struct pf_trailer pf_parse_trailer(const struct pf_header *header,
 /* The cpu whose buffer a record came from, or CG_NONE. */
 static inline uint32_t pf_buffer_of(const struct pf_header *header, struct pf_trailer trailer)
 {
-	const struct pf_id *id = trailer.cpu == CG_NONE ? pf_find_id(header, trailer.id) : NULL;
+	const struct pf_id *id = trailer.cpu == CG_NONE ? pf_find_id(header, trailer.id) : nullptr;
 	return id && id->has_target ? id->cpu : trailer.cpu;
 }
 

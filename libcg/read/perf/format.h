@@ -3,7 +3,6 @@
 #ifndef CG_PERF_FORMAT_H
 #define CG_PERF_FORMAT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum pf_record_type {

@@ -7,7 +7,7 @@
 
 enum { PF_CACHE_WAYS = 4, PF_CACHE_MOST_BITS = 15 };
 
-typedef uint32_t pf_ways __attribute__((vector_size(PF_CACHE_WAYS * sizeof(uint32_t))));
+typedef uint32_t pf_ways [[gnu::vector_size(PF_CACHE_WAYS * sizeof(uint32_t))]];
 
 struct pf_cache_line {
 	pf_ways low, high; /* halves of the address */

@@ -103,7 +103,7 @@ void pf_read_dumps(struct pf_generated *generated, const struct pf_header *heade
 
 static const struct pf_mapping *after_loads(const struct pf_dump *dump, size_t count, uint64_t address)
 {
-	return count ? pf_space_find(&dump->spaces, dump->after_load.at[count - 1], address) : NULL;
+	return count ? pf_space_find(&dump->spaces, dump->after_load.at[count - 1], address) : nullptr;
 }
 
 /* Some load must cover ADDRESS. */

@@ -47,7 +47,7 @@ static void add_attr(struct pf_header *header, struct ut_cursor in, struct ut_cu
 static const char *text_at(struct pf_header *header, struct ut_cursor in)
 {
 	size_t length = ut_text_length(&in);
-	return length ? ut_pool_put(&header->strings, (const char *)in.at, length)->text : NULL;
+	return length ? ut_pool_put(&header->strings, (const char *)in.at, length)->text : nullptr;
 }
 
 static const char *read_string(struct pf_header *header, struct ut_cursor *in)
@@ -192,7 +192,7 @@ static struct ut_cursor load_section(const struct pf_header *header, const struc
 
 static void read_attrs(struct pf_header *header, const struct cg_loader *loader, struct ut_cursor *in)
 {
-	ut_bytes table_bytes = {0}, id_bytes = {0};
+	ut_bytes table_bytes = {}, id_bytes = {};
 	uint64_t stride = ut_u64(in), budget = loader->size;
 	struct ut_cursor table = load_section(header, loader, in, &table_bytes);
 	while (stride >= FIRST_ATTR_SIZE + SECTION_SIZE && ut_left(&table) >= stride && budget) {
@@ -210,7 +210,7 @@ static void read_features(struct pf_header *header, const struct cg_loader *load
 	/* The bitmap is made of the writer's longs, and the host name is always there. */
 	size_t word_size = ut_u64_at(bitmap, 0) >> PF_HOSTNAME & 1 ? 8 : 4;
 	word_size = word_size == 4 && !(ut_u32_at(bitmap, 0) >> PF_HOSTNAME & 1) ? 8 : word_size;
-	ut_bytes table_bytes = {0}, bytes = {0};
+	ut_bytes table_bytes = {}, bytes = {};
 	struct ut_cursor table = load(header, loader, header->data_offset + header->data_size,
 				      (uint64_t)FEATURE_BITS * SECTION_SIZE, &table_bytes);
 	uint64_t word = 0;
@@ -232,7 +232,7 @@ static void read_event_types(struct pf_header *header, const struct cg_loader *l
 			     struct ut_cursor descriptor)
 {
 	enum { ENTRY_SIZE = 72 };
-	ut_bytes bytes = {0};
+	ut_bytes bytes = {};
 	struct ut_cursor in = load_section(header, loader, &descriptor, &bytes);
 	for (size_t i = 0; i < header->attrs.count && ut_left(&in) >= ENTRY_SIZE; i++)
 		name_event_type(header, ut_slice(&in, ENTRY_SIZE));

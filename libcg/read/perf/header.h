@@ -10,7 +10,6 @@
 /* For the tests that every record goes through, so that its way has few jumps. */
 #define PF_USUALLY(condition) __builtin_expect(!!(condition), 1)
 #define PF_SELDOM(condition) __builtin_expect(!!(condition), 0)
-#define PF_ALWAYS_INLINE inline __attribute__((always_inline))
 
 struct pf_record {
 	uint32_t type;
@@ -64,7 +63,7 @@ struct pf_attr {
 	uint32_t max_stack, dump_size, clock;
 	struct pf_layout head;	  /* of its samples */
 	struct pf_layout trailer; /* of its other records */
-	const char *name;	  /* NULL if none was recorded */
+	const char *name;	  /* nullptr if none was recorded */
 	uint32_t event;		  /* in the profile; CG_NONE until the first samples are decoded */
 	enum pf_role role;	  /* likewise */
 	struct pf_raw_field raw[PF_RAW_MEANINGS];

@@ -37,7 +37,7 @@ void pf_sift_link_register(struct pf_decoder *decoder, size_t pc, struct ut_curs
 	/* The third entry is read from the slot where the function saves the register, if it does. */
 	uint64_t link = ut_u64_at(entries, 8), slot = ut_u64_at(entries, 16);
 	bool is_stale = !link || are_in_one_function(decoder->shard, frames->at + pc);
-	const struct sym_rule *rule = is_stale ? NULL : pf_rule_of(decoder, frames->at[pc]);
+	const struct sym_rule *rule = is_stale ? nullptr : pf_rule_of(decoder, frames->at[pc]);
 	if (frames->count > pc + 2 && (!slot || slot == link || (rule && sym_rule_has_bare_frame(rule))))
 		drop(frames, pc + 2);
 	/* It was returned to from a call; but a slot that repeats it shows a recursion. */

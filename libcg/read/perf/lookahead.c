@@ -5,7 +5,7 @@ size_t pf_lookahead_plan(struct pf_lookahead *ahead, uint64_t position, struct p
 {
 	ut_each (survey, &ahead->ready)
 		pf_survey_free(survey);
-	__auto_type spare = ahead->ready;
+	auto spare = ahead->ready;
 	ahead->ready = ahead->planned;
 	ahead->planned = spare;
 	ahead->planned.count = ahead->passed = 0;
@@ -26,7 +26,7 @@ const struct pf_survey *pf_lookahead_next(struct pf_lookahead *ahead, uint64_t p
 		    survey->terms.follows_threads == terms.follows_threads)
 			return survey;
 	}
-	return NULL;
+	return nullptr;
 }
 
 void pf_lookahead_free(struct pf_lookahead *ahead)

@@ -17,7 +17,7 @@ struct pf_lookahead {
  * Returns how many. */
 size_t pf_lookahead_plan(struct pf_lookahead *ahead, uint64_t position, struct pf_survey_terms terms,
 			 size_t most);
-/* The first ready survey from POSITION on that was made on these TERMS, or NULL. */
+/* The first ready survey from POSITION on that was made on these TERMS, or nullptr. */
 const struct pf_survey *pf_lookahead_next(struct pf_lookahead *ahead, uint64_t position,
 					  struct pf_survey_terms terms);
 void pf_lookahead_free(struct pf_lookahead *ahead);

@@ -84,7 +84,7 @@ void pf_losses_report(const struct pf_losses *losses, const struct pf_header *he
 			scopes &= cg_loader_scopes_at(loader, cg_elapsed(first_time, trailer->time),
 						      trailer->cpu);
 		const struct pf_attr *attr =
-			trailer->id && loss->cause != OVERFLOW ? pf_attr_of_id(header, trailer->id) : NULL;
+			trailer->id && loss->cause != OVERFLOW ? pf_attr_of_id(header, trailer->id) : nullptr;
 		/* A group's leader samples for all its members. */
 		bool is_of_one_event = attr && !(attr->read_format & PF_READ_GROUP);
 		cg_loader_loss(loader, scopes, is_of_one_event ? attr->event : CG_NONE, loss->count,

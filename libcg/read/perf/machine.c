@@ -21,7 +21,7 @@ void pf_machine_init(struct pf_machine *machine, struct pf_header *header, struc
 						     .kind = SYM_VMLINUX,
 						     .layer = SYM_KERNEL,
 						     .domain = loader->domain};
-	ut_push(&machine->programs, NULL);
+	ut_push(&machine->programs, nullptr);
 }
 
 void pf_machine_free(struct pf_machine *machine)
@@ -44,7 +44,7 @@ void pf_machine_free(struct pf_machine *machine)
 
 static struct pf_state latest(const struct pf_history *history)
 {
-	return history && history->states.count ? ut_last(&history->states) : (struct pf_state){0};
+	return history && history->states.count ? ut_last(&history->states) : (struct pf_state){};
 }
 
 static void advance(struct pf_history *history, struct pf_state state, struct pf_moment moment)
@@ -103,7 +103,7 @@ static void map_kernel(struct pf_machine *machine, const struct pf_mapped *mappe
 	/* The offset is the anchor's address, or 0 if the kernel hid that. */
 	struct sym_record *record = &machine->kernel_record;
 	record->base = mapped->offset ? mapped->offset : (type == PF_MMAP2 ? mapped->start : 0);
-	record->anchor = record->base ? anchor_after(mapped->record.path) : NULL;
+	record->anchor = record->base ? anchor_after(mapped->record.path) : nullptr;
 	record->size = mapped->start + mapped->size - record->base;
 	if (!record->base || record->size > LARGEST_KERNEL)
 		record->size = 0;
@@ -174,7 +174,8 @@ static void read_identity(struct pf_machine *machine, struct pf_record *record, 
 	ut_take(&record->body, 8, 1); /* protection and flags */
 	if (record->misc & PF_MISC_HAS_BUILD_ID) {
 		size_t size = ut_u8(&in);
-		UT_AUTO char *id = in.overrun ? NULL : sym_build_id_text(in.at + 3, UT_MIN(size, LONGEST_ID));
+		UT_AUTO char *id =
+			in.overrun ? nullptr : sym_build_id_text(in.at + 3, UT_MIN(size, LONGEST_ID));
 		file->build_id = ut_intern(&machine->header->strings, id);
 	} else {
 		file->device = makedev(ut_u32_at(in, 0), ut_u32_at(in, 4));
@@ -247,7 +248,7 @@ static bool apply_comm(struct pf_machine *machine, struct pf_record record, stru
 		struct pf_state state = latest(history);
 		state.program = (uint32_t)machine->programs.count;
 		state.generator = 0;
-		ut_push(&machine->programs, NULL);
+		ut_push(&machine->programs, nullptr);
 		advance(history, state, moment);
 	}
 	return !record.body.overrun;
@@ -262,13 +263,14 @@ static bool apply_fork(struct pf_machine *machine, struct pf_record record, stru
 	struct pf_state thread = latest(ut_map_get(&machine->threads, parent_tid));
 	advance(ut_map_put(&machine->threads, tid), thread, moment);
 	if (pid != parent) {
-		struct pf_state state = latest(
-			record.misc & PF_MISC_MADE_UP_FORK ? NULL : ut_map_get(&machine->processes, parent));
+		struct pf_state state =
+			latest(record.misc & PF_MISC_MADE_UP_FORK ? nullptr
+								  : ut_map_get(&machine->processes, parent));
 		if (state.generator) {
 			state.generator =
 				pf_fork_generator(&machine->generated, state.generator, pid, moment.time);
 			/* Frames are cached by the number of their space, and the child's may differ. */
-			state.code = pf_space_map(&machine->spaces, state.code, 0, 1, NULL);
+			state.code = pf_space_map(&machine->spaces, state.code, 0, 1, nullptr);
 		}
 		advance(ut_map_put(&machine->processes, pid), state, moment);
 	}
@@ -314,7 +316,7 @@ static struct pf_state state_at(const struct pf_history *history, struct pf_mome
 		else
 			below = middle + 1;
 	}
-	struct pf_state state = below ? history->states.at[below - 1] : (struct pf_state){0};
+	struct pf_state state = below ? history->states.at[below - 1] : (struct pf_state){};
 	if (pf_is_before(view->since, state.since))
 		view->since = state.since;
 	if (below < count && pf_is_before(history->states.at[below].since, view->until))
@@ -366,7 +368,7 @@ struct sym_image *pf_machine_guest(const struct pf_machine *machine, uint32_t pi
 		record.kind = SYM_VMLINUX;
 		record.layer = SYM_KERNEL;
 		record.flags = SYM_HOLDS_MODULES;
-		record.anchor = guest ? guest->anchor : NULL;
+		record.anchor = guest ? guest->anchor : nullptr;
 		record.base = guest ? guest->base : 0;
 	}
 	return sym_catalog_image(machine->catalog, &record);

@@ -52,7 +52,7 @@ void pf_machine_compare_files(struct pf_machine *machine)
 			continue;
 		ut_stop_background();
 		sym_set_rivals(path->images.at, path->images.count,
-			       path->are_contemporaries ? NULL : path->newest);
+			       path->are_contemporaries ? nullptr : path->newest);
 		path->has_several_files = false;
 	}
 }
@@ -84,7 +84,7 @@ static struct pf_mapping file_mapping(struct pf_machine *machine, struct pf_mapp
 		*record = (struct sym_record){.path = record->path,
 					      .kind = SYM_VDSO,
 					      .base = is_high ? UINT64_MAX : 0,
-					      .build_id = is_native ? record->build_id : NULL,
+					      .build_id = is_native ? record->build_id : nullptr,
 					      .origin = record->origin,
 					      .domain = record->domain};
 		return (struct pf_mapping){sym_catalog_image(machine->catalog, record), -mapped->start};
@@ -135,8 +135,8 @@ static void note_injected(struct pf_machine *machine, struct pf_state *process, 
 	record->device = record->inode = record->generation = 0; /* which perf made up */
 }
 
-/* The mapping of a file whose code was copied to the anonymous pages of MAPPED, or NULL. No record tells of
- * an unloaded library, whose place generated code may take; so the file must be one that cannot be
+/* The mapping of a file whose code was copied to the anonymous pages of MAPPED, or nullptr. No record tells
+ * of an unloaded library, whose place generated code may take; so the file must be one that cannot be
  * unloaded, or the pages huge. */
 static const struct pf_mapping *copied_code(const struct pf_machine *machine, const struct pf_state *process,
 					    const struct pf_mapped *mapped, uint64_t time)
@@ -148,15 +148,15 @@ static const struct pf_mapping *copied_code(const struct pf_machine *machine, co
 				*at_end = pf_space_find(&machine->spaces, process->code,
 							mapped->start + mapped->size - 1);
 	if (!file || file->number != process->program || sym_image_record(file->image)->kind != SYM_PROGRAM)
-		return NULL;
+		return nullptr;
 	if (!time)
-		return sym_image_is_code(file->image, mapped->start + file->shift) ? file : NULL;
+		return sym_image_is_code(file->image, mapped->start + file->shift) ? file : nullptr;
 	struct sym_image *program = machine->programs.at[process->program];
 	bool is_within = at_end && at_end->image == file->image && at_end->shift == file->shift;
 	return is_within && (file->image == program || !((mapped->start | mapped->size) % HUGE_PAGE) ||
 			     sym_image_needs(program, file->image))
 		       ? file
-		       : NULL;
+		       : nullptr;
 }
 
 static struct pf_mapping anonymous_mapping(struct pf_machine *machine, struct pf_state *process,
@@ -171,7 +171,7 @@ static struct pf_mapping anonymous_mapping(struct pf_machine *machine, struct pf
 /* How likely it is that IMAGE is the program of a process called COMM. */
 static int likeness(const struct sym_image *image, const char *comm)
 {
-	const char *name = image ? sym_image_record(image)->name : NULL;
+	const char *name = image ? sym_image_record(image)->name : nullptr;
 	if (!name)
 		return -1;
 	bool is_library = !fnmatch("*.so", name, 0) || !fnmatch("*.so.[0-9]*", name, 0);
@@ -196,17 +196,17 @@ void pf_map_in_process(struct pf_machine *machine, struct pf_state *process, str
 	const char *name = ut_base_name(mapped->record.path);
 	if (!process->program) {
 		process->program = (uint32_t)machine->programs.count;
-		ut_push(&machine->programs, NULL);
+		ut_push(&machine->programs, nullptr);
 	}
 	bool is_anonymous = sym_is_anonymous(mapped->record.path);
 	const struct pf_mapping *copied = is_anonymous && (moment.time || !is_data)
 						  ? copied_code(machine, process, mapped, moment.time)
-						  : NULL;
+						  : nullptr;
 	if (copied || sym_is_dump_name(name)) {
-		struct pf_mapping kept = copied ? *copied : (struct pf_mapping){0};
+		struct pf_mapping kept = copied ? *copied : (struct pf_mapping){};
 		if (!copied)
 			note_dump(machine, process, mapped, moment.time);
-		process->code = pf_space_map(spaces, process->code, start, end, copied ? &kept : NULL);
+		process->code = pf_space_map(spaces, process->code, start, end, copied ? &kept : nullptr);
 		return;
 	}
 	if (sym_is_injected_name(name))
@@ -220,7 +220,7 @@ void pf_map_in_process(struct pf_machine *machine, struct pf_state *process, str
 	const struct pf_mapping *covered = pf_space_find(spaces, process->code, start);
 	bool is_jit_at_work = is_anonymous && covered && sym_image_record(covered->image)->kind == SYM_JIT;
 	if (!is_data || (!is_jit_at_work && !pf_space_is_free(spaces, process->code, start, end)))
-		process->code = pf_space_map(spaces, process->code, start, end, is_data ? NULL : &mapping);
+		process->code = pf_space_map(spaces, process->code, start, end, is_data ? nullptr : &mapping);
 	if (!is_data && !is_anonymous && mapped->record.kind == SYM_PROGRAM &&
 	    !(mapped->record.flags & SYM_INJECTED))
 		note_program(machine, mapped->comm, process->program, mapping.image, moment);

@@ -58,7 +58,7 @@ static void add_deferred_chain(struct reader *reader, const struct pf_change *ch
 static void drop_deferred_chains(struct reader *reader, uint64_t before)
 {
 	pf_deferred_chains old = reader->recording.deferred;
-	reader->recording.deferred = (pf_deferred_chains){0};
+	reader->recording.deferred = (pf_deferred_chains){};
 	ut_each (chain, &old) {
 		if (chain->time < before)
 			free(chain->allocation);
@@ -92,7 +92,7 @@ static void apply_changes(struct reader *reader)
 static void name_events(struct reader *reader)
 {
 	struct pf_header *header = &reader->recording.header;
-	struct ut_pool seen = {0};
+	struct ut_pool seen = {};
 	ut_each (attr, &header->attrs) {
 		UT_AUTO char *recorded = attr->name ? ut_strdup(attr->name) : pf_attr_default_name(attr);
 		UT_AUTO char *name = cg_event_for_all_cores(recorded);
@@ -123,7 +123,7 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 	size_t kept = 0;
 	ut_each (chunk, &findings->chunks) {
 		earliest = UT_MIN(earliest, chunk->times.earliest);
-		reader->has_chunks_in_memory |= chunk->bytes != NULL;
+		reader->has_chunks_in_memory |= chunk->bytes != nullptr;
 		bool must_wait = reader->scanner && reader->recording.machine.has_moved_files &&
 				 !reader->is_directory && !reader->has_chunks_in_memory;
 		/* A runtime's files are whole only once the live stream has ended. */
@@ -217,7 +217,7 @@ static void run_task(void *context, size_t task, unsigned worker)
 static void take_turn(struct reader *reader)
 {
 	ut_parallel(reader->jobs,
-		    reader->due.count + reader->surveys + (reader->scanner != NULL) +
+		    reader->due.count + reader->surveys + (reader->scanner != nullptr) +
 			    pf_has_steps(&reader->recording.wait_plan),
 		    run_task, reader);
 	reader->due.count = reader->surveys = 0;
@@ -238,7 +238,7 @@ static void read_stream(struct reader *reader, struct pf_stream stream)
 			pf_plan_surveys(reader->scanner, awaits_header ? 0 : chunks_of_turn(reader));
 	}
 	pf_scanner_destroy(reader->scanner);
-	reader->scanner = NULL;
+	reader->scanner = nullptr;
 }
 
 /* No change can come any more, so all that is left can be decoded. */
@@ -279,7 +279,7 @@ static int is_thread_file(const struct dirent *entry)
  * read first, and then their samples. */
 static void read_directory(struct reader *reader, const char *directory)
 {
-	struct dirent **entries = NULL;
+	struct dirent **entries = nullptr;
 	int count = scandir(directory, &entries, is_thread_file, versionsort);
 	for (int pass = 0; pass < 2; pass++) {
 		struct pf_stream stream = main_stream(reader);
@@ -375,13 +375,12 @@ static char *describe_format(const struct pf_header *header, bool is_directory)
 	return text;
 }
 
-static void free_decoder(void *decoders, size_t task, unsigned worker)
+static void free_decoder(void *decoders, size_t task, unsigned)
 {
-	(void)worker;
 	pf_decoder_free((struct pf_decoder *)decoders + task);
 }
 
-/* DIRECTORY is NULL unless LOADER is the file `data` in one. */
+/* DIRECTORY is nullptr unless LOADER is the file `data` in one. */
 static bool read_recording(struct cg_loader *loader, const char *directory, struct ut_error *error)
 {
 	struct reader reader = {.loader = loader,
@@ -391,11 +390,12 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 				.findings = {.first_time = UINT64_MAX, .record_times = PF_NO_TIMES}};
 	struct pf_recording *recording = &reader.recording;
 	reader.waits = (struct pf_waits){recording, &reader.findings, &reader.losses};
-	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, nullptr, error);
 	bool ok = catalog && pf_header_read(&recording->header, loader, error);
 	if (ok) {
 		pf_machine_init(&recording->machine, &recording->header, loader, catalog);
-		UT_AUTO char *kallsyms = directory ? ut_path_in_root(directory, "kcore_dir/kallsyms") : NULL;
+		UT_AUTO char *kallsyms =
+			directory ? ut_path_in_root(directory, "kcore_dir/kallsyms") : nullptr;
 		if (kallsyms && !access(kallsyms, F_OK)) /* from perf record --kcore */
 			recording->machine.kernel_record.detail =
 				ut_intern(&recording->header.strings, kallsyms);
@@ -459,7 +459,7 @@ static bool recognises(const struct cg_loader *loader)
 static bool read_perf(struct cg_loader *loader, struct ut_error *error)
 {
 	if (loader->fd >= 0)
-		return read_recording(loader, NULL, error);
+		return read_recording(loader, nullptr, error);
 	struct cg_loader data;
 	bool ok;
 	if (!open_data_file(loader, &data))

@@ -4,7 +4,7 @@
 
 #include "libcg/read/perf/decoder.h"
 
-/* The unwind rule at a frame of the shard, or NULL. */
+/* The unwind rule at a frame of the shard, or nullptr. */
 const struct sym_rule *pf_rule_of(struct pf_decoder *decoder, uint32_t frame);
 
 #endif

@@ -128,11 +128,11 @@ static void close_chunk(struct pf_scanner *scanner, struct feed *feed)
 	bool has_samples = chunk.times.earliest <= chunk.times.latest,
 	     gives_buffer = has_samples && !feed->can_reread;
 	if (!old || gives_buffer)
-		feed->bytes = ut_resize(NULL, PF_CHUNK_SIZE, 1);
+		feed->bytes = ut_resize(nullptr, PF_CHUNK_SIZE, 1);
 	if (old && feed->walked < feed->filled)
 		memmove(feed->bytes, old + feed->walked, feed->filled - feed->walked);
 	if (has_samples) {
-		chunk.bytes = gives_buffer ? ut_resize(old, feed->walked, 1) : NULL;
+		chunk.bytes = gives_buffer ? ut_resize(old, feed->walked, 1) : nullptr;
 		chunk.fd = scanner->stream.fd;
 		chunk.offset = scanner->stream.offset + feed->skipped;
 		chunk.position = feed->position + feed->skipped;

@@ -8,7 +8,7 @@
 
 /* Records that hold samples, or tell what threads do. */
 struct pf_chunk {
-	uint8_t *bytes; /* NULL if they can be read again from `fd` */
+	uint8_t *bytes; /* nullptr if they can be read again from `fd` */
 	int fd;
 	uint64_t offset, position;
 	size_t size;

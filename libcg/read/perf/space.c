@@ -56,7 +56,7 @@ static uint32_t join(struct pf_spaces *spaces, uint32_t low, uint32_t high)
 
 static const struct pf_boundary *floor_of(const struct pf_spaces *spaces, uint32_t node, uint64_t address)
 {
-	const struct pf_boundary *best = NULL;
+	const struct pf_boundary *best = nullptr;
 	while (node) {
 		const struct pf_boundary *boundary = node_at(spaces, node);
 		best = boundary->address <= address ? boundary : best;
@@ -95,7 +95,7 @@ uint32_t pf_space_map(struct pf_spaces *spaces, uint32_t space, uint64_t start, 
 const struct pf_mapping *pf_space_find(const struct pf_spaces *spaces, uint32_t space, uint64_t address)
 {
 	const struct pf_boundary *boundary = floor_of(spaces, space, address);
-	return boundary && boundary->mapping ? &spaces->mappings.at[boundary->mapping - 1] : NULL;
+	return boundary && boundary->mapping ? &spaces->mappings.at[boundary->mapping - 1] : nullptr;
 }
 
 uint64_t pf_space_end(const struct pf_spaces *spaces, uint32_t space)

@@ -19,7 +19,7 @@ struct pf_spaces {
 	uint32_t first_unshared;
 };
 
-/* SPACE with [START, END) given to MAPPING, or left empty if that is NULL. */
+/* SPACE with [START, END) given to MAPPING, or left empty if that is nullptr. */
 uint32_t pf_space_map(struct pf_spaces *spaces, uint32_t space, uint64_t start, uint64_t end,
 		      const struct pf_mapping *mapping);
 const struct pf_mapping *pf_space_find(const struct pf_spaces *spaces, uint32_t space, uint64_t address);

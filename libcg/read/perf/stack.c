@@ -49,8 +49,8 @@ static uint64_t without_signature(const struct pf_decoder *decoder, uint64_t add
 	return address & UINT64_MAX >> __builtin_clzll(used);
 }
 
-static uint32_t __attribute__((noinline)) new_frame(struct pf_decoder *decoder, enum pf_mode mode,
-						    uint64_t address, bool is_return, uint32_t space)
+[[gnu::noinline]] static uint32_t new_frame(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address,
+					    bool is_return, uint32_t space)
 {
 	const struct pf_machine *machine = &decoder->recording->machine;
 	uint32_t frame;
@@ -327,7 +327,7 @@ static bool build_stack(struct pf_decoder *decoder, const struct pf_sample *samp
 	bool has_branches = sample->attr->fields & PF_BRANCH_STACK && ut_left(&sample->branches);
 	walk.user_limit = has_dump || has_branches ? 1 : SIZE_MAX;
 	decoder->time = sample->time;
-	decoder->faults = (struct cg_faults){0};
+	decoder->faults = (struct cg_faults){};
 	decoder->frames.count = 0;
 	walk.has_seen_ip = !(sample->attr->fields & PF_IP);
 	if (!walk.has_seen_ip) {
@@ -378,7 +378,7 @@ bool pf_find_stack(struct pf_decoder *decoder, const struct pf_sample *sample, e
 					 view->modules,
 					 view->generator};
 	bool is_only_chain = key.size && !(sample->attr->fields & PF_BESIDE_CHAIN);
-	decoder->stack = is_only_chain ? pf_chain_cache_get(&decoder->chains, &key) : NULL;
+	decoder->stack = is_only_chain ? pf_chain_cache_get(&decoder->chains, &key) : nullptr;
 	if (decoder->stack)
 		return true;
 	decoder->stack = &decoder->built;

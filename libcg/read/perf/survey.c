@@ -19,8 +19,10 @@ static inline void pass_cpu(struct pf_survey *survey, uint32_t cpu, uint64_t tim
 }
 
 /* Returns whether the scanner has to see it: a sample's counters weigh by those of the one before. */
-static PF_ALWAYS_INLINE bool pass_sample(struct pf_survey *survey, const struct pf_header *header,
-					 const struct pf_record *record, struct pf_times *real_times)
+[[gnu::always_inline]] static inline bool pass_sample(struct pf_survey *survey,
+						      const struct pf_header *header,
+						      const struct pf_record *record,
+						      struct pf_times *real_times)
 {
 	const struct pf_attr *attr = pf_attr_of_sample(header, &record->body);
 	uint64_t time = PF_USUALLY(attr) ? ut_u64_or(&record->body, attr->head.time, 0) : 0;
@@ -35,8 +37,8 @@ static PF_ALWAYS_INLINE bool pass_sample(struct pf_survey *survey, const struct 
 	return attr->fields & PF_READ;
 }
 
-static PF_ALWAYS_INLINE void pass_other(struct pf_survey *survey, const struct pf_header *header,
-					const struct pf_record *record)
+[[gnu::always_inline]] static inline void pass_other(struct pf_survey *survey, const struct pf_header *header,
+						     const struct pf_record *record)
 {
 	if (!survey->terms.is_timed || !record->type || record->type > PF_LAST_KERNEL_TYPE)
 		return;
@@ -57,11 +59,11 @@ static void add_sample_times(struct pf_survey *survey, struct pf_times times)
 	survey->samples = times;
 	pf_widen(&survey->records, times);
 	if (times.latest)
-		pf_widen(&survey->contents, survey->terms.is_timed ? times : (struct pf_times){0});
+		pf_widen(&survey->contents, survey->terms.is_timed ? times : (struct pf_times){});
 }
 
-static void __attribute__((noinline)) add_note(struct pf_survey *survey, struct pf_times sample_times,
-					       size_t offset, const uint8_t *record, size_t size)
+[[gnu::noinline]] static void add_note(struct pf_survey *survey, struct pf_times sample_times, size_t offset,
+				       const uint8_t *record, size_t size)
 {
 	add_sample_times(survey, sample_times);
 	ut_push(&survey->notes, {(uint32_t)offset, survey->contents.latest});
@@ -69,8 +71,8 @@ static void __attribute__((noinline)) add_note(struct pf_survey *survey, struct 
 }
 
 /* Samples and switches are nearly all records, so what they tell stays in registers. */
-static PF_ALWAYS_INLINE void walk(struct pf_survey *survey, const struct pf_header *header,
-				  const struct ut_cursor *bytes, size_t limit, bool swap)
+[[gnu::always_inline]] static inline void walk(struct pf_survey *survey, const struct pf_header *header,
+					       const struct ut_cursor *bytes, size_t limit, bool swap)
 {
 	struct ut_cursor in = {bytes->at, bytes->end, swap};
 	const uint8_t *start = in.at, *walked = start, *last = start + UT_MIN(limit, ut_left(&in));

@@ -1,5 +1,7 @@
 #include "libcg/read/pprof/columns.h"
 
+#include <stdckdint.h>
+
 #include "libcg/model/event_names.h"
 #include "libcg/read/facts.h"
 #include "libcg/read/perf/scales.h"
@@ -47,8 +49,7 @@ static uint64_t period_in(const struct pp_message *message, enum cg_unit unit)
 	uint64_t factor, period;
 	bool fits = unit_of(pp_string(message, message->period_type.of[PPROF_TYPE_UNIT]), &factor) == unit &&
 		    unit != CG_IN_EVENTS;
-	return fits && !__builtin_mul_overflow(message->numbers.of[PPROF_PERIOD], factor, &period) ? period
-												   : 0;
+	return fits && !ckd_mul(&period, message->numbers.of[PPROF_PERIOD], factor) ? period : 0;
 }
 
 /* COUNTER is the column that has its samples, or SIZE_MAX. */
@@ -73,7 +74,7 @@ static struct pp_column add_event(const struct cg_loader *loader, const struct p
 
 static pp_columns read_own(const struct cg_loader *loader, const struct pp_message *message)
 {
-	pp_columns columns = {0};
+	pp_columns columns = {};
 	for (size_t i = 0; i < message->types.count; i++) {
 		size_t counter = i;
 		if (i + 1 < message->types.count) {
@@ -89,7 +90,7 @@ static bool asks_for_samples(const struct cg_loader *loader)
 {
 	bool asks = false;
 	ut_each (scope, &loader->scopes)
-		asks |= scope->event && cg_event_is_wanted(scope->event, &(ut_words){0}, PPROF_SAMPLES);
+		asks |= scope->event && cg_event_is_wanted(scope->event, &(ut_words){}, PPROF_SAMPLES);
 	return asks;
 }
 
@@ -104,7 +105,7 @@ pp_columns pp_read_columns(const struct cg_loader *loader, const struct pp_messa
 		counter = !strcmp(name_of(message, i), PPROF_SAMPLES) ? i : counter;
 		chosen = !ut_compare_text(name_of(message, i), preferred) ? i : chosen;
 	}
-	pp_columns columns = {0};
+	pp_columns columns = {};
 	for (size_t i = 0; i < count; i++) {
 		bool is_event = i != counter || i == chosen || asks_for_samples(loader);
 		ut_push(&columns,

@@ -30,7 +30,7 @@ static struct pp_numbers entry_of(struct pp_locations *locations, const pp_table
 {
 	const struct pp_entry *entry = ut_map_get(table, id);
 	locations->dangling += !entry && (id || table == &locations->message->functions);
-	return entry ? pp_numbers_of(entry->message) : (struct pp_numbers){0};
+	return entry ? pp_numbers_of(entry->message) : (struct pp_numbers){};
 }
 
 static const char *string_of(struct pp_locations *locations, uint64_t number)
@@ -92,7 +92,7 @@ static struct cg_frame_key unnamed_frame(struct pp_locations *locations, struct 
 		record.layer = SYM_KERNEL;
 		record.base = offset >> 63 ? offset : start;
 		record.anchor =
-			record.base ? (ut_ends_with(named->path, "_stext") ? "_stext" : "_text") : NULL;
+			record.base ? (ut_ends_with(named->path, "_stext") ? "_stext" : "_text") : nullptr;
 	} else if (named->layer == SYM_APPS && named->path[0] != '[' &&
 		   strcmp(named->path, SYM_GENERATED_PATH) != 0) {
 		record.kind = SYM_PROGRAM;
@@ -105,7 +105,7 @@ static struct cg_frame_key unnamed_frame(struct pp_locations *locations, struct 
 						     ? numbers[PPROF_TIME] + numbers[PPROF_DURATION]
 						     : locations->loader->modified;
 	} else {
-		return (struct cg_frame_key){sym_image_define(image, (struct sym_given){0}), image};
+		return (struct cg_frame_key){sym_image_define(image, (struct sym_given){}), image};
 	}
 	return (struct cg_frame_key){address, sym_catalog_image(locations->catalog, &record)};
 }
@@ -126,7 +126,7 @@ static void find_frames(struct pp_locations *locations, struct pp_location *loca
 	uint64_t address = numbers.of[PPROF_LOCATION_ADDRESS];
 	struct pp_numbers mapping = entry_of(locations, mappings, numbers.of[PPROF_LOCATION_MAPPING]);
 	const struct pp_entry *entry = ut_map_get(mappings, numbers.of[PPROF_LOCATION_MAPPING]);
-	struct sym_image *image = entry ? locations->own_images[entry - mappings->at] : NULL;
+	struct sym_image *image = entry ? locations->own_images[entry - mappings->at] : nullptr;
 	if (!image) {
 		const char *path = path_of(locations, &mapping);
 		image = cg_named_image(locations->catalog, path ? path : "[unknown]",

@@ -2,7 +2,7 @@
 
 struct pp_numbers pp_numbers_of(struct ut_cursor message)
 {
-	struct pp_numbers numbers = {0};
+	struct pp_numbers numbers = {};
 	for (struct pp_field field; pp_next_field(&message, &field);)
 		if (field.number < UT_COUNT(numbers.of))
 			numbers.of[field.number] = field.value;
@@ -55,7 +55,7 @@ static void index_field(struct pp_message *message, struct pp_field field)
 	} else if (field.number < UT_COUNT(tables) && tables[field.number]) {
 		struct pp_entry *entry =
 			ut_map_put(tables[field.number], pp_numbers_of(field.bytes).of[PPROF_ID]);
-		message->repeats_ids |= entry->message.at != NULL;
+		message->repeats_ids |= entry->message.at != nullptr;
 		entry->message = field.bytes;
 	} else if (field.number < PPROF_LAST_FIELD) {
 		message->numbers.of[field.number] = field.value;
@@ -84,5 +84,5 @@ const char *pp_string(const struct pp_message *message, uint64_t number)
 {
 	return number && number < message->strings.count && *message->strings.at[number]
 		       ? message->strings.at[number]
-		       : NULL;
+		       : nullptr;
 }

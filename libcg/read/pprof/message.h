@@ -19,7 +19,7 @@ static inline bool pp_next_field(struct ut_cursor *in, struct pp_field *field)
 		return false;
 	uint64_t tag = ut_uleb(in), wire = tag & 7;
 	*field = (struct pp_field){
-		.number = tag >> 3, .bytes = ut_cursor(NULL, 0, false), .has_bytes = wire == PPROF_BYTES};
+		.number = tag >> 3, .bytes = ut_cursor(nullptr, 0, false), .has_bytes = wire == PPROF_BYTES};
 	if (wire == PPROF_VARINT)
 		field->value = ut_uleb(in);
 	else if (wire == PPROF_BYTES)
@@ -63,7 +63,7 @@ struct pp_message {
 bool pp_is_message(struct ut_cursor head, bool is_all);
 void pp_message_index(struct pp_message *message, struct ut_cursor whole);
 void pp_message_free(struct pp_message *message);
-/* NULL for the empty string, and for one that is not there. */
+/* nullptr for the empty string, and for one that is not there. */
 const char *pp_string(const struct pp_message *message, uint64_t number);
 
 #endif

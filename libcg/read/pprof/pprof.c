@@ -1,5 +1,6 @@
 /* Reads pprof's profile.proto: its columns, its samples, and what opstack adds to its own files. */
 #include <errno.h>
+#include <stdckdint.h>
 
 #include "libcg/read/facts.h"
 #include "libcg/read/pprof/columns.h"
@@ -42,7 +43,7 @@ static void describe_image(struct reader *reader, char *fields)
 	const char *path = pp_string(message, numbers.of[PPROF_MAPPING_FILE]);
 	reader->loader->input->has_domains |= domain != CG_NONE;
 	struct sym_record record = {.path = path ? path : "[unknown]",
-				    .name = *fields ? fields : NULL,
+				    .name = *fields ? fields : nullptr,
 				    .kind = SYM_GIVEN,
 				    .layer = (uint16_t)layer,
 				    .build_id = pp_string(message, numbers.of[PPROF_MAPPING_BUILD_ID]),
@@ -132,7 +133,7 @@ static void add_column(struct reader *reader, size_t number, struct cg_context c
 	uint32_t id = cg_loader_find_context(reader->loader, shard, &context);
 	struct cg_count count = {
 		column->counter == SIZE_MAX ? 1 : UT_MAX(size_of(reader->values.at[column->counter]), 1)};
-	shard->has_overflowed |= __builtin_mul_overflow(size_of(value), column->factor, &count.weight);
+	shard->has_overflowed |= ckd_mul(&count.weight, size_of(value), column->factor);
 	const uint32_t *frames = reader->stack.at;
 	if (is_arc || old_arc.samples) {
 		if (input->has_arcs_only && (value || !is_arc) && reader->stack.count == 2 &&
@@ -149,7 +150,7 @@ static bool read_sample(struct reader *reader, struct ut_cursor message, bool is
 {
 	struct cg_context context = cg_loader_context(reader->loader, 0);
 	context.decimals = reader->decimals;
-	struct cg_count arc = {0};
+	struct cg_count arc = {};
 	reader->ids.count = reader->values.count = 0;
 	for (struct pp_field field; pp_next_field(&message, &field);) {
 		if (field.number == PPROF_SAMPLE_LABEL)
@@ -214,12 +215,12 @@ static bool read_pprof(struct cg_loader *loader, struct ut_error *error)
 {
 	struct reader reader = {.loader = loader, .shard = loader->profile->shards};
 	reader.locations = (struct pp_locations){&reader.message, loader,
-						 cg_profile_catalog(loader->profile, NULL, error)};
+						 cg_profile_catalog(loader->profile, nullptr, error)};
 	if (!reader.locations.catalog)
 		return false;
 	loader->input->format = ut_strdup("pprof");
 	loader->input->has_call_chains = true;
-	ut_bytes bytes = {0};
+	ut_bytes bytes = {};
 	ut_extend(&bytes, loader->head.at, loader->head.count);
 	bool ok = ut_read_rest(loader->fd, &bytes)
 			  ? read_message(&reader, ut_cursor(bytes.at, bytes.count, false), error)

@@ -11,10 +11,10 @@ enum { LONGEST_PATTERN = 16384, DEEPEST_NESTING = 8, MOST_COPIED_GROUPS = 4 };
 
 static bool translate_escape(struct ut_output *out, char letter, bool is_in_brackets)
 {
-	const char *class =
-		strchr("dD", letter)
-			? "0-9"
-			: (strchr("wW", letter) ? "[:alnum:]_" : (strchr("sS", letter) ? "[:space:]" : NULL));
+	const char *class = strchr("dD", letter)
+				    ? "0-9"
+				    : (strchr("wW", letter) ? "[:alnum:]_"
+							    : (strchr("sS", letter) ? "[:space:]" : nullptr));
 	bool is_negated = isupper((uint8_t)letter);
 	if (!letter || (class ? is_in_brackets && is_negated : isalnum((uint8_t)letter) && letter != 'b'))
 		return false;
@@ -57,7 +57,7 @@ bool pp_pruning_compile(struct pp_pruning *pruning, const char *drop, const char
 	for (; pruning->count < UT_COUNT(patterns) && patterns[pruning->count]; pruning->count++) {
 		const char *pattern = patterns[pruning->count];
 		bool ignores_case = ut_starts_with(pattern, "(?i)");
-		struct ut_output posix = {0};
+		struct ut_output posix = {};
 		ut_puts(&posix, "^(");
 		bool ok = strlen(pattern) <= LONGEST_PATTERN &&
 			  translate(&posix, pattern + (ignores_case ? 4 : 0));
@@ -91,6 +91,6 @@ bool pp_is_pruned(const struct pp_pruning *pruning, const char *symbol)
 		open++;
 	if (open)
 		*open = 0;
-	return !regexec(&pruning->patterns[0], name, 0, NULL, 0) &&
-	       (pruning->count < 2 || regexec(&pruning->patterns[1], name, 0, NULL, 0));
+	return !regexec(&pruning->patterns[0], name, 0, nullptr, 0) &&
+	       (pruning->count < 2 || regexec(&pruning->patterns[1], name, 0, nullptr, 0));
 }

@@ -4,7 +4,6 @@
 #define CG_PPROF_PRUNE_H
 
 #include <regex.h>
-#include <stdbool.h>
 
 /* A zeroed one drops nothing. */
 struct pp_pruning {
@@ -12,7 +11,7 @@ struct pp_pruning {
 	unsigned count;
 };
 
-/* The patterns are in Go's syntax, and may be NULL. False if they use more of it than can be followed. */
+/* The patterns are in Go's syntax, and may be nullptr. False if they use more of it than can be followed. */
 bool pp_pruning_compile(struct pp_pruning *pruning, const char *drop, const char *keep);
 void pp_pruning_free(struct pp_pruning *pruning);
 bool pp_is_pruned(const struct pp_pruning *pruning, const char *symbol);

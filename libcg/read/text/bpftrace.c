@@ -13,14 +13,14 @@ static char *skip_blanks(const char *text)
 	return (char *)text + strspn(text, " \t");
 }
 
-/* Where the keys begin, or NULL. */
+/* Where the keys begin, or nullptr. */
 static char *after_name(const char *line)
 {
 	if (*line++ != '@')
-		return NULL;
+		return nullptr;
 	while (isalnum((uint8_t)*line) || *line == '_')
 		line++;
-	return *line == '[' ? (char *)line + 1 : NULL;
+	return *line == '[' ? (char *)line + 1 : nullptr;
 }
 
 static bool starts_entry(const struct tx_reader *reader, const char *line, bool follows_gap)
@@ -29,11 +29,11 @@ static bool starts_entry(const struct tx_reader *reader, const char *line, bool 
 	return after_name(line);
 }
 
-/* The last `]:` of a line that ends an entry, or NULL. */
+/* The last `]:` of a line that ends an entry, or nullptr. */
 static char *find_end(char *line)
 {
 	char *bracket = strrchr(line, ']');
-	return bracket && bracket[1] == ':' ? bracket : NULL;
+	return bracket && bracket[1] == ':' ? bracket : nullptr;
 }
 
 /* An entry with a stack; or before any, which can fill the head, ones whose stacks are empty. */
@@ -125,7 +125,7 @@ static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 	struct parser parser = {&harvests[worker->shard - worker->reader->loader->profile->shards]};
 	for (char *line; (line = tx_next_line(lines));) {
 		char *keys = after_name(line), *text = keys ? keys : skip_blanks(line);
-		if (keys && parser.entry.map && !close_entry(&parser, NULL))
+		if (keys && parser.entry.map && !close_entry(&parser, nullptr))
 			tx_reject_line(lines);
 		if (keys)
 			open_entry(&parser, line, keys, lines->position + lines->number);
@@ -141,13 +141,13 @@ static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 		if (end && !close_entry(&parser, end + 2))
 			tx_reject_line(lines);
 	}
-	if (parser.entry.map && !close_entry(&parser, NULL))
+	if (parser.entry.map && !close_entry(&parser, nullptr))
 		tx_reject_line(lines);
 }
 
 static bool read_bpftrace(struct cg_loader *loader, struct ut_error *error)
 {
-	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, nullptr, error);
 	if (!catalog)
 		return false;
 	unsigned jobs = loader->profile->options.jobs;

@@ -13,10 +13,10 @@ enum { MOST_MAPS = 256 };
 enum side { KERNEL, USER, UNTOLD };
 
 struct frame {
-	const char *name; /* NULL if there is only an address */
+	const char *name; /* nullptr if there is only an address */
 	size_t length;
 	uint64_t address;
-	const char *image; /* up to a parenthesis; or NULL */
+	const char *image; /* up to a parenthesis; or nullptr */
 };
 
 struct map {
@@ -59,7 +59,7 @@ static struct frame parse_frame(const char *text)
 	frame.length = end > 1 && end < frame.length && frame.name[end - 1] == '+' ? end - 1 : frame.length;
 	if (!frame.length || ut_starts_with(frame.name, "0x") || ut_starts_with(frame.name, "[unknown]") ||
 	    frame.name[0] == '(')
-		frame.name = NULL;
+		frame.name = nullptr;
 	return frame;
 }
 
@@ -122,8 +122,8 @@ static uint32_t frame_of(struct builder *builder, const char *text, enum side si
 				      is_leaf ? CG_EXACT : CG_CALL);
 	if (!frame.name && !frame.image)
 		return cg_shard_frame(shard, builder->unknown, 0, CG_EXACT);
-	UT_AUTO char *name = frame.name ? ut_copy(frame.name, frame.length) : NULL,
-		     *path = frame.image ? ut_copy(frame.image, strlen(frame.image) - 1) : NULL;
+	UT_AUTO char *name = frame.name ? ut_copy(frame.name, frame.length) : nullptr,
+		     *path = frame.image ? ut_copy(frame.image, strlen(frame.image) - 1) : nullptr;
 	struct sym_image *image =
 		path ? cg_named_image(builder->catalog, path, builder->loader->domain) : builder->named[side];
 	return cg_shard_frame(shard, image, sym_image_define(image, (struct sym_given){.symbol = name}),
@@ -157,8 +157,8 @@ static void add_sample(struct builder *builder, const struct bt_entry *entry, co
 	struct cg_event_facts event = {entry->map[1] ? entry->map + 1 : CG_NAMELESS_EVENT,
 				       map_of(builder, entry)->first_position};
 	struct cg_context context = cg_loader_context(loader, cg_loader_event(loader, event));
-	context.comm =
-		entry->label ? cg_profile_intern(loader->profile, entry->label, strlen(entry->label)) : NULL;
+	context.comm = entry->label ? cg_profile_intern(loader->profile, entry->label, strlen(entry->label))
+				    : nullptr;
 	context.numbers[CG_TGID] = entry->numbers[0];
 	context.numbers[CG_TID] = entry->numbers[1];
 	uint32_t number = cg_loader_find_context(loader, shard, &context);
@@ -183,7 +183,7 @@ bool bt_add_stacks(struct cg_loader *loader, struct sym_catalog *catalog, const 
 	}
 	bool ok = builder.maps.count <= MOST_MAPS ||
 		  ut_fail(error, "%s: it has more than the limit of %d maps", loader->path, MOST_MAPS);
-	ut_u32s stack = {0};
+	ut_u32s stack = {};
 	for (const struct bt_harvest *harvest = harvests; harvest < end; harvest++) {
 		ut_each (entry, &harvest->entries) {
 			ok = ok && (entry->starts[2] - entry->starts[0] <= CG_DEPTH_LIMIT ||

@@ -15,11 +15,11 @@ struct bt_entry {
 };
 
 /* What one thread has read. */
-struct bt_harvest {
+struct UT_OWN_CACHE_LINES bt_harvest {
 	struct ut_pool strings;
 	UT_VECTOR(struct bt_entry) entries;
 	ut_words frames;
-} UT_OWN_CACHE_LINES;
+};
 
 /* There is a harvest for each job. */
 bool bt_add_stacks(struct cg_loader *loader, struct sym_catalog *catalog, const struct bt_harvest *harvests,

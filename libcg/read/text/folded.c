@@ -73,7 +73,7 @@ struct census {
 
 static struct census take_census(const struct cg_loader *loader)
 {
-	struct census census = {0};
+	struct census census = {};
 	UT_AUTO char *head = tx_head(loader);
 	struct tx_lines lines = {.at = head, .end = head + strlen(head)};
 	struct amount amount;
@@ -127,13 +127,13 @@ static uint32_t frame_of(struct tx_worker *worker, const char *text, size_t leng
 	return known->value - 1;
 }
 
-/* For NAME+0xOFFSET: the entry of NAME in LEAST, whose value is its least offset + 1. Otherwise NULL. */
+/* For NAME+0xOFFSET: the entry of NAME in LEAST, whose value is its least offset + 1. Otherwise nullptr. */
 static struct ut_string *note_offset(struct ut_pool *least, const struct ut_string *frame)
 {
 	size_t length = tx_length_less_offset(frame->text, frame->length);
 	uint64_t offset;
 	if (length == frame->length || !ut_parse_number(frame->text + length + 1, 16, &offset))
-		return NULL;
+		return nullptr;
 	struct ut_string *name = ut_pool_put(least, frame->text, length);
 	name->value = (uint32_t)UT_MIN(UT_MIN(offset, INT32_MAX) + 1, name->value ? name->value : UINT32_MAX);
 	return name;
@@ -145,7 +145,7 @@ static void drop_offsets(struct tx_worker *workers, unsigned count)
 {
 	enum { NO_CODE = 0x200, LITTLE_CODE = 0x1000 };
 	const struct state *state = workers->reader->state;
-	struct ut_pool least = {0};
+	struct ut_pool least = {};
 	bool has_functions = false;
 	for (struct tx_worker *worker = workers; worker < workers + count; worker++) {
 		ut_each (frame, &worker->frames_by_text.strings) {
@@ -186,12 +186,12 @@ static void add_stack(struct tx_worker *worker, uint32_t *contexts, bool is_base
 static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 {
 	const struct state *state = worker->reader->state;
-	uint32_t contexts[CG_COMPARED][MOST_DECIMALS + 1] = {0};
+	uint32_t contexts[CG_COMPARED][MOST_DECIMALS + 1] = {};
 	for (char *line; (line = tx_next_line(lines));) {
 		line += strspn(line, " \t");
 		if (!*line || is_comment(line))
 			continue;
-		struct amount own, base = {0};
+		struct amount own, base = {};
 		size_t length = split_count(line, strlen(line), &own);
 		length = state->has_two_counts ? split_count(line, length, &base) : length;
 		worker->stack.count = 0;
@@ -217,7 +217,7 @@ static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 
 static bool read_folded(struct cg_loader *loader, struct ut_error *error)
 {
-	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, nullptr, error);
 	if (!catalog)
 		return false;
 	struct census census = take_census(loader);

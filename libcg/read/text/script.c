@@ -74,9 +74,9 @@ static uint32_t frame_of(struct tx_worker *worker, const struct tx_frame *frame)
 	     has_name = *symbol && strcmp(symbol, "[unknown]") != 0;
 	struct sym_image *image = cg_named_image(worker->reader->catalog, has_image ? path : "[unknown]",
 						 worker->reader->loader->domain);
-	return cg_shard_frame(worker->shard, image,
-			      sym_image_define(image, (struct sym_given){.symbol = has_name ? symbol : NULL}),
-			      CG_EXACT);
+	return cg_shard_frame(
+		worker->shard, image,
+		sym_image_define(image, (struct sym_given){.symbol = has_name ? symbol : nullptr}), CG_EXACT);
 }
 
 /* The sample whose lines are being read. */
@@ -127,7 +127,7 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 {
 	struct state *state = worker->reader->state;
 	ut_u32s *stack = &worker->stack;
-	flush_inlined(worker, sample, NULL);
+	flush_inlined(worker, sample, nullptr);
 	if (stack->count > CG_DEPTH_LIMIT)
 		worker->reader->has_deep_stack = true;
 	bool has_chain = stack->count;
@@ -137,7 +137,7 @@ static void close_sample(struct tx_worker *worker, struct sample *sample)
 		if (!has_chain &&
 		    !(sample->own_frame && add_frame(worker, sample, tx_without_trailer(sample->own_frame))))
 			add_frame(worker, sample, span_of("0 [unknown]"));
-		flush_inlined(worker, sample, NULL);
+		flush_inlined(worker, sample, nullptr);
 		struct cg_faults faults = {
 			has_chain && cg_is_broken(worker->shard, stack->at, stack->count) ? CG_IS_BROKEN : 0};
 		cg_shard_add(
@@ -166,7 +166,7 @@ static void open_sample(struct tx_worker *worker, struct sample *sample, const s
 	}
 	struct cg_context context = cg_loader_context(loader, sample->event);
 	length = tx_length(heading->comm);
-	context.comm = length ? cg_profile_intern(loader->profile, heading->comm.start, length) : NULL;
+	context.comm = length ? cg_profile_intern(loader->profile, heading->comm.start, length) : nullptr;
 	context.numbers[CG_CPU] = heading->cpu;
 	context.numbers[CG_TID] = heading->tid;
 	context.numbers[CG_TGID] = heading->pid;
@@ -226,7 +226,7 @@ static bool take_other(struct tx_worker *worker, struct sample *sample, const ch
 static void read_block(struct tx_worker *worker, struct tx_lines *lines)
 {
 	const struct state *state = worker->reader->state;
-	struct sample sample = {0};
+	struct sample sample = {};
 	struct tx_heading heading;
 	bool follows_gap = true;
 	for (char *line; (line = tx_next_line(lines));) {
@@ -264,7 +264,7 @@ static bool is_surely_frame(const char *text, bool is_set_apart, bool *has_image
 
 static void study_line(struct layout *layout, const char *line, size_t *images)
 {
-	struct tx_heading heading = {0};
+	struct tx_heading heading = {};
 	if (*line != '\t')
 		tx_parse_heading(line, &heading);
 	if (is_comment(line) && heading.anchor != TX_TIME)
@@ -297,7 +297,7 @@ static void study_line(struct layout *layout, const char *line, size_t *images)
 
 static struct layout study(const struct cg_loader *loader)
 {
-	struct layout layout = {0};
+	struct layout layout = {};
 	UT_AUTO char *head = tx_head(loader);
 	struct tx_lines lines = {.at = head, .end = head + strlen(head)};
 	size_t images = 0;
@@ -329,7 +329,7 @@ static void note_duration(struct tx_worker *workers, unsigned count)
 
 static bool read_script(struct cg_loader *loader, struct ut_error *error)
 {
-	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, NULL, error);
+	struct sym_catalog *catalog = cg_profile_catalog(loader->profile, nullptr, error);
 	if (!catalog)
 		return false;
 	struct state state = {study(loader), .loss_lock = PTHREAD_MUTEX_INITIALIZER};

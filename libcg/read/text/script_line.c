@@ -94,7 +94,7 @@ static bool is_padded_frame(const char *from, struct tx_span word)
 /* A data address has the same form and comes first, so the last is the sampled one. */
 static const char *find_padded_frame(const char *from)
 {
-	const char *found = NULL;
+	const char *found = nullptr;
 	for (struct tx_span word = word_after(from); word.start < word.end;
 	     from = word.end, word = word_after(from))
 		found = is_padded_frame(from, word) ? word.start : found;
@@ -259,14 +259,14 @@ bool tx_parse_frame(struct tx_span text, bool may_have_image, struct tx_frame *f
 	return true;
 }
 
-/* Where the flags of a branch, such as /P/-/-/, stand in TEXT; or NULL. */
+/* Where the flags of a branch, such as /P/-/-/, stand in TEXT; or nullptr. */
 static const char *find_branch(const char *text)
 {
 	for (const char *at = text; (at = strchr(at, '/')); at++)
 		if (strnlen(at, 7) == 7 && strchr("PM-", at[1]) && at[2] == '/' && strchr("X-", at[3]) &&
 		    at[4] == '/' && strchr("A-", at[5]) && at[6] == '/')
 			return at;
-	return NULL;
+	return nullptr;
 }
 
 struct tx_span tx_without_trailer(const char *text)

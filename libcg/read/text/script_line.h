@@ -7,7 +7,6 @@
 #ifndef CG_SCRIPT_LINE_H
 #define CG_SCRIPT_LINE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,7 +30,7 @@ struct tx_heading {
 	uint64_t time, period;
 	enum tx_anchor anchor;
 	const char *record; /* what follows PERF_RECORD_, if this is no sample */
-	const char *frame;  /* the sample's own, with what follows it; or NULL */
+	const char *frame;  /* the sample's own, with what follows it; or nullptr */
 };
 
 /* Any line has a reading as a heading, if only as a command. It ends at a NUL or a line break. */

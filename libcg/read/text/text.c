@@ -27,7 +27,7 @@ char *tx_head(const struct cg_loader *loader)
 
 size_t tx_length_less_offset(const char *name, size_t length)
 {
-	const char *plus = memrchr(name, '+', length), *digits = plus ? plus + 1 : NULL;
+	const char *plus = memrchr(name, '+', length), *digits = plus ? plus + 1 : nullptr;
 	uint64_t offset;
 	if (plus && plus > name && ut_starts_with(digits, "0x") && ut_scan_number(&digits, 16, &offset) &&
 	    digits == name + length)
@@ -70,7 +70,7 @@ static size_t last_start(const struct tx_reader *reader, const char *text, size_
 
 static void fill_block(struct pipeline *pipeline, struct block *block)
 {
-	__auto_type text = &block->text;
+	auto text = &block->text;
 	text->count = 0;
 	ut_extend(text, pipeline->carried.at, pipeline->carried.count);
 	size_t cut = 0;
@@ -112,7 +112,7 @@ static void sum_lines(struct tx_lines *total, const struct tx_lines *block)
 
 static void report_bad_lines(const struct cg_loader *loader, const struct tx_lines *total)
 {
-	UT_AUTO char *numbers = NULL;
+	UT_AUTO char *numbers = nullptr;
 	for (uint64_t i = 0; i < UT_MIN(total->bad_count, UT_COUNT(total->first_bad)); i++)
 		ut_append(&numbers, "%sline %" PRIu64, i ? ", " : "", total->first_bad[i]);
 	if (numbers)

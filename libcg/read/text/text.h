@@ -16,22 +16,22 @@ struct tx_lines {
 	uint64_t bad_count, first_bad[3];
 };
 
-struct tx_worker {
+struct UT_OWN_CACHE_LINES tx_worker {
 	struct tx_reader *reader;
 	struct cg_shard *shard;
 	struct ut_pool frames_by_text; /* each value is a frame + 1 */
 	ut_u32s stack;
 	uint64_t last_time;
-} UT_OWN_CACHE_LINES;
+};
 
 struct tx_reader {
 	struct cg_loader *loader;
 	struct sym_catalog *catalog;
-	/* May a block begin with this line, which may follow a blank one? It ends at a newline. NULL if any
-	 * line may. */
+	/* May a block begin with this line, which may follow a blank one? It ends at a newline. nullptr if
+	 * any line may. */
 	bool (*starts_sample)(const struct tx_reader *reader, const char *line, bool follows_gap);
 	void (*read_block)(struct tx_worker *worker, struct tx_lines *lines);
-	void (*finish)(struct tx_worker *workers, unsigned count); /* may be NULL */
+	void (*finish)(struct tx_worker *workers, unsigned count); /* may be nullptr */
 	void *state;
 	atomic_bool has_deep_stack; /* past CG_DEPTH_LIMIT */
 };
@@ -41,7 +41,7 @@ bool tx_read(struct tx_reader *reader, struct ut_error *error);
 static inline char *tx_next_line(struct tx_lines *lines)
 {
 	char *line = ut_next_line(&lines->at, lines->end);
-	lines->number += line != NULL;
+	lines->number += line != nullptr;
 	return line;
 }
 

@@ -70,9 +70,8 @@ void pf_ledger_prefetch(const struct pf_ledger *ledger, uint32_t task, const str
 }
 
 /* Field by field: a map would read the key back as bytes, and stall on the stores that made it. */
-static inline __attribute__((always_inline)) uint32_t entry_of(struct pf_ledger *ledger,
-							       const struct cg_span_kind *kind, uint32_t task,
-							       uint32_t lane)
+[[gnu::always_inline]] static inline uint32_t
+entry_of(struct pf_ledger *ledger, const struct cg_span_kind *kind, uint32_t task, uint32_t lane)
 {
 	uint32_t hash = hash_of(kind, task, lane);
 	struct ut_slot *slot = ut_index_find(&ledger->entries.index, hash, id,

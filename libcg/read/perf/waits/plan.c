@@ -52,7 +52,7 @@ static const struct pf_attr *attr_with_role(const struct pf_header *header, enum
 	ut_each (attr, &header->attrs)
 		if (attr->role == role)
 			return attr;
-	return NULL;
+	return nullptr;
 }
 
 /* Old recordings do not say what their counters follow. */
@@ -87,7 +87,7 @@ static enum pf_switch_source source_of(const struct pf_header *header, bool has_
 struct pf_wait_plan pf_plan_waits(struct pf_header *header, const struct cg_loader *loader,
 				  bool has_switch_records)
 {
-	struct pf_wait_plan plan = {0};
+	struct pf_wait_plan plan = {};
 	assign_roles(header, loader, &plan);
 	plan.source = source_of(header, has_switch_records);
 	bool has_switch_samples =

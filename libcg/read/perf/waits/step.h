@@ -2,8 +2,6 @@
 #ifndef CG_READ_PERF_WAITS_STEP_H
 #define CG_READ_PERF_WAITS_STEP_H
 
-#include <stdbool.h>
-
 #include "libutil/vector.h"
 
 enum pf_step_kind {

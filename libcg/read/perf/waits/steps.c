@@ -60,7 +60,7 @@ static inline uint32_t span_stack_of(struct cg_shard *shard, struct pf_stack *st
 {
 	if (stack->span_stack == CG_NONE) {
 		cg_stacks_add(&shard->span_stacks, cg_tag_of_faults(stack->faults), stack->frames,
-			      stack->depth, (struct cg_count){0});
+			      stack->depth, (struct cg_count){});
 		stack->span_stack = cg_stacks_settle(&shard->span_stacks);
 	}
 	return stack->span_stack;
@@ -116,7 +116,7 @@ void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record)
 static void add_run(struct pf_decoder *decoder, uint64_t position, uint32_t first, uint32_t count)
 {
 	const struct cg_shard *shards = decoder->recording->machine.loader->profile->shards;
-	struct pf_run *run = ut_resize(NULL, sizeof(*run) + count * sizeof(*run->steps), 1);
+	struct pf_run *run = ut_resize(nullptr, sizeof(*run) + count * sizeof(*run->steps), 1);
 	*run = (struct pf_run){position, first, (uint32_t)(decoder->shard - shards), .count = count};
 	memcpy(run->steps, decoder->steps.at + first, count * sizeof(*run->steps));
 	ut_push(&decoder->runs, run);

@@ -47,7 +47,7 @@ static const struct cg_span_kind no_span = {{0, CG_NONE}, {0, CG_NONE}};
 
 static bool has_gap(const struct pf_threads *threads, uint64_t from, uint64_t to)
 {
-	const struct pf_gap *gap = to > from ? ut_floor(&threads->gaps, to - 1) : NULL;
+	const struct pf_gap *gap = to > from ? ut_floor(&threads->gaps, to - 1) : nullptr;
 	return gap && gap->to > from;
 }
 
@@ -174,7 +174,7 @@ static void come_in(struct pf_threads *threads, struct pf_thread *thread, uint64
 static void see_running(struct pf_threads *threads, struct pf_thread *thread)
 {
 	struct pf_cpu cpu =
-		thread->cpu < threads->cpus.count ? threads->cpus.at[thread->cpu] : (struct pf_cpu){0};
+		thread->cpu < threads->cpus.count ? threads->cpus.at[thread->cpu] : (struct pf_cpu){};
 	if (thread->state == UNSEEN)
 		come_in(threads, thread, UT_MAX(cpu.last_switch, threads->start));
 	else if (thread->state != RUNS && threads->plan->source == PF_FROM_SAMPLES &&
@@ -223,14 +223,14 @@ static void go_out(struct pf_threads *threads, struct pf_thread *thread, const s
 	thread->state = WAITS;
 	thread->sampled_at = 0;
 	thread->wait = (struct cg_span_kind){
-		thread->next_stack, CG_NO_STACK, NULL,
+		thread->next_stack, CG_NO_STACK, nullptr,
 		step->flags & PF_IS_RUNNABLE || thread->is_runnable ? CG_PREEMPTED : CG_BLOCKED,
 		threads->plan->source == PF_FROM_SAMPLES ? CG_MAY_BE_PREEMPTED : 0};
 	pf_ledger_prefetch(&threads->ledger, thread->task, &thread->wait);
 	forget_sampled_switch(thread);
 }
 
-static uint32_t __attribute__((noinline)) search_thread(struct pf_threads *threads, uint32_t tid)
+[[gnu::noinline]] static uint32_t search_thread(struct pf_threads *threads, uint32_t tid)
 {
 	size_t known = threads->all.count;
 	uint32_t position = ut_map_id(&threads->all, tid);
@@ -254,20 +254,20 @@ static bool is_thread(uint32_t tid)
 	return tid && tid != CG_NONE;
 }
 
-/* The thread that a tracepoint names, or NULL. */
+/* The thread that a tracepoint names, or nullptr. */
 static struct pf_thread *other_thread(struct pf_threads *threads, const struct pf_step *step)
 {
 	const struct pf_alias *alias = ut_map_get(&threads->aliases, step->task_ids.other);
 	uint32_t tid = alias ? alias->tid : (threads->aliases.count ? 0 : step->task_ids.other);
-	return is_thread(tid) ? thread_of(threads, tid) : NULL;
+	return is_thread(tid) ? thread_of(threads, tid) : nullptr;
 }
 
-/* THREAD is NULL for the idle task. */
+/* THREAD is nullptr for the idle task. */
 static void wake(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step,
 		 struct cg_span_stack stack)
 {
 	uint32_t task = thread ? task_of(threads, thread, step->time) : CG_NONE;
-	const char *comm = thread ? threads->ledger.tasks.at[task].key.comm : NULL;
+	const char *comm = thread ? threads->ledger.tasks.at[task].key.comm : nullptr;
 	bool is_in_interrupt = step->flags & PF_IN_INTERRUPT || !thread;
 	struct pf_thread *woken = other_thread(threads, step);
 	if (!woken || woken->state != WAITS || woken->wait.waker || woken->wait.activity == CG_PREEMPTED)
@@ -300,7 +300,7 @@ static void add_sample(struct pf_threads *threads, struct pf_thread *thread, con
 static void add_summed_wait(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step,
 			    struct cg_span_stack stack)
 {
-	struct cg_span_kind kind = {stack, CG_NO_STACK, NULL, CG_BLOCKED, CG_OF_OFF_CPU | CG_OF_WALL};
+	struct cg_span_kind kind = {stack, CG_NO_STACK, nullptr, CG_BLOCKED, CG_OF_OFF_CPU | CG_OF_WALL};
 	if (!threads->plan->uses_summed_waits)
 		return;
 	threads->machine->loader->input->has_summed_waits |= !pf_is_real_time(step->time);
@@ -371,7 +371,7 @@ static void note_switch(struct pf_threads *threads, const struct pf_step *step)
 		threads->cpus.at[step->cpu] = (struct pf_cpu){step->time, step->tid};
 	}
 	struct pf_thread *next =
-		threads->plan->source == PF_FROM_TRACEPOINT ? other_thread(threads, step) : NULL;
+		threads->plan->source == PF_FROM_TRACEPOINT ? other_thread(threads, step) : nullptr;
 	if (next) {
 		come_in(threads, next, step->time);
 		next->cpu = step->cpu;
@@ -384,7 +384,7 @@ void pf_threads_step(struct pf_threads *threads, struct pf_step *step, uint32_t 
 	threads->now = step->time = UT_MAX(step->time, threads->now);
 	struct cg_span_stack stack =
 		step->stack == CG_NONE ? CG_NO_STACK : (struct cg_span_stack){shard, step->stack};
-	struct pf_thread *thread = is_thread(step->tid) ? thread_of(threads, step->tid) : NULL;
+	struct pf_thread *thread = is_thread(step->tid) ? thread_of(threads, step->tid) : nullptr;
 	if (thread && step->kind == PF_IS_FORKED) {
 		end_thread(threads, thread);
 		*thread = (struct pf_thread){step->tid, step->pid,  NEW,

@@ -8,16 +8,16 @@ static const struct known {
 	const char *fields[PF_RAW_MEANINGS];
 } known[] = {
 	{"sched_switch", PF_TRACES_SWITCHES, {"prev_pid", "next_pid", "prev_state", "common_flags"}},
-	{"sched_waking", PF_TRACES_WAKE_UPS, {"common_pid", "pid", NULL, "common_flags"}},
+	{"sched_waking", PF_TRACES_WAKE_UPS, {"common_pid", "pid", nullptr, "common_flags"}},
 	/* It comes later, so it counts only without the other. */
-	{"sched_wakeup", PF_TRACES_WAKE_UPS, {"common_pid", "pid", NULL, "common_flags"}},
+	{"sched_wakeup", PF_TRACES_WAKE_UPS, {"common_pid", "pid", nullptr, "common_flags"}},
 };
 
 static void describe(struct pf_attr *attr, struct tep_event *event, const struct known *kind)
 {
 	for (size_t i = 0; i < PF_RAW_MEANINGS; i++) {
 		const struct tep_format_field *field =
-			kind->fields[i] ? tep_find_any_field(event, kind->fields[i]) : NULL;
+			kind->fields[i] ? tep_find_any_field(event, kind->fields[i]) : nullptr;
 		if (field)
 			attr->raw[i] = (struct pf_raw_field){(uint32_t)field->offset, (uint32_t)field->size};
 		else if (kind->fields[i])
@@ -37,7 +37,7 @@ static void parse_format(struct pf_header *header, struct ut_cursor text, const 
 	struct tep_handle *parser = tep_alloc();
 	if (!parser)
 		ut_out_of_memory();
-	struct tep_event *event = NULL;
+	struct tep_event *event = nullptr;
 	if (!tep_parse_format(parser, &event, format, strlen(format), "sched")) {
 		ut_each (attr, &header->attrs)
 			if (attr->type == PF_TRACEPOINT && attr->config == (uint64_t)event->id &&

@@ -76,7 +76,7 @@ static void expect_attached_threads(struct pf_waits *waits)
 	const struct pf_recording *recording = waits->recording;
 	ut_each (id, &recording->header.ids) {
 		const struct pf_history *thread =
-			id->has_target ? ut_map_get(&recording->machine.threads, id->tid) : NULL;
+			id->has_target ? ut_map_get(&recording->machine.threads, id->tid) : nullptr;
 		if (thread && recording->header.attrs.at[id->attr].role == PF_SAMPLES_CPU &&
 		    recording->wait_plan.source == PF_FROM_RECORDS)
 			pf_threads_expect(&waits->threads, thread->pid, id->tid);
