@@ -22,7 +22,7 @@ static void *show(void *unused)
 	int seconds = 0;
 	for (deadline.tv_sec++; sem_timedwait(&stop_request, &deadline); deadline.tv_sec++)
 		fprintf(stderr, "\r%s: %s, %" PRIu64 " MB read, %d s\033[K", program_invocation_short_name,
-			current_activity, bytes_read / 1000000, ++seconds);
+			current_activity, bytes_read / 1'000'000, ++seconds);
 	if (seconds)
 		fputs("\r\033[K", stderr);
 	return unused;

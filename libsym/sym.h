@@ -10,11 +10,11 @@ struct sym_catalog; /* all images, and the files that name them */
 struct sym_image;
 
 /* Exports store these numbers. */
-enum sym_layer { SYM_APPS = 0, SYM_MODULES = 1, SYM_KERNEL = 2, SYM_XEN = 3, SYM_LAYER_COUNT };
+enum sym_layer : uint8_t { SYM_APPS = 0, SYM_MODULES = 1, SYM_KERNEL = 2, SYM_XEN = 3, SYM_LAYER_COUNT };
 extern const char *const sym_layer_names[];
 
 /* What an image is, and with that, what an address in it means. */
-enum sym_kind {
+enum sym_kind : uint8_t {
 	SYM_UNKNOWN,	/* no mapping covers the address */
 	SYM_OPAQUE,	/* a known place that nothing can name */
 	SYM_PROGRAM,	/* a file offset in a program or a library */
@@ -31,7 +31,7 @@ enum sym_kind {
 #define SYM_GENERATED_PATH "anon"
 
 /* Was the profile recorded by the kernel that this program runs on? */
-enum sym_origin { SYM_ORIGIN_UNKNOWN, SYM_ORIGIN_ELSEWHERE, SYM_ORIGIN_HERE };
+enum sym_origin : uint16_t { SYM_ORIGIN_UNKNOWN, SYM_ORIGIN_ELSEWHERE, SYM_ORIGIN_HERE };
 
 enum sym_flag {
 	SYM_HOLDS_MODULES = 1,	  /* a kernel whose addresses include its modules' */
@@ -69,8 +69,10 @@ struct sym_record {
 	uint64_t recorded_by; /* it was mapped no later than this, in nanoseconds since 1970 */
 	uint64_t device, inode, generation;
 	uint32_t domain, pid;
-	uint8_t kind, layer;
-	uint16_t origin, flags;
+	enum sym_kind kind;
+	enum sym_layer layer;
+	enum sym_origin origin;
+	uint16_t flags;
 	uint16_t runtime; /* that made generated code */
 	union {
 		struct sym_image *kernel; /* to which a module or doubtful addresses belong; for generated
@@ -214,7 +216,7 @@ struct sym_unit {
 struct sym_unit sym_image_unit(struct sym_image *image, uint64_t address);
 
 /* For a `start_line`: the function does not start in that file. */
-#define SYM_STARTS_ELSEWHERE UINT32_MAX
+constexpr uint32_t SYM_STARTS_ELSEWHERE = UINT32_MAX;
 
 /* A function that the profile itself names. */
 struct sym_given {

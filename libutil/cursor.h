@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define UT_HOST_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+constexpr bool UT_HOST_BIG_ENDIAN = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
 struct ut_cursor {
 	const uint8_t *at, *end;

@@ -9,7 +9,7 @@
 #include "libutil/vector.h"
 
 /* The most that is read, or decompressed, into memory in one piece. */
-#define UT_LOAD_LIMIT ((size_t)512 << 20)
+constexpr size_t UT_LOAD_LIMIT = (size_t)512 << 20;
 
 /* Opens PATH for reading if it is a regular file, and notes it as an input. Otherwise -1 and errno,
  * which is ENODEV for a pipe or a device. */
@@ -19,7 +19,7 @@ const char *ut_file_failure(int cause);
 
 static inline uint64_t ut_nanoseconds(struct timespec time)
 {
-	return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+	return (uint64_t)time.tv_sec * 1'000'000'000 + (uint64_t)time.tv_nsec;
 }
 
 /* A time of 0 is unknown. */

@@ -30,7 +30,7 @@ static bool are_whole_samples(const struct gmon *gmon)
 /* gprof shows samples of the mean period; or thousands and so on, if there are too many. */
 static struct scale scale_of(const struct gmon *gmon)
 {
-	enum { FINE_ENOUGH = 10000000 };
+	enum { FINE_ENOUGH = 10'000'000 };
 	static const char *const prefixes[] = {"", "k", "M", "G", "T"};
 	struct scale scale = {(long double)gmon->count_in_all / (long double)gmon->weight_in_all, 1};
 	uint64_t counts = gmon->count_in_all;

@@ -4,7 +4,7 @@
 #include "opgprof/binary.h"
 #include "opgprof/symbol_file.h"
 
-enum { MILLISECOND = 1000000 };
+enum { MILLISECOND = 1'000'000 };
 
 struct planner {
 	struct plan *plan;

@@ -38,7 +38,7 @@ enum {
 	NO_SOURCE,
 };
 
-enum { MOST_GATE_PERCENT = 1000000 };
+enum { MOST_GATE_PERCENT = 1'000'000 };
 
 static const struct cli_option table[] = {
 	{"run", RUN, "COMMAND", "record COMMAND with perf first; ends the options", CLI_EVERYDAY,

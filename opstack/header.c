@@ -109,7 +109,7 @@ static char *describe_threads(const struct report *report, const struct cg_threa
 /* Then the hottest function is not why it is slow. */
 static bool was_mostly_idle(const struct report *report)
 {
-	enum { LONG_ENOUGH = 500000000 };
+	enum { LONG_ENOUGH = 500'000'000 };
 	const struct cg_measure *measure = report_measure(report);
 	return measure->scale.is_cpu_time && measure->inputs.count == 1 && measure->inputs.at[0]->has_time &&
 	       !measure->lost && !report->request->selections[CG_MAIN].typed &&

@@ -5,7 +5,7 @@
 #include "libcg/cg.h"
 
 /* It turns a cg_rank() into that of a significant change. */
-#define CG_BEYOND_NOISE (UINT64_MAX >> 1)
+constexpr uint64_t CG_BEYOND_NOISE = UINT64_MAX >> 1;
 
 /* Sets the measures' factors, once their wholes are counted. */
 void cg_weigh_sides(struct cg_figures *figures);

@@ -52,7 +52,7 @@ struct cg_bucket {
 		uint32_t scopes;
 		uint32_t sound; /* if it has faults or waits, the same bucket without them, plus 1 */
 		struct cg_faults faults;
-		uint32_t activity;
+		enum cg_activity activity;
 	} key;
 	struct cg_count sum;
 };
@@ -66,7 +66,7 @@ struct cg_stored_arc {
 };
 
 /* In a log, this marks a span that began before its input's first sample; the rest says how long before. */
-#define CG_EARLY ((uint64_t)1 << 63)
+constexpr uint64_t CG_EARLY = (uint64_t)1 << 63;
 
 static inline uint64_t cg_early_part(uint64_t logged)
 {

@@ -9,7 +9,7 @@
 struct cg_span_stack {
 	uint32_t shard, id; /* the id is CG_NONE if there is no stack */
 };
-#define CG_NO_STACK ((struct cg_span_stack){0, CG_NONE})
+constexpr struct cg_span_stack CG_NO_STACK = {0, CG_NONE};
 
 /* Those are tagged with their faults. */
 static inline uint32_t cg_tag_of_faults(struct cg_faults faults)
@@ -38,7 +38,8 @@ enum cg_span_trait {
 struct cg_span_kind {
 	struct cg_span_stack stack, waker_stack;
 	const char *waker; /* the name of the thread that was running; nullptr if no wake-up is known */
-	uint32_t activity, traits; /* the widths leave no padding, since this is a key */
+	enum cg_activity activity;
+	uint32_t traits; /* the widths leave no padding, since this is a key */
 };
 
 static inline void cg_forget_waker(struct cg_span_kind *kind)

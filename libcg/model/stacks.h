@@ -5,7 +5,7 @@
 
 #include "libcg/cg.h"
 
-enum { CG_DEPTH_LIMIT = 1000000 };
+enum { CG_DEPTH_LIMIT = 1'000'000 };
 #define CG_TOO_DEEP "a stack is deeper than the limit of 1,000,000 frames"
 
 /* False if the sum passes 2^63 - 1, which is the most that every output can hold. */

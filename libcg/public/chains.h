@@ -7,7 +7,7 @@
 struct cg_tree;
 
 /* The time of the part of `wall` that a thread ran between its samples. A query that needs times lacks it. */
-#define CG_UNTIMED UINT64_MAX
+constexpr uint64_t CG_UNTIMED = UINT64_MAX;
 
 /* A stack as nodes. Where there are no stacks, chains are estimates. */
 struct cg_visit {

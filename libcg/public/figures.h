@@ -44,7 +44,7 @@ struct cg_scale {
 };
 
 /* Waits are measured, not sampled. They are given the noise that a clock at 1 kHz would have. */
-enum { CG_QUANTUM_OF_WAITS = 1000000 };
+enum { CG_QUANTUM_OF_WAITS = 1'000'000 };
 
 /* One event in one selection. Each array of counts has an element for each measure. */
 struct cg_measure {
@@ -158,7 +158,7 @@ static inline double cg_change(const struct cg_figures *figures, const struct cg
 double cg_chance_of_change(const struct cg_figures *figures, const struct cg_count *counts,
 			   struct cg_spread spread);
 
-#define CG_FALSE_ALARMS 0.05
+constexpr double CG_FALSE_ALARMS = 0.05;
 
 /* A report has thousands of figures, so each gets a part of the false alarms, by its share of the samples. */
 bool cg_is_significant(const struct cg_figures *figures, const struct cg_count *counts,

@@ -8,7 +8,7 @@
 struct cg_classes;
 
 /* A number that is not recorded, or does not apply. */
-#define CG_NONE UINT32_MAX
+constexpr uint32_t CG_NONE = UINT32_MAX;
 
 enum cg_number_tag { CG_CPU, CG_TID, CG_TGID, CG_PERIOD, CG_UNIT_MASK, CG_NUMBER_TAGS };
 

@@ -5,7 +5,7 @@
 #include "libcg/public/figures.h"
 
 /* What a thread is doing. The first three are its states; the others say why it is blocked. */
-enum cg_activity {
+enum cg_activity : uint32_t {
 	CG_RUNNING,
 	CG_PREEMPTED,
 	CG_BLOCKED,

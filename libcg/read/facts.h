@@ -48,7 +48,7 @@ uint32_t cg_loader_scopes_at(const struct cg_loader *loader, uint64_t elapsed, u
 UT_PRINTF(5, 6) void cg_loader_problem(const struct cg_loader *loader, enum cg_problem_kind kind,
 				       const char *path, uint64_t count, const char *format, ...);
 
-#define CG_ALL_SCOPES UINT32_MAX
+constexpr uint32_t CG_ALL_SCOPES = UINT32_MAX;
 #define CG_BUFFER_OVERFLOWED "perf's buffer overflowed; record with a larger -m or a lower -F"
 
 /* COUNT samples of EVENT, which may be CG_NONE, were lost to SCOPES for this CAUSE. */

@@ -11,8 +11,8 @@
 
 enum { MOST_PROBES = 4096, RUN = 32, PIVOTS = 8, ENOUGH = 8, DECOYS = 4, LEAST_MARGIN = 5 };
 
-#define X86_64_KERNEL 0xffffffff80000000
-#define X86_64_MODULES 0xffffffffc0000000
+constexpr uint64_t X86_64_KERNEL = 0xffffffff80000000;
+constexpr uint64_t X86_64_MODULES = 0xffffffffc0000000;
 
 struct trial {
 	const struct sym_file *file;

@@ -2,7 +2,8 @@
 
 #include "libutil/text.h"
 
-static const uint32_t magic_of_1_18 = 0xfffffff0, magic_of_1_20 = 0xfffffff1;
+constexpr uint32_t magic_of_1_18 = 0xfffffff0;
+constexpr uint32_t magic_of_1_20 = 0xfffffff1;
 
 /* Words of the runtime's moduledata. */
 enum {

@@ -12,7 +12,7 @@
 /* Does the recorded process still run here, rather than a later one with its number? */
 static bool is_running(const struct sym_image *image)
 {
-	enum { FIELDS_BEFORE_START = 20, SECOND = 1000000000 };
+	enum { FIELDS_BEFORE_START = 20, SECOND = 1'000'000'000 };
 	const struct sym_record *record = &image->record;
 	if (image->catalog->root || !(record->flags & SYM_THIS_HOST))
 		return false;

@@ -9,9 +9,9 @@ const struct sym_abi sym_abis[SYM_OTHER_MACHINE] = {
 	[SYM_POWERPC] = {EM_PPC64, 8, 1, 65, 65, 0, 0, UINT64_MAX},
 };
 
-uint8_t sym_machine_of(const struct sym_file *file)
+enum sym_machine sym_machine_of(const struct sym_file *file)
 {
-	uint8_t machine = 0;
+	enum sym_machine machine = 0;
 	while (machine < SYM_OTHER_MACHINE &&
 	       sym_abis[machine].elf_machine !=
 		       (file->header.e_machine == EM_PPC ? EM_PPC64 : file->header.e_machine))

@@ -19,7 +19,7 @@ struct sym_recipe {
 
 /* Rules are pooled by their bytes, up to the last recipe that is in use. */
 struct sym_rule {
-	uint8_t machine;
+	enum sym_machine machine;
 	bool is_signal, is_outermost, is_frameless;
 	uint16_t count;
 	uint16_t saved_count; /* the first recipes, which are all plain loads at an offset from the CFA */
@@ -37,7 +37,7 @@ struct sym_abi {
 };
 
 extern const struct sym_abi sym_abis[SYM_OTHER_MACHINE];
-uint8_t sym_machine_of(const struct sym_file *file);
+enum sym_machine sym_machine_of(const struct sym_file *file);
 
 /* cfi.c: fills in RULE, whose machine is set. */
 bool sym_cfi_rule(const struct sym_frames *frames, uint64_t address, struct sym_rule *rule);

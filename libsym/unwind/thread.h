@@ -4,7 +4,15 @@
 
 #include "libutil/cursor.h"
 
-enum sym_machine { SYM_X86_64, SYM_I386, SYM_AARCH64, SYM_ARM, SYM_S390X, SYM_POWERPC, SYM_OTHER_MACHINE };
+enum sym_machine : uint8_t {
+	SYM_X86_64,
+	SYM_I386,
+	SYM_AARCH64,
+	SYM_ARM,
+	SYM_S390X,
+	SYM_POWERPC,
+	SYM_OTHER_MACHINE
+};
 
 /* Registers go by their DWARF numbers, and the pc has a place of its own after them. */
 enum { SYM_PC = 32, SYM_REGISTER_COUNT };

@@ -15,14 +15,14 @@ struct known_image {
 };
 
 struct sym_unwinder {
-	uint8_t native;
+	enum sym_machine native;
 	UT_MAP(struct known_image) images;
 	struct ut_pool rules; /* a program has few distinct ones, so they stay in the cache */
 };
 
 struct sym_unwinder *sym_unwinder_create(enum sym_machine native)
 {
-	return ut_copy(&(struct sym_unwinder){.native = (uint8_t)native}, sizeof(struct sym_unwinder));
+	return ut_copy(&(struct sym_unwinder){.native = native}, sizeof(struct sym_unwinder));
 }
 
 void sym_unwinder_destroy(struct sym_unwinder *unwinder)

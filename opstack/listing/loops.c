@@ -2,7 +2,7 @@
 
 #include "libutil/sort.h"
 
-#define NOWHERE SIZE_MAX
+constexpr size_t NOWHERE = SIZE_MAX;
 
 struct loop {
 	uint64_t length;

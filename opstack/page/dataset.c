@@ -11,7 +11,7 @@ static bool has_one_window(const struct cg_selection *a, const struct cg_selecti
 
 struct time_grid dataset_make_grid(const struct report *report)
 {
-	enum { MANY_SAMPLES = 3000000, COARSER = 10 };
+	enum { MANY_SAMPLES = 3'000'000, COARSER = 10 };
 	const struct cg_selection *selection = report->query->selection;
 	bool has_times = has_one_window(selection, report->query->base) &&
 			 cg_graph_thread_count(report->graph) <= TALLY_MOST_THREADS;

@@ -10,7 +10,7 @@
 #include "opstack/waits/standings.h"
 
 /* A browser needs about 50 bytes for each. */
-enum { MOST_NODES = 16000000 };
+enum { MOST_NODES = 16'000'000 };
 enum { ROOM_FOR_RECORDS = 1 << 20 };
 
 struct UT_OWN_CACHE_LINES worker {

@@ -23,7 +23,7 @@ enum {
 	DEPTH_LIMIT = 1000,
 	NAME_LIMIT = 170
 };
-static const double letter_width = 7.3; /* as in flame.js */
+constexpr double letter_width = 7.3; /* as in flame.js */
 
 static const char style[] =
 	"<style>:root {width: 100%} #frames > svg, #reset {cursor: pointer} #frames > svg:hover {opacity: "

@@ -9,8 +9,8 @@ enum {
 	PADDING = 6,
 };
 
-static const double passed_on = 0.95;	 /* of a total; the rest may stray */
-static const double letter_width = 0.58; /* by the font's size */
+constexpr double passed_on = 0.95;    /* of a total; the rest may stray */
+constexpr double letter_width = 0.58; /* by the font's size */
 
 struct function {
 	const struct arc *in, *out; /* the heaviest */

@@ -6,7 +6,7 @@
 
 #define SUBGRAPH_GAP_MARK "\u2026 " /* before a name in a box: functions are left out above it */
 
-#define SUBGRAPH_LINE_HEIGHT 1.2 /* by the font's size */
+constexpr double SUBGRAPH_LINE_HEIGHT = 1.2; /* by the font's size */
 
 /* A function, whose figures it shows, below any that only pass the call on to it. */
 struct box {

@@ -22,7 +22,7 @@ static int try_event(struct perf_event_attr attr)
 {
 	attr.size = sizeof(attr);
 	attr.disabled = 1;
-	attr.sample_period = attr.type == PERF_TYPE_TRACEPOINT ? 1 : 1000000;
+	attr.sample_period = attr.type == PERF_TYPE_TRACEPOINT ? 1 : 1'000'000;
 	UT_AUTO_FD int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? errno : 0;
 }

@@ -31,14 +31,14 @@ struct finder {
 	UT_MAP(struct vdso) vdsos;
 	UT_MAP(struct process) processes;
 	struct sym_record kernel; /* the session's own, for its modules */
-	uint16_t origin;
+	enum sym_origin origin;
 };
 
 /* A session names no machine. It is this kernel's if its files came to this disk since the boot and
  * while operf ran, which is not so for a copy. */
 static enum sym_origin origin_of(const struct op_session *session)
 {
-	uint64_t stop = op_last_stop(session), boot = sym_boot_time() / 1000000000;
+	uint64_t stop = op_last_stop(session), boot = sym_boot_time() / 1'000'000'000;
 	ut_each (file, &session->files)
 		if (file->born < boot || file->born > stop + 1)
 			return SYM_ORIGIN_ELSEWHERE;

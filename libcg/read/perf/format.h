@@ -52,7 +52,7 @@ enum pf_event_type { PF_HARDWARE, PF_SOFTWARE, PF_TRACEPOINT };
 enum pf_software_event { PF_CPU_CLOCK = 0, PF_TASK_CLOCK = 1, PF_CONTEXT_SWITCHES = 3, PF_BPF_OUTPUT = 10 };
 
 /* The times from here on are made up, to put records last. */
-#define PF_AFTER_ALL_TIME (UINT64_MAX << 32)
+constexpr uint64_t PF_AFTER_ALL_TIME = UINT64_MAX << 32;
 
 static inline bool pf_is_real_time(uint64_t time)
 {

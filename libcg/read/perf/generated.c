@@ -66,7 +66,7 @@ static bool is_monotonic(const struct pf_header *header)
 /* A container's process has the same number, and so the same dump, in every run. */
 static bool is_of_other_run(const struct pf_dump *dump, const struct pf_header *header)
 {
-	enum { SLACK = 1000000000 };
+	enum { SLACK = 1'000'000'000 };
 	const struct sym_code_load *first = dump->loads.at, *last = first + dump->loads.count - 1;
 	return (header->last_sample_time && first->time > header->last_sample_time) ||
 	       cg_elapsed(last->time, dump->mapped_at) > SLACK;

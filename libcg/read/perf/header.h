@@ -89,7 +89,7 @@ static inline uint64_t pf_usual_period(const struct pf_attr *attr)
 {
 	if (!pf_has_flag(attr, PF_FREQUENCY))
 		return attr->period;
-	return pf_is_clock(attr) && attr->period ? 1000000000 / attr->period : 1;
+	return pf_is_clock(attr) && attr->period ? 1'000'000'000 / attr->period : 1;
 }
 
 struct pf_id {

@@ -55,10 +55,10 @@ static void advance(struct pf_history *history, struct pf_state state, struct pf
 	ut_push(&history->states, state);
 }
 
-static uint16_t origin_of(const struct pf_machine *machine)
+static enum sym_origin origin_of(const struct pf_machine *machine)
 {
 	const struct pf_header *header = machine->header;
-	return (uint16_t)sym_origin_of(header->host, header->release,
+	return sym_origin_of(header->host, header->release,
 				       machine->kernel_record.build_id ? machine->kernel_record.build_id
 								       : header->kernel_build_id);
 }

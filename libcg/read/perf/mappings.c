@@ -11,7 +11,7 @@
 static uint64_t latest_date_of(const struct pf_machine *machine, uint64_t time)
 {
 	/* Time stamps are coarse, archives round them to seconds, and perf's clock drifts. */
-	enum { TICK = 20000000, SECOND = 1000000000, DRIFT = 1000 };
+	enum { TICK = 20'000'000, SECOND = 1'000'000'000, DRIFT = 1000 };
 	const struct pf_header *header = machine->header;
 	uint64_t saved = machine->loader->modified;
 	if (time && header->clock_origin)

@@ -19,7 +19,7 @@ struct pf_survey_terms {
 struct pf_times {
 	uint64_t earliest, latest;
 };
-#define PF_NO_TIMES ((struct pf_times){UINT64_MAX, 0})
+constexpr struct pf_times PF_NO_TIMES = {UINT64_MAX, 0};
 
 static inline void pf_widen(struct pf_times *times, struct pf_times other)
 {

@@ -45,7 +45,7 @@ static void describe_image(struct reader *reader, char *fields)
 	struct sym_record record = {.path = path ? path : "[unknown]",
 				    .name = *fields ? fields : nullptr,
 				    .kind = SYM_GIVEN,
-				    .layer = (uint16_t)layer,
+				    .layer = (enum sym_layer)layer,
 				    .build_id = pp_string(message, numbers.of[PPROF_MAPPING_BUILD_ID]),
 				    .domain = domain == CG_NONE || reader->loader->domain
 						      ? reader->loader->domain

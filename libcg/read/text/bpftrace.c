@@ -6,7 +6,7 @@
 #include "libcg/read/text/bpftrace_stacks.h"
 #include "libcg/read/text/text.h"
 
-#define LARGEST_VALUE ((uint64_t)1 << 53)
+constexpr uint64_t LARGEST_VALUE = (uint64_t)1 << 53;
 
 static char *skip_blanks(const char *text)
 {

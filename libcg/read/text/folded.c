@@ -6,7 +6,7 @@
 #include "libcg/read/named.h"
 #include "libcg/read/text/text.h"
 
-#define LARGEST_COUNT ((uint64_t)1 << 53)
+constexpr uint64_t LARGEST_COUNT = (uint64_t)1 << 53;
 enum { MOST_DECIMALS = 9 };
 
 struct state {

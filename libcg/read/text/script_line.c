@@ -47,7 +47,7 @@ static bool read_time(struct tx_span word, uint64_t *time)
 		return false;
 	for (ptrdiff_t scale = word.start - digits; scale < 9; scale++)
 		fraction *= 10;
-	*time = seconds * 1000000000 + fraction;
+	*time = seconds * 1'000'000'000 + fraction;
 	return true;
 }
 

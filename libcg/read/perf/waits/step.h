@@ -4,7 +4,7 @@
 
 #include "libutil/vector.h"
 
-enum pf_step_kind {
+enum pf_step_kind : uint8_t {
 	PF_COMES_IN,
 	PF_GOES_OUT,
 	PF_IS_SWITCHED, /* a sample, with the stack */
@@ -39,7 +39,8 @@ struct pf_step {
 	uint32_t pid, tid;
 	uint32_t stack; /* among the shard's `span_stacks`, or CG_NONE */
 	uint16_t cpu;
-	uint8_t kind, flags;
+	enum pf_step_kind kind;
+	uint8_t flags;
 };
 
 /* Steps of one chunk that follow each other, and whose times do not fall. It is one allocation. */

@@ -68,11 +68,11 @@ static inline uint32_t span_stack_of(struct cg_shard *shard, struct pf_stack *st
 
 void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample, bool has_stack)
 {
-	static const uint8_t kinds[] = {[PF_SAMPLES_CPU] = PF_IS_SAMPLED,
-					[PF_SAMPLES_SWITCHES] = PF_IS_SWITCHED,
-					[PF_TRACES_SWITCHES] = PF_IS_SWITCHED,
-					[PF_TRACES_WAKE_UPS] = PF_WAKES,
-					[PF_SUMS_WAITS] = PF_HAS_WAITED};
+	static const enum pf_step_kind kinds[] = {[PF_SAMPLES_CPU] = PF_IS_SAMPLED,
+						  [PF_SAMPLES_SWITCHES] = PF_IS_SWITCHED,
+						  [PF_TRACES_SWITCHES] = PF_IS_SWITCHED,
+						  [PF_TRACES_WAKE_UPS] = PF_WAKES,
+						  [PF_SUMS_WAITS] = PF_HAS_WAITED};
 	enum pf_role role = sample->attr->role;
 	struct pf_step *step = new_step(decoder, sample->time, sample->cpu);
 	step->kind = kinds[role];

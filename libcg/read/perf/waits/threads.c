@@ -4,7 +4,7 @@
 #include "libutil/text.h"
 
 enum {
-	LONGEST_SWITCH = 1000000, /* nanoseconds in which a thread that is out may still be sampled */
+	LONGEST_SWITCH = 1'000'000, /* nanoseconds in which a thread that is out may still be sampled */
 	MOST_SAMPLES_A_STRETCH = 1024,
 };
 
@@ -43,7 +43,7 @@ struct pf_cpu {
 	uint32_t last_tid; /* that went out */
 };
 
-static const struct cg_span_kind no_span = {{0, CG_NONE}, {0, CG_NONE}};
+constexpr struct cg_span_kind no_span = {CG_NO_STACK, CG_NO_STACK};
 
 static bool has_gap(const struct pf_threads *threads, uint64_t from, uint64_t to)
 {
