@@ -43,10 +43,12 @@ AC_CHECK_HEADER([libiberty/demangle.h], [],
 AC_CHECK_LIB([iberty], [rust_demangle_callback], [:],
 	[AC_MSG_ERROR([libiberty was not found, or is too old; install the package libiberty-dev])])
 
-dnl libbfd has no stable ABI and no .pc file, so it is linked statically where that works.
+dnl libbfd has no stable ABI and no .pc file, so it is linked statically where that works. It needs its own
+dnl libsframe, and not the one of the binutils that a compiler may bring.
 AC_MSG_CHECKING([how to link libbfd])
 saved_libs=$LIBS
-for BFD_LIBS in "-l:libbfd.a -l:libsframe.a" "-l:libbfd.a" "-lbfd" ""; do
+static_bfd=$($CC -print-file-name=libbfd.a)
+for BFD_LIBS in "$static_bfd ${static_bfd%bfd.a}sframe.a" "$static_bfd" "-lbfd" ""; do
 	LIBS="$BFD_LIBS -liberty $ZLIB_LIBS $ZSTD_LIBS $saved_libs"
 	AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <bfd.h>]], [[return !bfd_openr("", 0);]])], [break])
 done
