@@ -105,8 +105,7 @@ const blocks = () => document.querySelectorAll('script[type="application/octet-s
 
 /** @param {string} member In base64. */
 async function inflate(member) {
-  const text = atob(member), packed = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const packed = Uint8Array.fromBase64(member);
   const { readable, writable } = new DecompressionStream("gzip"), writer = writable.getWriter();
   const [plain] = await Promise.all([new Response(readable).arrayBuffer(), writer.write(packed), writer.close()]);
   return new Uint8Array(plain);
