@@ -72,8 +72,10 @@ def booted_kernel(path: Path) -> None:
         programs = [perf, str(shutil.which("busybox"))]
         libraries = re.findall(r"(/\S+) \(", subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout)
         subprocess.run(["cp", "-L", "--parents", *{*programs, *libraries}, root], check=True)
+        folders = ":".join({os.path.dirname(library) for library in libraries})
         Path(root, "init").write_text(
-            f"#!{programs[1]} sh\nexport PATH=/usr/bin:/bin:/tools; busybox mkdir -p /tools /proc /sys /dev /tmp; {programs[1]} --install -s /tools\n"
+            f"#!{programs[1]} sh\nexport PATH=/usr/bin:/bin:/tools LD_LIBRARY_PATH={folders}\n"
+            f"busybox mkdir -p /tools /proc /sys /dev /tmp; {programs[1]} --install -s /tools\n"
             "mount -t proc - /proc; mount -t sysfs - /sys; mount -t devtmpfs - /dev; ip link set lo up\n"
             f"perf record -q -N --no-bpf-event -e cpu-clock -F 1000 -a -g -o /recording sh -c '{work}' >/dev/null 2>&1\n"
             "stty -F /dev/ttyS1 raw; gzip -c /recording >/dev/ttyS1; poweroff -f\n")
