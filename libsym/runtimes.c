@@ -48,7 +48,8 @@ bool sym_is_injected_name(const char *name)
 	return ut_starts_with(name, "jitted-") && !fnmatch("jitted-+([0-9])-+([0-9]).so", name, FNM_EXTMATCH);
 }
 
-/* V8 has `JS:*name`, and before version 11 other tags for the same function. */
+/* V8 has `JS:*name`, and before version 11 other tags for the same function. `o*` marks code that is entered
+ * in a running loop, and `*'` code for one closure. */
 static const char *skip_v8_tier(const char *symbol)
 {
 	static const char *const tags[] = {
@@ -57,8 +58,8 @@ static const char *skip_v8_tier(const char *symbol)
 		if (!ut_starts_with(symbol, tags[i]))
 			continue;
 		const char *mark = symbol + strlen(tags[i]);
-		size_t length = *mark && strchr("~^+*", *mark) ? 1 + (mark[1] == '\'') : 0;
-		return mark + length;
+		mark += mark[0] == 'o' && (mark[1] == '+' || mark[1] == '*');
+		return *mark && strchr("~^+*", *mark) ? mark + 1 + (mark[1] == '\'') : mark;
 	}
 	return nullptr;
 }

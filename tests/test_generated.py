@@ -139,12 +139,13 @@ class Names(Generated):
         self.assertEqual(self.result().selfs, {"parents": 7, "own": 8})
 
     def test_a_function_is_one_node_in_all_tiers(self):
-        names = ["JS:~f a.js:1:1", "JS:^f a.js:1:1", "JS:*f a.js:1:1", "JS:*f a.js:9:1", "void A::B()[QuickJitted]", "void A::B()[OptimizedTier1]"]
+        names = ["JS:~f a.js:1:1", "JS:^f a.js:1:1", "JS:*f a.js:1:1", "JS:+'f a.js:1:1", "JS:o+f a.js:1:1", "JS:o*'f a.js:1:1",
+                 "JS:of a.js:1:1", "JS:*f a.js:9:1", "void A::B()[QuickJitted]", "void A::B()[OptimizedTier1]"]
         self.write("root/tmp/perf-1.map", "".join(f"{CODE + 16 * i:x} 10 {name}\n" for i, name in enumerate(names)))
         recording = self.start()
         for i in range(len(names)):
             recording.sample(CODE + 16 * i)
-        self.assertEqual(self.result().by("self", "symbol"), {"JS:f a.js:1:1": 3, "JS:*f a.js:9:1": 1, "void A::B()": 2})
+        self.assertEqual(self.result().by("self", "symbol"), {"JS:f a.js:1:1": 6, "JS:of a.js:1:1": 1, "JS:*f a.js:9:1": 1, "void A::B()": 2})
         self.assertIn(">generated<", self.opstack(*self.words(), "--format=flame"))
 
     def test_java_signatures_read_as_java(self):
