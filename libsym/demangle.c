@@ -18,13 +18,15 @@ enum {
 
 struct collector {
 	ut_bytes text;
+	bool is_too_long;
 	jmp_buf too_long;
 };
 
 static void collect(const char *piece, size_t length, void *context)
 {
 	struct collector *collector = context;
-	if (collector->text.count + length > DEMANGLED_LIMIT)
+	collector->is_too_long = collector->text.count + length > DEMANGLED_LIMIT;
+	if (collector->is_too_long)
 		longjmp(collector->too_long, 1);
 	ut_extend(&collector->text, piece, length);
 }
@@ -39,6 +41,44 @@ static bool run(demangler *demangle, int style, const char *mangled, struct coll
 	return demangle(mangled, style, collect, collector);
 }
 
+/* Is a requires-clause, or the declaration of a template's parameter, perhaps at AT? */
+static bool may_constrain(const char *at)
+{
+	return at[0] == 'Q' || (at[0] == 'T' && at[1] && strchr("knpty", at[1]));
+}
+
+/* libiberty gives up on many of C++20's constraints. The symbol is cut before one, and closed: whatever
+ * libiberty then accepts ends between two parts of the function's own name. */
+static bool run_up_to(const char *cut, const char *mangled, struct collector *collector)
+{
+	/* A clause at the end is no part of the name. */
+	UT_AUTO char *whole = ut_format("%.*s%s", (int)(cut - mangled), mangled, strchrnul(cut, '.'));
+	if (*cut == 'Q' && run(cplus_demangle_v3_callback, STYLE, whole, collector))
+		return true;
+	/* What follows one among the template's arguments may refer to it, so `z`, which is `...`, stands for
+	 * that: in a nested name or a plain one, without a return type or with one. */
+	static const char *const endings[] = {"zEEz", "zEEzz", "zEzz"};
+	for (size_t i = 0; i < UT_COUNT(endings); i++) {
+		UT_AUTO char *start = ut_format("%.*s%s", (int)(cut - mangled), mangled, endings[i]);
+		if (run(cplus_demangle_v3_callback, STYLE, start, collector)) {
+			UT_AUTO char *tag = ut_format(" [%s]", mangled); /* tells it from its namesakes */
+			ut_extend(&collector->text, tag, strlen(tag));
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool run_without_constraints(const char *mangled, struct collector *collector)
+{
+	enum { MOST_CUTS = 64 };
+	unsigned cuts = 0;
+	for (const char *cut = mangled + strlen(mangled); --cut > mangled && !collector->is_too_long;)
+		if (may_constrain(cut) && cuts++ < MOST_CUTS && run_up_to(cut, mangled, collector))
+			return true;
+	return false;
+}
+
 static char *demangle_plain(const char *mangled)
 {
 	if (mangled[1] == 'D')
@@ -47,7 +87,8 @@ static char *demangle_plain(const char *mangled)
 	bool may_be_rust = mangled[1] == 'R' || strstr(mangled, "17h");
 	struct collector collector = {};
 	if ((may_be_rust && run(rust_demangle_callback, DMGL_PARAMS, mangled, &collector)) ||
-	    run(cplus_demangle_v3_callback, STYLE, mangled, &collector)) {
+	    run(cplus_demangle_v3_callback, STYLE, mangled, &collector) ||
+	    run_without_constraints(mangled, &collector)) {
 		ut_push(&collector.text, 0);
 		return (char *)collector.text.at;
 	}

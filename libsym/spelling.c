@@ -5,6 +5,8 @@
 #include "libsym/runtimes.h"
 #include "libutil/text.h"
 
+#define REQUIRES " requires "
+
 /* The end of the bracketed group that starts at OPEN. */
 static const char *skip_group(const char *open)
 {
@@ -16,6 +18,17 @@ static const char *skip_group(const char *open)
 			return at + 1;
 	}
 	return open + strlen(open);
+}
+
+/* The same, where only the two BRACKETS count. */
+static const char *skip_pair(const char *at, const char *brackets)
+{
+	for (size_t depth = 0; *at; at++) {
+		depth += (size_t)((*at == brackets[0]) - (*at == brackets[1]));
+		if (!depth)
+			return at + 1;
+	}
+	return at;
 }
 
 void sym_drop_defaults(char *name)
@@ -51,7 +64,11 @@ static size_t literal_length(const char *at)
 		return 0;
 	if (ut_starts_with(at + length, "()"))
 		return length + 2;
-	return length + (at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "<>=-"));
+	if (at[length] == ' ')
+		return length + strcspn(at + length, "(");
+	/* Any later `<` opens a template's arguments. */
+	length += UT_MIN(strspn(at + length, "<"), 2);
+	return length + strspn(at + length, ">=-");
 }
 
 /* Other languages' names, such as Rust's `<T as Trait>::f`, Go's `p.(*T).f` and Ruby's `block (2 levels) in
@@ -60,7 +77,7 @@ static bool is_cxx_function(const char *name)
 {
 	static const char *const tails[] = {" const", " volatile", " &", " [", "::", "@", ".cold"};
 	const char *close = strrchr(name, ')'), *open = strchr(name, '(');
-	if (ut_starts_with(name, "decltype ("))
+	if (ut_starts_with(name, "decltype (") || (open && strstr(open, REQUIRES)))
 		return true;
 	if (!close || !open || name[0] == '<' || strstr(name, ".(") ||
 	    (!strstr(name, "::") &&
@@ -127,6 +144,15 @@ static const char *skip_word(const char *at)
 	return end;
 }
 
+/* A requires-clause goes on to the end, to a clone's suffix, or to a lambda of the function. */
+static const char *skip_clause(const char *at)
+{
+	while (*at && !ut_starts_with(at, " [clone ") && !ut_starts_with(at, "::{"))
+		at = *at == '<' && is_in_word(at[-1]) ? skip_group(at)
+						      : (*at == '(' ? skip_pair(at, "()") : at + 1);
+	return at;
+}
+
 static void spell_cxx(struct speller *speller)
 {
 	static const char anonymous[] = "(anonymous namespace)::";
@@ -137,10 +163,15 @@ static void spell_cxx(struct speller *speller)
 			speller->at += strlen(anonymous);
 		} else if (ut_starts_with(at, "decltype(") || ut_starts_with(at, "decltype (")) {
 			speller->at = skip_group(strchr(at, '('));
+		} else if (after_parameters && ut_starts_with(at, REQUIRES)) {
+			speller->at = skip_clause(at);
 		} else if (literal) {
 			pass(speller, at + literal, true);
-		} else if (ut_starts_with(at, " [clone ") || ut_starts_with(at, "[abi:")) {
+		} else if (ut_starts_with(at, " [clone ") || ut_starts_with(at, " [_Z") ||
+			   ut_starts_with(at, "[abi:")) {
 			pass(speller, after(at, ']'), speller->kept & SYM_ORIGIN);
+		} else if (ut_starts_with(at, "{unnamed type#")) {
+			pass(speller, after(at, '}'), true);
 		} else if (ut_starts_with(at, ".<")) { /* Java's constructors */
 			pass(speller, after(at, '>'), true);
 		} else if (*at == '<' || ut_starts_with(at, " <")) {
@@ -157,16 +188,6 @@ static void spell_cxx(struct speller *speller)
 	}
 }
 
-static const char *skip_square_group(const char *at)
-{
-	for (size_t depth = 0; *at; at++) {
-		depth += (size_t)((*at == '[') - (*at == ']'));
-		if (!depth)
-			return at + 1;
-	}
-	return at;
-}
-
 /* Rust, Go, and C++ as perf prints it, without parameters. */
 static void spell_generic(struct speller *speller)
 {
@@ -181,7 +202,7 @@ static void spell_generic(struct speller *speller)
 		else if (ut_starts_with(at, "::<") && !ut_starts_with(at, "::<impl "))
 			pass_arguments(speller, skip_group(at + 2));
 		else if (ut_starts_with(at, "[go.shape."))
-			pass_arguments(speller, skip_square_group(at));
+			pass_arguments(speller, skip_pair(at, "[]"));
 		else
 			pass(speller, skip_word(at), true);
 	}

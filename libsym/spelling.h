@@ -8,7 +8,7 @@ void sym_drop_defaults(char *name);
 enum sym_name_part {
 	SYM_TEMPLATES = 1,
 	SYM_PARAMETERS = 2, /* without SYM_TEMPLATES, their arguments are written as <> */
-	SYM_ORIGIN = 4,	    /* a clone's suffix and an ABI tag; or the directory that a script is in */
+	SYM_ORIGIN = 4,	    /* a clone's suffix, an ABI tag or a symbol; or a script's directory */
 };
 
 /* An allocated copy of NAME with no return type, and of its sym_name_parts only those that are KEPT. */

@@ -13,6 +13,12 @@ LONG = "std::pair<" + ", ".join(["some::long_name"] * 5) + ", %s>"
 
 SHORT = {
     "bool std::operator< <char>(std::string const&, std::string const&)": "std::operator<",
+    "bool std::operator==<char const*>(std::span<char const*>, int)": "std::operator==",
+    "std::ostream& io::operator<< <char>(std::ostream&, char const*)": "io::operator<<",
+    "auto cmp::operator<=><int>(A<int>, A<int>)": "cmp::operator<=>",
+    "Parser::{unnamed type#1}::reset()": "Parser::{unnamed type#1}::reset",
+    "int checked<int>(int) requires Small<main::{lambda()#1}> [clone .cold]": "checked",
+    "int sum<int>(int) requires (Big<int>)&&((sizeof (int))<(99))::{lambda(int)#1}::operator()(int) const": "sum::{lambda#1}::operator()",
     "decltype(auto) std::__do_visit<int>(int&&)": "std::__do_visit",
     "decltype ({parm#1}.size()) size_of<int>(int)": "size_of",
     "ns::parse[abi:cxx11](int) const & [clone .isra.0]": "ns::parse",
@@ -63,6 +69,31 @@ class Names(Case):
         for count, name in enumerate(SHORT.values(), 1):
             self.check_filters(name, count, "in")
         self.assertIn("JS:*hot /srv/my app/a.js:3:15", self.shown("in", "-f").values())
+
+    def test_cxx20_constraints(self) -> None:
+        """Which of these libiberty knows depends on its release."""
+        short = {"_ZNK1AIiE1mEvQsr3stdE5is_okITL0__E.cold": "A::m",
+                 "_ZN2ns8Pipeline3RunITkNS_5PhaseENS_5EarlyEJEEEDaDpOT0_": "ns::Pipeline::Run",
+                 "_ZN2ns5Table4GrowIiQsr3stdE5is_okITL0__EEEvT_": "ns::Table::Grow",
+                 "_ZNSt4spanIcLm1EEC2ITkSt19contiguous_iteratorPcQsr2okITL0__EE5valueEET_m": "std::span::span",
+                 "_Z4wrapIiTnPFT_S0_EXadL_Z3absiEEEvm": "wrap"}
+        inner = "_ZZ3RunITkN2ns5PhaseEiEvT_ENKUlvE_clEv"
+        image = Elf().text(0x1000, [*short, inner])
+        self.perf_of(image.save(self.dir / "app"), *(([image.key(symbol)], count) for count, symbol in enumerate([*short, inner], 1)))
+        shown = self.shown()
+        self.assertIn(shown.pop(len(short) + 1), (inner, "Run::{lambda#1}::operator()"))
+        self.assertEqual(shown, dict(enumerate(short.values(), 1)))
+        self.assertEqual(self.report().selfs["A<int>::m() const [clone .cold]"], 1)
+
+    def test_instances_with_constraints_stay_apart(self) -> None:
+        symbols = [f"_ZN8Pipeline3RunITkN2ns5PhaseE{name}QsrTL0__2okEEvv" for name in ("5Early", "4Late")]
+        image = Elf().text(0x1000, symbols)
+        self.perf_of(image.save(self.dir / "app"), *(([image.key(symbol)], count) for count, symbol in enumerate(symbols, 1)))
+        self.write("folded", self.opstack("--format=folded"))
+        self.assertEqual(sorted(self.report("folded").selfs.values()), [1, 2])
+        for count, name in self.shown().items():
+            self.assertRegex(name, "^Pipeline::Run")
+            self.check_filters(name, count)
 
     def test_every_view_for_people_has_them(self) -> None:
         self.write("in", "a 5 1.5: cycles:\n\t10 long ns::work<long>(int) (/app)\n\t20 main (/app)\n")
