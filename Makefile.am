@@ -258,6 +258,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/decode.c \
 	libcg/read/perf/decode.h \
 	libcg/read/perf/decoder.h \
+	libcg/read/perf/drafts.c \
+	libcg/read/perf/drafts.h \
 	libcg/read/perf/fields.c \
 	libcg/read/perf/fields.h \
 	libcg/read/perf/format.h \

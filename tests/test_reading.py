@@ -72,6 +72,49 @@ class GuessedBoundaries(Case):
                 self.assertEqual((report.arcs, report.data["lost"], len(report.data["problems"])), ({("main", "real"): 12_000}, 20, 1))
 
 
+class DecodedAhead(Case):
+    """Waits in a large file are decoded before it is known that nothing changes. A pipe's never are."""
+    WAITS, LATE = 3200, 2700
+
+    def setUp(self):
+        super().setUp()
+        self.filler = Event("filler", pd.USUAL | pd.RAW, config=1)
+        self.scene = Scene(self.dir, "main", SWITCH, self.filler)
+        self.scene.start(0, 11)
+
+    def check(self, late, expected, padding=bytes(60_000)):
+        """LATE adds records, at the end of a long round."""
+        for number in range(self.WAITS):
+            self.scene.take(self.filler, 3 * number + 0.5, 11, "main", raw=padding)
+            self.scene.wait(3 * number + 1, 3 * number + 3, 11, "main;read")
+            if number == self.LATE:
+                late(self.scene)
+            if number % 10 == 0 and not self.LATE - 300 < number < self.LATE:
+                self.scene.add(68)
+        words = self.scene.words_for("--event=off-cpu")
+        reports = [self.report(*words, "-j1"), self.report(*words, "-j5"), self.report("-", *words[1:], stdin=(self.dir / words[0]).read_bytes())]
+        for report in reports:
+            self.assertEqual({name: total for name, total in report.totals.items() if name in ("main", "other")}, expected)
+            self.assertEqual((report.data["nodes"], report.data["threads"]), (reports[-1].data["nodes"], reports[-1].data["threads"]))
+        self.assertIn(f"sched:sched_switch ({self.WAITS:,}), filler ({self.WAITS:,})", self.opstack(*words))
+        return reports[0]
+
+    def test_a_mapping_that_comes_after_its_samples(self):
+        path = Elf().text(0x1000, ["other", "last"]).save(self.dir / "plugin")
+        changed = self.LATE - 250
+        self.check(lambda scene: scene.mmap(path, BASE, pid=10, time=scene.at(3 * changed)), {"main": changed, "other": self.WAITS - changed})
+
+    def test_a_damaged_sample_counts_once(self):
+        report = self.check(lambda scene: scene.add(9, scene.words([1])), {"main": self.WAITS})
+        self.assertEqual([problem["count"] for problem in report.data["problems"] if problem["kind"] == "damaged-records"], [1])
+
+    def test_records_inside_records(self):
+        self.scene.wait(1, 2, 12, "main;send")
+        decoys = b"".join(self.scene.records[-3:])
+        del self.scene.records[-3:]
+        self.check(lambda scene: None, {"main": self.WAITS}, bytes(4) + decoys * (60_000 // len(decoys)))
+
+
 class RememberedThreads(Case):
     def test_threads_whose_ids_end_alike(self):
         scene = Scene(self.dir, "main", SWITCH)

@@ -100,10 +100,17 @@ enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample, struct 
 	return sampler;
 }
 
+static inline bool admit(struct pf_decoder *decoder, uint32_t context)
+{
+	if (decoder->counted)
+		ut_push(decoder->counted, context);
+	return cg_shard_admit(decoder->shard, context, 1);
+}
+
 static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t elapsed)
 {
 	const struct pf_stack *stack = decoder->stack;
-	if (cg_shard_admit(decoder->shard, context, 1))
+	if (admit(decoder, context))
 		cg_shard_add(decoder->shard,
 			     (struct cg_sample){context, {1, weight ? weight : 1}, stack->faults, elapsed},
 			     stack->frames, stack->depth);
@@ -163,7 +170,7 @@ static bool use_sample(struct pf_decoder *decoder, struct pf_sample *sample, enu
 	struct pf_moment moment = {recording->is_timed ? sample.time : 0, position};
 	const struct pf_sampler *sampler = enter_thread(decoder, &sample, moment);
 	if (sampler->is_only_counted) {
-		cg_shard_admit(decoder->shard, sampler->context, 1);
+		admit(decoder, sampler->context);
 		return;
 	}
 	const ut_u64s own = *increments;
@@ -199,6 +206,16 @@ uint8_t *pf_decoder_buffer(struct pf_decoder *decoder)
 	return decoder->buffer;
 }
 
+static size_t decode_bytes(struct pf_decoder *decoder, const struct pf_chunk *chunk, const uint8_t *bytes,
+			   size_t size)
+{
+	/* As a constant, the byte order is not tested for each field. */
+	size_t decoded = decoder->recording->header.swap ? decode_records(decoder, chunk, bytes, size, true)
+							 : decode_records(decoder, chunk, bytes, size, false);
+	pf_end_runs(decoder, chunk->position);
+	return decoded;
+}
+
 void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 {
 	const uint8_t *bytes = chunk->bytes;
@@ -207,11 +224,32 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 		bytes = pf_decoder_buffer(decoder);
 		size = ut_read(chunk->fd, decoder->buffer, size, (int64_t)chunk->offset);
 	}
-	/* As a constant, the byte order is not tested for each field. */
-	size_t decoded = decoder->recording->header.swap ? decode_records(decoder, chunk, bytes, size, true)
-							 : decode_records(decoder, chunk, bytes, size, false);
-	pf_end_runs(decoder, chunk->position);
-	decoder->unread_bytes += chunk->size - decoded;
+	decoder->unread_bytes += chunk->size - decode_bytes(decoder, chunk, bytes, size);
+}
+
+static void free_waiting(struct pf_waiting *sample)
+{
+	free((void *)sample->record.body.at);
+	free(sample->increments.at);
+}
+
+bool pf_decode_on_trial(struct pf_decoder *decoder, struct ut_cursor records, uint64_t position,
+			pf_runs *runs, ut_u32s *contexts)
+{
+	const pf_runs own_runs = decoder->runs;
+	const size_t waiting = decoder->waiting.count;
+	const uint64_t damaged = decoder->damaged_samples;
+	decoder->runs = *runs;
+	decoder->counted = contexts;
+	decode_bytes(decoder, &(struct pf_chunk){.position = position}, records.at, ut_left(&records));
+	bool is_all = decoder->waiting.count == waiting && decoder->damaged_samples == damaged;
+	*runs = decoder->runs;
+	decoder->runs = own_runs;
+	decoder->counted = nullptr;
+	decoder->damaged_samples = damaged;
+	while (decoder->waiting.count > waiting)
+		free_waiting(&decoder->waiting.at[--decoder->waiting.count]);
+	return is_all;
 }
 
 void pf_decode_waiting(struct pf_decoder *decoder)
@@ -222,8 +260,7 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 		ut_u64s increments = sample->increments;
 		decode_sample(decoder, &sample->record, sample->position, &increments);
 		pf_end_runs(decoder, sample->position);
-		free((void *)sample->record.body.at);
-		free(sample->increments.at);
+		free_waiting(sample);
 	}
 	free(waiting.at);
 }

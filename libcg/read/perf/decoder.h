@@ -67,6 +67,7 @@ struct UT_OWN_CACHE_LINES pf_decoder {
 	UT_VECTOR(struct pf_step) steps;
 	pf_runs runs; /* until the reader takes them */
 	uint64_t damaged_samples, unread_bytes;
+	ut_u32s *counted; /* on trial: the context of each sample */
 
 	uint32_t longest_chain;
 	struct pf_sampler samplers[1 << PF_SAMPLER_BITS];

@@ -8,7 +8,7 @@
 
 #include "libcg/model/event_names.h"
 #include "libcg/read/facts.h"
-#include "libcg/read/perf/decode.h"
+#include "libcg/read/perf/drafts.h"
 #include "libcg/read/perf/mappings.h"
 #include "libcg/read/perf/registers.h"
 #include "libcg/read/perf/scales.h"
@@ -31,6 +31,7 @@ struct reader {
 	struct pf_losses losses;
 	struct pf_findings findings;
 	struct pf_waits waits;
+	struct pf_drafts drafts;
 	uint64_t whole_until; /* as far as the rounds tell */
 	uint64_t damaged_records;
 	bool has_chunks_in_memory; /* which cannot wait until all mappings are known */
@@ -71,6 +72,8 @@ static void drop_deferred_chains(struct reader *reader, uint64_t before)
 static void apply_changes(struct reader *reader)
 {
 	struct pf_findings *findings = &reader->findings;
+	if (findings->changes.count)
+		pf_drafts_withdraw(&reader->drafts);
 	ut_sort_keyed(&findings->changes);
 	size_t kept = 0;
 	ut_each (change, &findings->changes) {
@@ -115,6 +118,22 @@ static void name_events(struct reader *reader)
 	ut_pool_free(&seen);
 }
 
+/* Does decoding depend on what the scanner may yet find, whatever the rounds say? */
+static bool must_wait(const struct reader *reader)
+{
+	const struct pf_recording *recording = &reader->recording;
+	if (!reader->scanner)
+		return false;
+	bool must =
+		recording->machine.has_moved_files && !reader->is_directory && !reader->has_chunks_in_memory;
+	/* A runtime's files are whole only once the live stream has ended. */
+	must |= recording->machine.generated.is_read_early && recording->header.is_stream &&
+		!reader->loader->is_seekable;
+	must |= pf_runs_backwards(&recording->header);
+	/* What the recording holds, and when it starts, is judged from its opening. */
+	return must || reader->findings.walked_bytes < BYTES_BEFORE_DECODING;
+}
+
 /* Moves the chunks that can be decoded, up to LIMIT, to `due`. Returns the earliest time of any chunk. */
 static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 {
@@ -124,21 +143,25 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 	ut_each (chunk, &findings->chunks) {
 		earliest = UT_MIN(earliest, chunk->times.earliest);
 		reader->has_chunks_in_memory |= chunk->bytes != nullptr;
-		bool must_wait = reader->scanner && reader->recording.machine.has_moved_files &&
-				 !reader->is_directory && !reader->has_chunks_in_memory;
-		/* A runtime's files are whole only once the live stream has ended. */
-		must_wait |= reader->scanner && reader->recording.machine.generated.is_read_early &&
-			     reader->recording.header.is_stream && !reader->loader->is_seekable;
-		must_wait |= reader->scanner && pf_runs_backwards(&reader->recording.header);
-		/* What the recording holds, and when it starts, is judged from its opening. */
-		must_wait |= reader->scanner && findings->walked_bytes < BYTES_BEFORE_DECODING;
-		if (!must_wait && chunk->times.latest <= findings->safe_time && reader->due.count < limit)
-			ut_push(&reader->due, *chunk);
-		else
+		if (must_wait(reader) || chunk->times.latest > findings->safe_time ||
+		    reader->due.count >= limit) {
 			findings->chunks.at[kept++] = *chunk;
+			continue;
+		}
+		if (pf_drafts_accept(&reader->drafts, chunk))
+			chunk->size = 0; /* none of it is left to decode */
+		ut_push(&reader->due, *chunk);
 	}
 	findings->chunks.count = kept;
 	return earliest;
+}
+
+static bool may_draft(const struct reader *reader)
+{
+	const struct pf_recording *recording = &reader->recording;
+	return pf_has_steps(&recording->wait_plan) &&
+	       recording->wait_plan.attrs_of_waits == recording->header.attrs.count &&
+	       !reader->is_directory && !must_wait(reader);
 }
 
 static void collect(struct reader *reader)
@@ -190,6 +213,14 @@ static void prepare_turn(struct reader *reader)
 		drop_deferred_chains(reader, earliest);
 }
 
+static void survey(struct reader *reader, size_t number, struct pf_decoder *decoder)
+{
+	uint64_t position;
+	struct ut_cursor records =
+		pf_make_survey(reader->scanner, number, pf_decoder_buffer(decoder), &position);
+	pf_drafts_make(&reader->drafts, number, decoder, records, position);
+}
+
 static void run_task(void *context, size_t task, unsigned worker)
 {
 	struct reader *reader = context;
@@ -204,8 +235,7 @@ static void run_task(void *context, size_t task, unsigned worker)
 	}
 	/* These are the shortest, so they fill the end of the turn. */
 	if (task >= reader->due.count) {
-		pf_make_survey(reader->scanner, task - reader->due.count,
-			       pf_decoder_buffer(&reader->decoders[worker]));
+		survey(reader, task - reader->due.count, &reader->decoders[worker]);
 		return;
 	}
 	struct pf_chunk *chunk = &reader->due.at[task];
@@ -231,11 +261,15 @@ static void read_stream(struct reader *reader, struct pf_stream stream)
 	reader->budget = PF_CHUNK_SIZE + 1;
 	for (take_turn(reader); reader->scans; take_turn(reader)) {
 		bool awaits_header = pf_scanner_awaits_header(reader->scanner);
-		if (!awaits_header)
+		if (awaits_header)
+			pf_drafts_withdraw(&reader->drafts);
+		else
 			prepare_turn(reader);
 		reader->budget = chunks_of_turn(reader) * PF_CHUNK_SIZE;
 		reader->surveys =
 			pf_plan_surveys(reader->scanner, awaits_header ? 0 : chunks_of_turn(reader));
+		pf_drafts_plan(&reader->drafts, may_draft(reader) ? reader->surveys : 0,
+			       reader->findings.chunks.count ? reader->findings.chunks.at->position : 0);
 	}
 	pf_scanner_destroy(reader->scanner);
 	reader->scanner = nullptr;
@@ -407,6 +441,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 		else
 			read_stream(&reader, main_stream(&reader));
 		catch_up(&reader);
+		pf_drafts_free(&reader.drafts);
 		recording->is_complete = true;
 		collect(&reader);
 		pf_waits_finish(&reader.waits, has_whole_end(&reader) ? UINT64_MAX : reader.whole_until);

@@ -368,11 +368,15 @@ size_t pf_plan_surveys(struct pf_scanner *scanner, size_t most)
 				 scanner->zstd ? 0 : most);
 }
 
-void pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer)
+struct ut_cursor pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer,
+				uint64_t *position)
 {
 	const struct pf_stream *stream = &scanner->stream;
-	pf_survey_piece(&scanner->ahead.planned.at[number], scanner->header, stream->fd, stream->offset,
-			stream->size, buffer);
+	struct pf_survey *survey = &scanner->ahead.planned.at[number];
+	struct ut_cursor records =
+		pf_survey_piece(survey, scanner->header, stream->fd, stream->offset, stream->size, buffer);
+	*position = stream->position + survey->start;
+	return records;
 }
 
 /* Takes the survey that was made ahead from here, or else walks up to the next. */

@@ -51,8 +51,10 @@ void pf_scanner_destroy(struct pf_scanner *scanner);
 /* Between turns: hands the scanner the surveys that were made in the last turn, and plans up to MOST for the
  * next. Returns how many. */
 size_t pf_plan_surveys(struct pf_scanner *scanner, size_t most);
-/* Makes one of those. Any thread may, while another scans. BUFFER has room for a chunk. */
-void pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer);
+/* Makes one of those. Any thread may, while another scans. Returns its records, in BUFFER, which has room for
+ * a chunk, and sets their POSITION. */
+struct ut_cursor pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer,
+				uint64_t *position);
 
 /* Scans as far as the surveys reach, or about BUDGET bytes without them. Unless MAY_CHANGE_HEADER, it stops
  * before a record that would. Returns false at the end of the stream. */

@@ -136,8 +136,8 @@ static size_t longest_usual_record(const struct pf_header *header)
 	return UT_MIN(dump + WITHOUT_DUMP, UINT16_MAX);
 }
 
-void pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd, uint64_t stream_offset,
-		     uint64_t stream_size, uint8_t *buffer)
+struct ut_cursor pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd,
+				 uint64_t stream_offset, uint64_t stream_size, uint8_t *buffer)
 {
 	/* If the last record is longer, it is left to the scanner. */
 	size_t wanted =
@@ -151,8 +151,10 @@ void pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, i
 	survey->start += skipped;
 	/* On a copy, since the neighbours of SURVEY are other threads'. */
 	struct pf_survey own = *survey;
-	pf_survey(&own, header, ut_ahead(in, skipped), PF_PIECE_SIZE - skipped);
+	ut_take(&in, skipped, 1);
+	pf_survey(&own, header, in, PF_PIECE_SIZE - skipped);
 	*survey = own;
+	return ut_slice(&in, own.size);
 }
 
 void pf_survey_free(struct pf_survey *survey)

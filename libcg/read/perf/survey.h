@@ -55,9 +55,9 @@ static inline bool pf_ends_survey(uint32_t type)
 /* Surveys the whole records that start in the first LIMIT bytes of IN. The terms are set. */
 void pf_survey(struct pf_survey *survey, const struct pf_header *header, struct ut_cursor in, size_t limit);
 /* Reads the piece at `start` of a stream, and surveys it from where its first record seems to be, to which
- * it moves `start`. The guess may be wrong. BUFFER has room for a chunk. */
-void pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd, uint64_t stream_offset,
-		     uint64_t stream_size, uint8_t *buffer);
+ * it moves `start`. The guess may be wrong. Returns its records, in BUFFER, which has room for a chunk. */
+struct ut_cursor pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd,
+				 uint64_t stream_offset, uint64_t stream_size, uint8_t *buffer);
 void pf_survey_free(struct pf_survey *survey);
 
 #endif

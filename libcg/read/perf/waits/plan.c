@@ -84,6 +84,19 @@ static enum pf_switch_source source_of(const struct pf_header *header, bool has_
 										      : PF_NO_SWITCHES;
 }
 
+static size_t count_attrs_of_waits(const struct pf_header *header, const struct cg_loader *loader)
+{
+	ut_each (attr, &header->attrs) {
+		bool is_of_waits = !(attr->fields & PF_READ);
+		ut_each (scope, &loader->scopes)
+			is_of_waits &= !cg_event_is_wanted(scope->event, &scope->selection->words[CG_EVENTS],
+							   loader->profile->events.at[attr->event]);
+		if (!is_of_waits)
+			return (size_t)(attr - header->attrs.at);
+	}
+	return header->attrs.count;
+}
+
 struct pf_wait_plan pf_plan_waits(struct pf_header *header, const struct cg_loader *loader,
 				  bool has_switch_records)
 {
@@ -106,6 +119,7 @@ struct pf_wait_plan pf_plan_waits(struct pf_header *header, const struct cg_load
 			cg_event_is_wanted(scope->event, &scope->selection->words[CG_EVENTS], CG_WALL);
 		plan.wants_wakers |= scope->wants_wakers;
 	}
+	plan.attrs_of_waits = count_attrs_of_waits(header, loader);
 	struct cg_input *input = loader->input;
 	input->has_waits = pf_has_steps(&plan);
 	input->has_wall = plan.source || (plan.uses_summed_waits && plan.has_clock);

@@ -1,0 +1,27 @@
+/* Reading a file once rather than twice. While no mapping or name changes, a piece can be decoded as soon as it
+ * is surveyed, in the hope that none will before its time is due. Only waits are decoded so, since their steps
+ * can be taken back, and a shard's stacks cannot. */
+#ifndef CG_READ_PERF_DRAFTS_H
+#define CG_READ_PERF_DRAFTS_H
+
+#include "libcg/read/perf/decode.h"
+
+/* A zeroed one is empty. */
+struct pf_drafts {
+	UT_VECTOR(struct pf_draft) all; /* in the order of the stream */
+	size_t first_planned;
+	size_t pause, last_pause; /* in turns */
+};
+
+/* Between turns: makes room for drafts of the next COUNT surveys, unless the last ones were in vain. Takes back those before the position PASSED, which were of no chunk. */
+void pf_drafts_plan(struct pf_drafts *drafts, size_t count, uint64_t passed);
+/* Decodes the RECORDS of the survey with that NUMBER, if that was planned. Any thread may. */
+void pf_drafts_make(struct pf_drafts *drafts, size_t number, struct pf_decoder *decoder,
+		    struct ut_cursor records, uint64_t position);
+/* Between turns: if there is a draft of CHUNK, it becomes its decoder's result, and this returns true. */
+bool pf_drafts_accept(struct pf_drafts *drafts, const struct pf_chunk *chunk);
+/* Between turns: takes all drafts back, since the machine changes. */
+void pf_drafts_withdraw(struct pf_drafts *drafts);
+void pf_drafts_free(struct pf_drafts *drafts);
+
+#endif
