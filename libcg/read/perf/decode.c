@@ -68,8 +68,11 @@ static uint32_t missed_scopes(const struct pf_decoder *decoder, const struct pf_
 		.view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment),
 		.missed_scopes = missed_scopes(decoder, sample)};
 	sampler->context = context_of(decoder, attr);
-	sampler->is_only_counted = !decoder->shard->contexts.at[sampler->context].scopes &&
-				   !pf_gives_steps(&recording->wait_plan, attr) && !(attr->fields & PF_READ);
+	sampler->is_kept = decoder->shard->contexts.at[sampler->context].scopes;
+	sampler->gives_step = pf_gives_steps(&recording->wait_plan, attr);
+	sampler->step_has_stack =
+		sampler->gives_step && pf_step_has_stack(&recording->wait_plan, attr, sample->tid);
+	sampler->is_only_counted = !sampler->is_kept && !sampler->gives_step && !(attr->fields & PF_READ);
 }
 
 /* Fibonacci hashing spreads neighbouring ids more evenly than chance would. */
@@ -107,13 +110,13 @@ static inline bool admit(struct pf_decoder *decoder, uint32_t context)
 	return cg_shard_admit(decoder->shard, context, 1);
 }
 
-static inline void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t elapsed)
+static void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t time)
 {
 	const struct pf_stack *stack = decoder->stack;
-	if (admit(decoder, context))
-		cg_shard_add(decoder->shard,
-			     (struct cg_sample){context, {1, weight ? weight : 1}, stack->faults, elapsed},
-			     stack->frames, stack->depth);
+	uint64_t elapsed = cg_elapsed(decoder->recording->first_time, time);
+	cg_shard_add(decoder->shard,
+		     (struct cg_sample){context, {1, weight ? weight : 1}, stack->faults, elapsed},
+		     stack->frames, stack->depth);
 }
 
 static void postpone(struct pf_decoder *decoder, struct pf_record record, struct pf_moment moment,
@@ -125,57 +128,77 @@ static void postpone(struct pf_decoder *decoder, struct pf_record record, struct
 	ut_push(&decoder->waiting, waiting);
 }
 
-/* Takes the increments of the sample's counters from the front of INCREMENTS. False if it must wait. */
-static bool use_sample(struct pf_decoder *decoder, struct pf_sample *sample, enum pf_mode mode,
-		       ut_u64s *increments)
+/* Takes the increments of the sample's counters from the front of INCREMENTS. */
+[[gnu::noinline]] static void use_counters(struct pf_decoder *decoder, struct pf_sample *sample,
+					   ut_u64s *increments, bool must_wait)
 {
-	const struct pf_recording *recording = decoder->recording;
 	const struct pf_attr *attr = sample->attr;
-	uint64_t elapsed = cg_elapsed(recording->first_time, sample->time);
-	bool is_group = attr->fields & PF_READ && ut_left(&sample->counters);
-	bool is_step = pf_gives_steps(&recording->wait_plan, attr);
-	bool step_needs_stack = is_step && pf_step_needs_stack(&recording->wait_plan, sample);
-	bool is_wanted = decoder->shard->contexts.at[decoder->sampler->context].scopes || step_needs_stack ||
-			 (is_group && cg_loader_scopes_at(recording->machine.loader, elapsed, sample->cpu));
-	bool must_wait =
-		is_wanted && !pf_find_stack(decoder, sample, attr->role == PF_SUMS_WAITS ? PF_USER : mode);
-	if (is_step && !must_wait)
-		pf_add_sample_step(decoder, sample, step_needs_stack);
-	if (!is_group && !must_wait)
-		add_stack(decoder, decoder->sampler->context, sample->period, elapsed);
-	for (uint64_t id, value;
-	     is_group && increments->count && pf_next_counter(attr, &sample->counters, &id, &value);
+	for (uint64_t id, value; increments->count && pf_next_counter(attr, &sample->counters, &id, &value);
 	     increments->at++, increments->count--) {
-		const struct pf_attr *member =
-			attr->read_format & PF_READ_GROUP ? pf_attr_of_id(&recording->header, id) : attr;
-		if (member && *increments->at && !must_wait)
-			add_stack(decoder, context_of(decoder, member), *increments->at, elapsed);
+		const struct pf_attr *member = attr->read_format & PF_READ_GROUP
+						       ? pf_attr_of_id(&decoder->recording->header, id)
+						       : attr;
+		if (!member || !*increments->at || must_wait)
+			continue;
+		uint32_t context = context_of(decoder, member);
+		if (admit(decoder, context))
+			add_stack(decoder, context, *increments->at, sample->time);
 	}
+}
+
+static bool may_keep_a_member(const struct pf_recording *recording, const struct pf_sample *sample)
+{
+	return cg_loader_scopes_at(recording->machine.loader, cg_elapsed(recording->first_time, sample->time),
+				   sample->cpu);
+}
+
+/* False if it must wait. */
+[[gnu::always_inline]] static inline bool use_sample(struct pf_decoder *decoder,
+						     const struct pf_sampler *sampler,
+						     struct pf_sample *sample, enum pf_mode mode,
+						     ut_u64s *increments)
+{
+	const struct pf_attr *attr = sample->attr;
+	bool is_group = PF_SELDOM(attr->fields & PF_READ) && ut_left(&sample->counters);
+	bool is_summed = PF_SELDOM(attr->role == PF_SUMS_WAITS);
+	bool step_has_stack = sampler->step_has_stack && (!is_summed || sample->ip);
+	bool is_wanted = sampler->is_kept || step_has_stack ||
+			 (is_group && may_keep_a_member(decoder->recording, sample));
+	bool must_wait = is_wanted && !pf_find_stack(decoder, sample, is_summed ? PF_USER : mode);
+	if (sampler->gives_step && !must_wait)
+		pf_add_sample_step(decoder, sample, step_has_stack);
+	if (is_group)
+		use_counters(decoder, sample, increments, must_wait);
+	else if (!must_wait && admit(decoder, sampler->context))
+		add_stack(decoder, sampler->context, sample->period, sample->time);
 	return !must_wait;
 }
 
-[[gnu::always_inline]] static inline void decode_sample(struct pf_decoder *decoder,
+/* False if it is damaged. */
+[[gnu::always_inline]] static inline bool decode_sample(struct pf_decoder *decoder,
 							const struct pf_record *record, uint64_t position,
 							ut_u64s *increments)
 {
 	const struct pf_recording *recording = decoder->recording;
 	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, &record->body);
 	struct pf_sample sample;
-	if (!attr || !pf_parse_sample(attr, &record->body, &sample) ||
-	    (attr->role == PF_SUMS_WAITS && attr->fields & PF_RAW &&
-	     !pf_unpack_summed_wait(&recording->machine, &sample))) {
-		decoder->damaged_samples++;
-		return;
-	}
+	if (PF_SELDOM(!attr || !pf_parse_head(attr, &record->body, &sample)))
+		return false;
+	bool is_packed = PF_SELDOM(attr->role == PF_SUMS_WAITS) && attr->fields & PF_RAW;
+	if (is_packed && !pf_unpack_summed_wait(&recording->machine, record->body, &sample))
+		return false;
 	struct pf_moment moment = {recording->is_timed ? sample.time : 0, position};
 	const struct pf_sampler *sampler = enter_thread(decoder, &sample, moment);
 	if (sampler->is_only_counted) {
 		admit(decoder, sampler->context);
-		return;
+		return true;
 	}
+	if (PF_SELDOM(!is_packed && !pf_parse_rest(&record->body, &sample)))
+		return false;
 	const ut_u64s own = *increments;
-	if (!use_sample(decoder, &sample, record->misc & PF_MISC_MODE, increments))
+	if (PF_SELDOM(!use_sample(decoder, sampler, &sample, record->misc & PF_MISC_MODE, increments)))
 		postpone(decoder, *record, moment, own.at, own.count - increments->count);
+	return true;
 }
 
 /* Returns how many of the chunk's BYTES are whole records. */
@@ -193,8 +216,9 @@ static bool use_sample(struct pf_decoder *decoder, struct pf_sample *sample, enu
 		}
 		if (decoder->stack == &decoder->built) /* so the next is likely to be built too */
 			pf_prefetch_frames(decoder, in.at, in.end);
-		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
-			      &increments);
+		if (!decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
+				   &increments))
+			decoder->damaged_samples++;
 	}
 	return (size_t)(in.at - bytes);
 }
@@ -258,7 +282,8 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 	memset(&decoder->waiting, 0, sizeof(decoder->waiting));
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;
-		decode_sample(decoder, &sample->record, sample->position, &increments);
+		decode_sample(decoder, &sample->record, sample->position,
+			      &increments); /* it was whole before */
 		pf_end_runs(decoder, sample->position);
 		free_waiting(sample);
 	}

@@ -49,7 +49,9 @@ struct pf_sampler {
 	uint32_t pid, tid, cpu;
 	uint32_t generation; /* of the machine */
 	uint32_t context;
-	bool is_only_counted; /* no query wants its stacks, and it gives no steps */
+	bool is_kept; /* by a query */
+	bool gives_step, step_has_stack;
+	bool is_only_counted; /* neither kept nor a step */
 	struct pf_view view;
 	uint32_t missed_scopes;
 };

@@ -69,9 +69,9 @@ static inline void pf_split_off(struct ut_cursor *part, struct ut_cursor *in, ui
 const uint8_t *pf_take_counters(struct pf_sample *sample, struct ut_cursor in);
 const uint8_t *pf_take_beside_chain(struct pf_sample *sample, struct ut_cursor in);
 
-/* False if the record is shorter than its fields. */
+/* Who took the sample, where and when. Each of these is false if the record is shorter than its fields. */
 [[gnu::always_inline]] static inline bool
-pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, struct pf_sample *sample)
+pf_parse_head(const struct pf_attr *attr, const struct ut_cursor *body, struct pf_sample *sample)
 {
 	const struct pf_layout *head = &attr->head;
 	const uint64_t fields = attr->fields;
@@ -80,11 +80,23 @@ pf_parse_sample(const struct pf_attr *attr, const struct ut_cursor *body, struct
 	if (ut_left(body) < head->size)
 		return false;
 	sample->attr = attr;
-	sample->ip = PF_USUALLY(fields & PF_IP) ? ut_load64(at + head->ip, swap) : 0;
 	sample->pid = PF_USUALLY(fields & PF_TID) ? ut_load32(at + head->pid, swap) : CG_NONE;
 	sample->tid = PF_USUALLY(fields & PF_TID) ? ut_load32(at + head->tid, swap) : CG_NONE;
 	sample->time = PF_USUALLY(fields & PF_TIME) ? ut_load64(at + head->time, swap) : 0;
 	sample->cpu = PF_USUALLY(fields & PF_CPU) ? ut_load32(at + head->cpu, swap) : CG_NONE;
+	return true;
+}
+
+/* What it holds. */
+[[gnu::always_inline]] static inline bool pf_parse_rest(const struct ut_cursor *body,
+							struct pf_sample *sample)
+{
+	const struct pf_attr *attr = sample->attr;
+	const struct pf_layout *head = &attr->head;
+	const uint64_t fields = attr->fields;
+	const uint8_t *at = body->at;
+	const bool swap = body->swap;
+	sample->ip = PF_USUALLY(fields & PF_IP) ? ut_load64(at + head->ip, swap) : 0;
 	sample->period =
 		PF_USUALLY(fields & PF_PERIOD) ? ut_load64(at + head->period, swap) : pf_usual_period(attr);
 	struct ut_cursor in = {at + head->size, body->end, swap};

@@ -158,7 +158,8 @@ static void note_increments(struct pf_scanner *scanner, struct feed *feed, struc
 {
 	struct pf_sample sample;
 	if (scanner->stream.wants_samples &&
-	    pf_parse_sample(pf_attr_of_sample(scanner->header, &body), &body, &sample))
+	    pf_parse_head(pf_attr_of_sample(scanner->header, &body), &body, &sample) &&
+	    pf_parse_rest(&body, &sample))
 		pf_counters_read(&scanner->counters, &sample,
 				 !scanner->terms.is_timed || !pf_runs_backwards(scanner->header),
 				 &feed->chunk.increments);

@@ -2,8 +2,10 @@
 
 #include "libcg/read/perf/losses.h"
 
-bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *sample)
+bool pf_unpack_summed_wait(const struct pf_machine *machine, struct ut_cursor body, struct pf_sample *sample)
 {
+	if (!pf_parse_rest(&body, sample))
+		return false;
 	struct ut_cursor in = sample->raw;
 	uint32_t first = ut_u32(&in), second = ut_u32(&in);
 	/* Some releases swap the two in the samples that BPF writes itself. */

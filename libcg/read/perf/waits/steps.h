@@ -5,24 +5,25 @@
 #include "libcg/read/perf/decoder.h"
 #include "libcg/read/perf/fields.h"
 
-/* perf record --off-cpu has the thread, the time and the chain of a sample in its raw data since 6.16. Moves
- * them to their places. */
-bool pf_unpack_summed_wait(const struct pf_machine *machine, struct pf_sample *sample);
+/* perf record --off-cpu has the thread, the time and the chain of a sample in its raw data since 6.16. Parses
+ * the rest of BODY, and moves them to their places. */
+bool pf_unpack_summed_wait(const struct pf_machine *machine, struct ut_cursor body, struct pf_sample *sample);
 
 static inline bool pf_gives_steps(const struct pf_wait_plan *plan, const struct pf_attr *attr)
 {
 	return attr->role && pf_has_steps(plan) && (attr->role != PF_TRACES_WAKE_UPS || plan->wants_wakers);
 }
 
-/* Does the sample's step need the decoder's `stack`? */
-static inline bool pf_step_needs_stack(const struct pf_wait_plan *plan, const struct pf_sample *sample)
+/* Do the steps of a thread's samples take the decoder's `stack`? */
+static inline bool pf_step_has_stack(const struct pf_wait_plan *plan, const struct pf_attr *attr,
+				     uint32_t tid)
 {
-	switch (sample->attr->role) {
+	switch (attr->role) {
 	case PF_NO_ROLE: return false;
-	case PF_SAMPLES_CPU: return plan->wants_cpu_stacks && sample->tid;
+	case PF_SAMPLES_CPU: return plan->wants_cpu_stacks && tid;
 	case PF_TRACES_WAKE_UPS: return true;
-	case PF_SUMS_WAITS: return plan->wants_wait_stacks && sample->ip;
-	default: return plan->wants_wait_stacks && sample->tid && pf_has_stacks(sample->attr);
+	case PF_SUMS_WAITS: return plan->wants_wait_stacks;
+	default: return plan->wants_wait_stacks && tid && pf_has_stacks(attr);
 	}
 }
 
