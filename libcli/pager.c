@@ -38,7 +38,8 @@ static bool is_missing(const char *command)
 const char *cli_pager_start(struct ut_output *out)
 {
 	struct cli_terminal terminal = cli_terminal_of(out->fd);
-	const char *chosen = getenv("OPSTACK_PAGER") ? getenv("OPSTACK_PAGER") : getenv("PAGER");
+	const char *chosen = getenv("OPSTACK_PAGER");
+	chosen = chosen ? chosen : getenv("PAGER");
 	const char *command = chosen ? chosen : (terminal.is_dumb ? "" : "less");
 	if (!terminal.columns || !*command || !strcmp(command, "cat") || fits(&out->buffer, terminal))
 		return nullptr;

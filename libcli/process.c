@@ -30,8 +30,8 @@ static void survive_shrinking_files(void)
 	sigaction(SIGBUS, &action, nullptr);
 }
 
-/* NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): it only reaches errno, unlink(), close() and waitpid().
- */
+/* It only reaches errno, unlink(), close() and waitpid().
+ * NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp) */
 static void clean_up_and_die(int number)
 {
 	int saved = errno;
@@ -42,7 +42,7 @@ static void clean_up_and_die(int number)
 	raise(number);
 	errno = saved;
 }
-/* NOLINTEND(bugprone-signal-handler,cert-sig30-c) */
+/* NOLINTEND(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp) */
 
 static void handle_signals(void)
 {

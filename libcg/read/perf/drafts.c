@@ -45,9 +45,11 @@ void pf_drafts_plan(struct pf_drafts *drafts, size_t count, uint64_t passed)
 void pf_drafts_make(struct pf_drafts *drafts, size_t number, struct pf_decoder *decoder,
 		    struct ut_cursor records, uint64_t position)
 {
+	enum { USUAL_SAMPLE_SIZE = 256 };
 	if (drafts->first_planned + number >= drafts->all.count)
 		return;
 	struct pf_draft draft = {position, ut_left(&records), decoder};
+	ut_reserve(&draft.contexts, draft.size / USUAL_SAMPLE_SIZE);
 	if (!pf_decode_on_trial(decoder, records, position, &draft.runs, &draft.contexts))
 		withdraw(&draft);
 	drafts->all.at[drafts->first_planned + number] = draft;

@@ -50,9 +50,9 @@ enum pf_role {
 	PF_SUMS_WAITS
 };
 
-/* The part of a tracepoint's raw data that holds a number. */
+/* Where a tracepoint's raw data holds a number: in some bits of a 32-bit word. */
 struct pf_raw_field {
-	uint32_t offset, size;
+	uint32_t offset, shift, mask;
 };
 
 enum pf_raw_meaning { PF_OWN_TASK, PF_OTHER_TASK, PF_TASK_STATE, PF_INTERRUPT_FLAGS, PF_RAW_MEANINGS };
@@ -110,6 +110,7 @@ struct pf_header {
 	bool lacks_features;		 /* that it announces */
 	UT_VECTOR(struct pf_attr) attrs;
 	UT_MAP(struct pf_id) ids;
+	uint64_t first_id, ids_in_a_row; /* from that on */
 	UT_MAP(struct pf_build_id) build_ids;
 	const char *kernel_build_id, *host, *release, *version, *arch;
 	uint32_t online_cpus; /* 0 if unknown */

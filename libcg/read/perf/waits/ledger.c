@@ -39,6 +39,7 @@ void pf_ledger_init(struct pf_ledger *ledger, const struct cg_loader *loader, ui
 {
 	*ledger =
 		(struct pf_ledger){loader, first_time, loader->profile->keeps & (CG_KEEP_CPUS | CG_KEEP_ALL)};
+	ledger->is_timeless = !loader->has_time_ranges && !(loader->profile->keeps & CG_KEEP_TIMES);
 	ut_each (scope, &loader->scopes) {
 		ledger->keeps_cpus |= scope->selection->numbers[CG_CPU].count > 0;
 		add_to_lane(ledger, scope);
@@ -111,6 +112,28 @@ void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span
 	}
 }
 
+static const struct cg_span_kind running = {CG_NO_STACK, CG_NO_STACK, .traits = CG_OF_THREAD_TIMES};
+
+/* These are half of all spans, and mostly need no search. */
+void pf_ledger_add_running(struct pf_ledger *ledger, uint32_t task, uint64_t from, uint64_t length)
+{
+	if (ledger->is_timeless)
+		cg_add(&ledger->tasks.at[task].running, (struct cg_count){1, length});
+	else
+		pf_ledger_add(ledger, task, &running, from, length);
+}
+
+static void enter_running_time(struct pf_ledger *ledger)
+{
+	for (uint32_t task = 0; task < ledger->tasks.count; task++) {
+		struct cg_count count = ledger->tasks.at[task].running;
+		for (uint32_t lane = 0; count.samples && lane < ledger->lanes.count; lane++) {
+			uint32_t id = entry_of(ledger, &running, task, lane);
+			ledger->has_overflowed |= !cg_add_checked(&ledger->entries.at[id].count, count);
+		}
+	}
+}
+
 /* The time on a cpu that no sample stands for is a sample without a stack. */
 static void add_unsampled_time(struct pf_ledger *ledger)
 {
@@ -160,6 +183,7 @@ static uint32_t admit(const struct pf_ledger *ledger, const struct pf_ledger_ent
 
 void pf_ledger_close(struct pf_ledger *ledger, uint32_t off_cpu_event, uint32_t wall_event)
 {
+	enter_running_time(ledger);
 	ledger->loader->profile->shards->has_overflowed |= ledger->has_overflowed;
 	add_unsampled_time(ledger);
 	ut_each (entry, &ledger->entries) {

@@ -19,19 +19,11 @@ bool pf_unpack_summed_wait(const struct pf_machine *machine, struct ut_cursor bo
 	return !in.overrun;
 }
 
-static inline uint64_t raw_number(const struct pf_sample *sample, enum pf_raw_meaning meaning)
+/* Each number that is needed lies in the low 32 bits of its field. */
+static inline uint32_t raw_number(const struct pf_sample *sample, enum pf_raw_meaning meaning)
 {
 	struct pf_raw_field field = sample->attr->raw[meaning];
-	if (field.offset + (uint64_t)field.size > ut_left(&sample->raw))
-		return 0;
-	const uint8_t *at = sample->raw.at + field.offset;
-	switch (__builtin_expect(field.size, 4)) {
-	case 1: return *at;
-	case 2: return ut_load16(at, sample->raw.swap);
-	case 4: return ut_load32(at, sample->raw.swap);
-	case 8: return ut_load64(at, sample->raw.swap);
-	default: return 0;
-	}
+	return ut_u32_or(&sample->raw, field.offset, 0) >> field.shift & field.mask;
 }
 
 /* These bits have kept their meaning in every kernel; a higher one marks a preemption. */
@@ -82,8 +74,8 @@ void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *samp
 	step->tid = sample->tid;
 	step->period = sample->period;
 	if (role == PF_TRACES_SWITCHES || role == PF_TRACES_WAKE_UPS) {
-		step->task_ids.own = (uint32_t)raw_number(sample, PF_OWN_TASK);
-		step->task_ids.other = (uint32_t)raw_number(sample, PF_OTHER_TASK);
+		step->task_ids.own = raw_number(sample, PF_OWN_TASK);
+		step->task_ids.other = raw_number(sample, PF_OTHER_TASK);
 		step->flags = (uint8_t)(PF_HAS_TASK_IDS |
 					(role == PF_TRACES_SWITCHES
 						 ? flags_of_state(raw_number(sample, PF_TASK_STATE))

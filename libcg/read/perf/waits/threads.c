@@ -51,21 +51,27 @@ static bool has_gap(const struct pf_threads *threads, uint64_t from, uint64_t to
 	return gap && gap->to > from;
 }
 
-/* What the thread was called just before TIME. */
-static uint32_t task_of(struct pf_threads *threads, struct pf_thread *thread, uint64_t time)
+[[gnu::noinline]] static void renew_task(struct pf_threads *threads, struct pf_thread *thread, uint64_t time)
 {
 	struct pf_ledger *ledger = &threads->ledger;
-	uint32_t cpu = ledger->keeps_cpus ? thread->cpu : CG_NONE;
-	if (thread->generation == threads->machine->generation && time > thread->task_since &&
-	    time <= thread->task_until &&
-	    (!ledger->keeps_cpus || ledger->tasks.at[thread->task].key.cpu == cpu))
-		return thread->task;
 	struct pf_view view = pf_machine_view(threads->machine, thread->pid, thread->key,
 					      (struct pf_moment){time - 1, UINT64_MAX});
 	thread->generation = threads->machine->generation;
 	thread->task_since = view.since.time;
 	thread->task_until = view.until.time;
-	return thread->task = ut_map_id(&ledger->tasks, {view.app, view.comm, thread->pid, thread->key, cpu});
+	thread->task = ut_map_id(&ledger->tasks, {view.app, view.comm, thread->pid, thread->key,
+						  ledger->keeps_cpus ? thread->cpu : CG_NONE});
+}
+
+/* What the thread was called just before TIME. */
+static inline uint32_t task_of(struct pf_threads *threads, struct pf_thread *thread, uint64_t time)
+{
+	const struct pf_ledger *ledger = &threads->ledger;
+	if (thread->generation != threads->machine->generation || time <= thread->task_since ||
+	    time > thread->task_until ||
+	    (ledger->keeps_cpus && ledger->tasks.at[thread->task].key.cpu != thread->cpu))
+		renew_task(threads, thread, time);
+	return thread->task;
 }
 
 static void enter(struct pf_threads *threads, struct pf_thread *thread, const struct cg_span_kind *kind,
@@ -134,9 +140,9 @@ static void end_stretch(struct pf_threads *threads, struct pf_thread *thread, ui
 {
 	is_whole = is_whole && !has_gap(threads, thread->since, time);
 	uint64_t length = is_whole ? time - thread->since : proven_time(threads, thread, time);
-	struct cg_span_kind kind = no_span;
-	kind.traits = CG_OF_THREAD_TIMES;
-	enter(threads, thread, &kind, time - length, time);
+	if (thread->pid && length)
+		pf_ledger_add_running(&threads->ledger, task_of(threads, thread, time), time - length,
+				      length);
 	thread->unsampled += length;
 	if (thread->samples.count)
 		share_stretch(threads, thread, length, time);

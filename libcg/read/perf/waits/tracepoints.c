@@ -13,13 +13,23 @@ static const struct known {
 	{"sched_wakeup", PF_TRACES_WAKE_UPS, {"common_pid", "pid", nullptr, "common_flags"}},
 };
 
-static void describe(struct pf_attr *attr, struct tep_event *event, const struct known *kind)
+static struct pf_raw_field low_bits_of(const struct tep_format_field *field, bool is_big_endian)
+{
+	uint32_t size = UT_MIN((uint32_t)field->size, 4), start = (uint32_t)field->offset;
+	start += is_big_endian ? (uint32_t)field->size - size : 0;
+	uint32_t before = UT_MIN(start % 4, 4 - size);
+	return (struct pf_raw_field){start - before, 8 * (is_big_endian ? 4 - size - before : before) % 32,
+				     (uint32_t)(((uint64_t)1 << 8 * size) - 1)};
+}
+
+static void describe(const struct pf_header *header, struct pf_attr *attr, struct tep_event *event,
+		     const struct known *kind)
 {
 	for (size_t i = 0; i < PF_RAW_MEANINGS; i++) {
 		const struct tep_format_field *field =
 			kind->fields[i] ? tep_find_any_field(event, kind->fields[i]) : nullptr;
 		if (field)
-			attr->raw[i] = (struct pf_raw_field){(uint32_t)field->offset, (uint32_t)field->size};
+			attr->raw[i] = low_bits_of(field, header->swap != UT_HOST_BIG_ENDIAN);
 		else if (kind->fields[i])
 			return;
 	}
@@ -42,7 +52,7 @@ static void parse_format(struct pf_header *header, struct ut_cursor text, const 
 		ut_each (attr, &header->attrs)
 			if (attr->type == PF_TRACEPOINT && attr->config == (uint64_t)event->id &&
 			    attr->fields & PF_RAW)
-				describe(attr, event, kind);
+				describe(header, attr, event, kind);
 	}
 	tep_free(parser);
 }
