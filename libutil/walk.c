@@ -32,6 +32,7 @@ struct walk {
 /* By descriptor: a session's paths are long, and the kernel would walk each from the start. */
 static bool enter(struct walk *walk, int parent, const char *name, int flags)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): dirfd() cannot fail here. */
 	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
 	DIR *directory = fd < 0 ? nullptr : fdopendir(fd);
 	struct stat status;
