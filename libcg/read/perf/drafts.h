@@ -1,6 +1,6 @@
-/* Reading a file once rather than twice. While no mapping or name changes, a piece can be decoded as soon as it
- * is surveyed, in the hope that none will before its time is due. Only waits are decoded so, since their steps
- * can be taken back, and a shard's stacks cannot. */
+/* Reading a file once rather than twice. While no mapping or name changes, a piece can be decoded as soon as
+ * it is surveyed, in the hope that none will before its time is due. Only waits are decoded so, since their
+ * steps can be taken back, and a shard's stacks cannot. */
 #ifndef CG_READ_PERF_DRAFTS_H
 #define CG_READ_PERF_DRAFTS_H
 
@@ -13,7 +13,8 @@ struct pf_drafts {
 	size_t pause, last_pause; /* in turns */
 };
 
-/* Between turns: makes room for drafts of the next COUNT surveys, unless the last ones were in vain. Takes back those before the position PASSED, which were of no chunk. */
+/* Between turns: makes room for drafts of the next COUNT surveys, unless the last ones were in vain. Takes
+ * back those before the position PASSED, which were of no chunk. */
 void pf_drafts_plan(struct pf_drafts *drafts, size_t count, uint64_t passed);
 /* Decodes the RECORDS of the survey with that NUMBER, if that was planned. Any thread may. */
 void pf_drafts_make(struct pf_drafts *drafts, size_t number, struct pf_decoder *decoder,

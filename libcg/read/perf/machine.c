@@ -59,8 +59,8 @@ static enum sym_origin origin_of(const struct pf_machine *machine)
 {
 	const struct pf_header *header = machine->header;
 	return sym_origin_of(header->host, header->release,
-				       machine->kernel_record.build_id ? machine->kernel_record.build_id
-								       : header->kernel_build_id);
+			     machine->kernel_record.build_id ? machine->kernel_record.build_id
+							     : header->kernel_build_id);
 }
 
 /* perf ends the kernel's mapping at _edata since 6.9; distributions may have that earlier. */
