@@ -124,7 +124,8 @@ static void postpone(struct pf_decoder *decoder, struct pf_record record, struct
 {
 	struct pf_waiting waiting = {
 		.record = pf_copy_record(record), .time = moment.time, .position = moment.position};
-	ut_extend(&waiting.increments, increments, count);
+	if (increments)
+		ut_extend(&waiting.increments, increments, count);
 	ut_push(&decoder->waiting, waiting);
 }
 
@@ -282,8 +283,7 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 	memset(&decoder->waiting, 0, sizeof(decoder->waiting));
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;
-		decode_sample(decoder, &sample->record, sample->position,
-			      &increments); /* it was whole before */
+		decode_sample(decoder, &sample->record, sample->position, &increments);
 		pf_end_runs(decoder, sample->position);
 		free_waiting(sample);
 	}
