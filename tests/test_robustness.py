@@ -161,10 +161,11 @@ class Limits(Case):
     VIEWS = ["calls", "flat", "tree", "paths", "info", "opreport", "dot", "svg", "flame", "folded", "callgrind", "pprof", "json"]
 
     def test_deep_stacks_and_long_names_in_every_view(self) -> None:
-        self.write("in", ";".join(f"f{n}" for n in range(100_000)) + ";f0 2\nmain;" + "n" * 1_000_000 + " 1\n")
+        depth = 10_000 if SANITIZED else 100_000  # they check all that memrchr() may read, for each frame
+        self.write("in", ";".join(f"f{n}" for n in range(depth)) + ";f0 2\nmain;" + "n" * 1_000_000 + " 1\n")
         for view in self.VIEWS:
             self.assertTrue(self.call("sh", "-c", f"ulimit -s 1024; opstack in --format={view}").stdout, view)
-        self.assertEqual(len(self.report("in").nodes), 100_002)
+        self.assertEqual(len(self.report("in").nodes), depth + 2)
 
     def test_any_thread_can_demangle_the_deepest_names(self) -> None:
         names = ["_Z1f" + "P" * 9980 + "i", "_Z1fIX" + "ng" * 4900 + "Li1EEEv", "_Z1f" + "F" * 4900 + "v" + "E" * 4900]
