@@ -33,8 +33,9 @@ const struct pf_id *pf_search_id(const struct pf_header *header, uint64_t id);
  */
 static inline const struct pf_id *pf_find_id(const struct pf_header *header, uint64_t id)
 {
-	if (PF_USUALLY(id - header->first_id < header->ids_in_a_row))
-		return &header->ids.at[id - header->first_id];
+	uint64_t guess = PF_USUALLY(header->ids.count) ? id - header->ids.at->key : 0;
+	if (PF_USUALLY(guess < header->ids.count && header->ids.at[guess].key == id))
+		return &header->ids.at[guess];
 	return pf_search_id(header, id);
 }
 

@@ -41,10 +41,6 @@ static void add_attr(struct pf_header *header, struct ut_cursor in, struct ut_cu
 	attr.trailer = pf_trailer_layout(attr.fields);
 	while (ut_left(&ids) >= 8)
 		ut_map_put(&header->ids, ut_u64(&ids))->attr = (uint32_t)header->attrs.count;
-	header->first_id = header->ids.count ? header->ids.at->key : 0;
-	while (header->ids_in_a_row < header->ids.count &&
-	       header->ids.at[header->ids_in_a_row].key == header->first_id + header->ids_in_a_row)
-		header->ids_in_a_row++;
 	ut_push(&header->attrs, attr);
 }
 

@@ -110,7 +110,6 @@ struct pf_header {
 	bool lacks_features;		 /* that it announces */
 	UT_VECTOR(struct pf_attr) attrs;
 	UT_MAP(struct pf_id) ids;
-	uint64_t first_id, ids_in_a_row; /* from that on */
 	UT_MAP(struct pf_build_id) build_ids;
 	const char *kernel_build_id, *host, *release, *version, *arch;
 	uint32_t online_cpus; /* 0 if unknown */
