@@ -108,6 +108,20 @@ class Waits(WaitCase):
         report = self.report(*words, "{", "time:0-0.018001", "}", "{", "time:0.018001-", "}")
         self.assertEqual((report.by("base_total_weight", "name")["take"], report.by("total_weight", "name")["take"]), (10 * MS, 50 * MS))
 
+    def test_a_renamed_thread_goes_by_the_name_with_most_time(self):
+        scene = self.scene(SWITCH)
+        scene.start(0, 11, "launcher")
+        for start in 2, 4, 6:
+            scene.wait(start, start + 1, 11, f"main;{SLEEP}")
+        scene.tell(3, 8, 11, scene.pack("II", 10, 11) + b"clerk\0")
+        scene.wait(10, 70, 11, f"main;{LOCK}")
+        for event, name in ("off-cpu", "clerk"), ("wall", "clerk"), ("sched:sched_switch", "launcher"):
+            threads = self.report(*scene.words_for(f"--event={event}")).data["threads"]
+            self.assertEqual([thread["comm"] for thread in threads if thread["tid"] == 11], [name])
+
+    def test_a_thread_that_is_not_there_gets_the_list_of_those_that_are(self):
+        self.assertRegex(self.refusal(*self.shop(SWITCH).words_for("--event=off-cpu", "tid:5")), r"; tid: 11(;|$)")
+
     def test_a_wait_stays_with_the_code_that_is_shown(self):
         words = self.shop(SWITCH).words_for("--event=off-cpu")
         self.assertEqual(self.times(*words, "-x"), {"main;take": 60, "main;nap": 3, "main;work": 7})

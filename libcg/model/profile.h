@@ -85,6 +85,15 @@ static inline const struct cg_context *cg_context_of_span(const struct cg_profil
 	return &profile->shards[sum->kind.stack.shard].contexts.at[sum->off_cpu_context].key;
 }
 
+/* Does a query keep it as a sample of the event that TRAIT stands for, off-cpu or wall? */
+static inline bool cg_keeps_span(const struct cg_profile *profile, const struct cg_span_sum *sum,
+				 enum cg_span_trait trait)
+{
+	uint32_t context = trait == CG_OF_WALL ? sum->wall_context : sum->off_cpu_context;
+	return sum->kind.traits & trait && context != CG_NONE &&
+	       profile->shards[sum->kind.stack.shard].contexts.at[context].scopes;
+}
+
 /* For sym_image_inputs(). With many inputs, some share a bit. */
 static inline uint64_t cg_input_bit(size_t input)
 {

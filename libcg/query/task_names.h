@@ -1,4 +1,5 @@
-/* The names of threads and processes. Each may have had several; the one with the most samples counts. */
+/* The names of threads and processes. Each may have had several; the one with the most samples counts, or for
+ * waits alone, with the most time. */
 #ifndef CG_QUERY_TASK_NAMES_H
 #define CG_QUERY_TASK_NAMES_H
 
@@ -12,7 +13,7 @@ struct cg_task_name {
 		uint32_t input, id, no_padding;
 	} key;
 	const char *text;
-	uint64_t samples;
+	uint64_t votes;
 };
 typedef UT_MAP(struct cg_task_name) cg_task_names;
 

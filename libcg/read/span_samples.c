@@ -86,13 +86,6 @@ static void build_stack(struct builder *builder, struct cg_span_kind *kind, stru
 		  part.end - part.first);
 }
 
-static bool is_wanted(const struct builder *builder, const struct cg_span_sum *sum, uint32_t context,
-		      enum cg_span_trait trait)
-{
-	return sum->kind.traits & trait && context != CG_NONE &&
-	       builder->profile->shards[builder->shard].contexts.at[context].scopes;
-}
-
 static uint32_t add_sample(struct builder *builder, const struct cg_span_sum *sum, uint32_t context)
 {
 	struct cg_shard *shard = &builder->profile->shards[builder->shard];
@@ -110,8 +103,8 @@ static struct added_stacks add_samples(struct builder *builder, struct cg_span_s
 	struct cg_stack_part part = {0, stack->depth};
 	if (sum->kind.activity != CG_RUNNING)
 		part = cg_read_wait(&builder->readers[builder->shard], stack, &sum->kind);
-	bool is_of_off_cpu = is_wanted(builder, sum, sum->off_cpu_context, CG_OF_OFF_CPU),
-	     is_of_wall = is_wanted(builder, sum, sum->wall_context, CG_OF_WALL);
+	bool is_of_off_cpu = cg_keeps_span(builder->profile, sum, CG_OF_OFF_CPU),
+	     is_of_wall = cg_keeps_span(builder->profile, sum, CG_OF_WALL);
 	if (is_of_off_cpu || is_of_wall)
 		build_stack(builder, &sum->kind, part);
 	return (struct added_stacks){is_of_off_cpu ? add_sample(builder, sum, sum->off_cpu_context) : CG_NONE,
