@@ -34,6 +34,9 @@ static void append_contents(char **text, const struct cg_graph *graph, unsigned 
 	}
 	cg_census census = cg_graph_census(graph, measure);
 	ut_each (row, &census) {
+		/* Where waits tell the threads, an event that is not asked for is counted as a whole. */
+		if (row->input->has_waits && row->numbers[CG_TID] == CG_NONE)
+			continue;
 		ut_intern(&images, row->app ? sym_image_name(row->app) : nullptr);
 		ut_intern(&comms, selection->words[CG_COMMS].count ? row->comm : nullptr);
 		for (unsigned tag = 0; tag < CG_NUMBER_TAGS; tag++)

@@ -96,7 +96,7 @@ class DecodedAhead(Case):
         for report in reports:
             self.assertEqual({name: total for name, total in report.totals.items() if name in ("main", "other")}, expected)
             self.assertEqual((report.data["nodes"], report.data["threads"]), (reports[-1].data["nodes"], reports[-1].data["threads"]))
-        self.assertIn(f"sched:sched_switch ({self.WAITS:,}), filler ({self.WAITS:,})", self.opstack(*words))
+        self.assertIn(f"sched:sched_switch ({sum(expected.values()):,}), filler ({self.WAITS:,})", self.opstack(*words))
         return reports[0]
 
     def test_a_mapping_that_comes_after_its_samples(self):
@@ -107,6 +107,21 @@ class DecodedAhead(Case):
     def test_a_damaged_sample_counts_once(self):
         report = self.check(lambda scene: scene.add(9, scene.words([1])), {"main": self.WAITS})
         self.assertEqual([problem["count"] for problem in report.data["problems"] if problem["kind"] == "damaged-records"], [1])
+
+    def test_a_chain_that_is_deferred(self):
+        path = Elf().text(0x1000, ["other", "last"]).save(self.dir / "plugin")
+        self.scene.mmap(path, 3 * BASE, pid=10, time=0)
+        self.scene.start(0, 12)
+        other = self.scene.addresses["main"] + 2 * BASE
+
+        def wait_in_other(scene):
+            start = 3 * self.LATE
+            raw = scene.pack("IHxBiiii", 20, 31, 0, 12, 0, 12, 1)
+            scene.sample(other, pid=10, tid=12, time=scene.at(start - 0.001), raw_chain=[pd.DEFERRED, 77], tail=raw)
+            scene.wait(start, start + 1, 12)
+            scene.tell(22, start + 1.5, 12, scene.words([77, 1, other]))
+
+        self.check(wait_in_other, {"main": self.WAITS, "other": 1})
 
     def test_records_inside_records(self):
         self.scene.wait(1, 2, 12, "main;send")

@@ -29,21 +29,30 @@ void pf_decoder_free(struct pf_decoder *decoder)
 	free(decoder->steps.at);
 	free(decoder->runs.at);
 	free(decoder->rules.at);
+	free(decoder->unwanted.at);
+	free(decoder->sieve.picks.at);
+	free(decoder->sieve.samples.at);
+}
+
+static struct cg_context context_of_event(const struct cg_loader *loader, const struct pf_attr *attr)
+{
+	enum { RAW_EVENT = 4 };
+	struct cg_context context = cg_loader_context(loader, attr->event);
+	context.numbers[CG_PERIOD] = pf_has_flag(attr, PF_FREQUENCY) ? CG_NONE : (uint32_t)attr->period;
+	context.numbers[CG_UNIT_MASK] = attr->type == RAW_EVENT ? (uint8_t)(attr->config >> 8) : 0;
+	return context;
 }
 
 static uint32_t context_of(struct pf_decoder *decoder, const struct pf_attr *attr)
 {
-	enum { RAW_EVENT = 4 };
 	const struct cg_loader *loader = decoder->recording->machine.loader;
-	struct cg_context context = cg_loader_context(loader, attr->event);
+	struct cg_context context = context_of_event(loader, attr);
 	context.missed_scopes = decoder->sampler->missed_scopes;
 	context.app = decoder->sampler->view.app;
 	context.comm = decoder->sampler->view.comm;
 	context.numbers[CG_CPU] = decoder->sampler->cpu;
 	context.numbers[CG_TID] = decoder->sampler->tid;
 	context.numbers[CG_TGID] = decoder->sampler->pid;
-	context.numbers[CG_PERIOD] = pf_has_flag(attr, PF_FREQUENCY) ? CG_NONE : (uint32_t)attr->period;
-	context.numbers[CG_UNIT_MASK] = attr->type == RAW_EVENT ? (uint8_t)(attr->config >> 8) : 0;
 	return cg_loader_find_context(loader, decoder->shard, &context);
 }
 
@@ -67,12 +76,10 @@ static uint32_t missed_scopes(const struct pf_decoder *decoder, const struct pf_
 		recording->machine.generation,
 		.view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment),
 		.missed_scopes = missed_scopes(decoder, sample)};
+	if (attr->is_unwanted)
+		return;
 	sampler->context = context_of(decoder, attr);
 	sampler->is_kept = decoder->shard->contexts.at[sampler->context].scopes;
-	sampler->gives_step = pf_gives_steps(&recording->wait_plan, attr);
-	sampler->step_has_stack =
-		sampler->gives_step && pf_step_has_stack(&recording->wait_plan, attr, sample->tid);
-	sampler->is_only_counted = !sampler->is_kept && !sampler->gives_step && !(attr->fields & PF_READ);
 }
 
 /* Fibonacci hashing spreads neighbouring ids more evenly than chance would. */
@@ -103,13 +110,6 @@ enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample, struct 
 	return sampler;
 }
 
-static inline bool admit(struct pf_decoder *decoder, uint32_t context)
-{
-	if (decoder->counted)
-		ut_push(decoder->counted, context);
-	return cg_shard_admit(decoder->shard, context, 1);
-}
-
 static void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t time)
 {
 	const struct pf_stack *stack = decoder->stack;
@@ -120,13 +120,10 @@ static void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t wei
 }
 
 static void postpone(struct pf_decoder *decoder, struct pf_record record, struct pf_moment moment,
-		     const uint64_t *increments, size_t count)
+		     ut_u64s increments)
 {
-	struct pf_waiting waiting = {
-		.record = pf_copy_record(record), .time = moment.time, .position = moment.position};
-	if (increments)
-		ut_extend(&waiting.increments, increments, count);
-	ut_push(&decoder->waiting, waiting);
+	increments.at = ut_copy(increments.at, increments.count * sizeof(*increments.at));
+	ut_push(&decoder->waiting, {pf_copy_record(record), moment.time, moment.position, increments});
 }
 
 /* Takes the increments of the sample's counters from the front of INCREMENTS. */
@@ -142,7 +139,7 @@ static void postpone(struct pf_decoder *decoder, struct pf_record record, struct
 		if (!member || !*increments->at || must_wait)
 			continue;
 		uint32_t context = context_of(decoder, member);
-		if (admit(decoder, context))
+		if (cg_shard_admit(decoder->shard, context, 1))
 			add_stack(decoder, context, *increments->at, sample->time);
 	}
 }
@@ -153,7 +150,37 @@ static bool may_keep_a_member(const struct pf_recording *recording, const struct
 				   sample->cpu);
 }
 
-/* False if it must wait. */
+static inline bool is_packed(const struct pf_attr *attr)
+{
+	return PF_SELDOM(attr->role == PF_SUMS_WAITS) && attr->fields & PF_RAW;
+}
+
+/* Each of these two is false if the record is damaged. */
+[[gnu::always_inline]] static inline bool parse_head(const struct pf_recording *recording,
+						     const struct pf_attr *attr,
+						     const struct pf_record *record, struct pf_sample *sample)
+{
+	return pf_parse_head(attr, &record->body, sample) &&
+	       (!is_packed(attr) || pf_unpack_summed_wait(&recording->machine, record->body, sample));
+}
+
+[[gnu::always_inline]] static inline bool parse_rest(const struct pf_record *record, struct pf_sample *sample)
+{
+	return is_packed(sample->attr) || pf_parse_rest(&record->body, sample);
+}
+
+static inline struct pf_moment moment_of(const struct pf_recording *recording, const struct pf_sample *sample,
+					 uint64_t position)
+{
+	return (struct pf_moment){recording->is_timed ? sample->time : 0, position};
+}
+
+static inline enum pf_mode mode_of(const struct pf_record *record, const struct pf_attr *attr)
+{
+	return PF_SELDOM(attr->role == PF_SUMS_WAITS) ? PF_USER : record->misc & PF_MISC_MODE;
+}
+
+/* Each of these two is false if the sample must wait. */
 [[gnu::always_inline]] static inline bool use_sample(struct pf_decoder *decoder,
 						     const struct pf_sampler *sampler,
 						     struct pf_sample *sample, enum pf_mode mode,
@@ -161,45 +188,90 @@ static bool may_keep_a_member(const struct pf_recording *recording, const struct
 {
 	const struct pf_attr *attr = sample->attr;
 	bool is_group = PF_SELDOM(attr->fields & PF_READ) && ut_left(&sample->counters);
-	bool is_summed = PF_SELDOM(attr->role == PF_SUMS_WAITS);
-	bool step_has_stack = sampler->step_has_stack && (!is_summed || sample->ip);
+	bool step_has_stack = pf_step_has_stack(sample);
 	bool is_wanted = sampler->is_kept || step_has_stack ||
 			 (is_group && may_keep_a_member(decoder->recording, sample));
-	bool must_wait = is_wanted && !pf_find_stack(decoder, sample, is_summed ? PF_USER : mode);
-	if (sampler->gives_step && !must_wait)
+	bool must_wait = is_wanted && !pf_find_stack(decoder, sample, mode);
+	if (attr->gives_steps && !must_wait)
 		pf_add_sample_step(decoder, sample, step_has_stack);
 	if (is_group)
 		use_counters(decoder, sample, increments, must_wait);
-	else if (!must_wait && admit(decoder, sampler->context))
+	else if (!must_wait && cg_shard_admit(decoder->shard, sampler->context, 1))
 		add_stack(decoder, sampler->context, sample->period, sample->time);
 	return !must_wait;
 }
 
-/* False if it is damaged. */
-[[gnu::always_inline]] static inline bool decode_sample(struct pf_decoder *decoder,
+[[gnu::always_inline]] static inline bool use_for_step(struct pf_decoder *decoder,
+						       const struct pf_sample *sample, enum pf_mode mode,
+						       struct pf_moment moment)
+{
+	bool has_stack = pf_step_has_stack(sample);
+	if (has_stack) {
+		enter_thread(decoder, sample, moment);
+		if (PF_SELDOM(!pf_find_stack(decoder, sample, mode)))
+			return false;
+	}
+	pf_add_sample_step(decoder, sample, has_stack);
+	return true;
+}
+
+/* Each of these two is false if the sample is damaged. */
+[[gnu::always_inline]] static inline bool decode_wanted(struct pf_decoder *decoder,
+							const struct pf_attr *attr,
 							const struct pf_record *record, uint64_t position,
 							ut_u64s *increments)
 {
-	const struct pf_recording *recording = decoder->recording;
-	const struct pf_attr *attr = pf_attr_of_sample(&recording->header, &record->body);
 	struct pf_sample sample;
-	if (PF_SELDOM(!attr || !pf_parse_head(attr, &record->body, &sample)))
+	if (PF_SELDOM(!parse_head(decoder->recording, attr, record, &sample)))
 		return false;
-	bool is_packed = PF_SELDOM(attr->role == PF_SUMS_WAITS) && attr->fields & PF_RAW;
-	if (is_packed && !pf_unpack_summed_wait(&recording->machine, record->body, &sample))
-		return false;
-	struct pf_moment moment = {recording->is_timed ? sample.time : 0, position};
+	struct pf_moment moment = moment_of(decoder->recording, &sample, position);
 	const struct pf_sampler *sampler = enter_thread(decoder, &sample, moment);
-	if (sampler->is_only_counted) {
-		admit(decoder, sampler->context);
+	if (!sampler->is_kept && !attr->gives_steps && !(attr->fields & PF_READ)) {
+		cg_shard_admit(decoder->shard, sampler->context, 1);
 		return true;
 	}
-	if (PF_SELDOM(!is_packed && !pf_parse_rest(&record->body, &sample)))
+	if (PF_SELDOM(!parse_rest(record, &sample)))
 		return false;
 	const ut_u64s own = *increments;
-	if (PF_SELDOM(!use_sample(decoder, sampler, &sample, record->misc & PF_MISC_MODE, increments)))
-		postpone(decoder, *record, moment, own.at, own.count - increments->count);
+	if (PF_SELDOM(!use_sample(decoder, sampler, &sample, mode_of(record, attr), increments)))
+		postpone(decoder, *record, moment, (ut_u64s){own.at, own.count - increments->count});
 	return true;
+}
+
+[[gnu::always_inline]] static inline bool decode_unwanted(struct pf_decoder *decoder,
+							  const struct pf_attr *attr,
+							  const struct pf_record *record, uint64_t position)
+{
+	const struct pf_recording *recording = decoder->recording;
+	struct pf_sample sample;
+	if (attr->gives_steps) {
+		if (PF_SELDOM(!parse_head(recording, attr, record, &sample) || !parse_rest(record, &sample)))
+			return false;
+		struct pf_moment moment = moment_of(recording, &sample, position);
+		if (PF_SELDOM(!use_for_step(decoder, &sample, mode_of(record, attr), moment))) {
+			postpone(decoder, *record, moment, (ut_u64s){});
+			return true;
+		}
+	}
+	decoder->unwanted.at[attr - recording->header.attrs.at]++;
+	return true;
+}
+
+[[gnu::always_inline]] static inline void decode_sample(struct pf_decoder *decoder,
+							const struct pf_record *record, uint64_t position,
+							ut_u64s *increments)
+{
+	const struct pf_attr *attr = pf_attr_of_sample(&decoder->recording->header, &record->body);
+	if (PF_SELDOM(!attr ||
+		      !(attr->is_unwanted ? decode_unwanted(decoder, attr, record, position)
+					  : decode_wanted(decoder, attr, record, position, increments))))
+		decoder->damaged_samples++;
+}
+
+static inline void decode_other(struct pf_decoder *decoder, const struct pf_record *record)
+{
+	if (decoder->recording->wait_plan.source && pf_is_of_thread_life(record->type))
+		pf_add_record_step(decoder, *record);
 }
 
 /* Returns how many of the chunk's BYTES are whole records. */
@@ -211,15 +283,13 @@ static bool may_keep_a_member(const struct pf_recording *recording, const struct
 	struct ut_cursor in = {bytes, bytes + size, swap};
 	for (struct pf_record record; pf_next_record(&in, &record);) {
 		if (PF_SELDOM(record.type != PF_SAMPLE)) {
-			if (decoder->recording->wait_plan.source && pf_is_of_thread_life(record.type))
-				pf_add_record_step(decoder, record);
+			decode_other(decoder, &record);
 			continue;
 		}
 		if (decoder->stack == &decoder->built) /* so the next is likely to be built too */
 			pf_prefetch_frames(decoder, in.at, in.end);
-		if (!decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
-				   &increments))
-			decoder->damaged_samples++;
+		decode_sample(decoder, &record, chunk->position + (uint64_t)(record.body.at - bytes),
+			      &increments);
 	}
 	return (size_t)(in.at - bytes);
 }
@@ -231,16 +301,6 @@ uint8_t *pf_decoder_buffer(struct pf_decoder *decoder)
 	return decoder->buffer;
 }
 
-static size_t decode_bytes(struct pf_decoder *decoder, const struct pf_chunk *chunk, const uint8_t *bytes,
-			   size_t size)
-{
-	/* As a constant, the byte order is not tested for each field. */
-	size_t decoded = decoder->recording->header.swap ? decode_records(decoder, chunk, bytes, size, true)
-							 : decode_records(decoder, chunk, bytes, size, false);
-	pf_end_runs(decoder, chunk->position);
-	return decoded;
-}
-
 void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 {
 	const uint8_t *bytes = chunk->bytes;
@@ -249,43 +309,68 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 		bytes = pf_decoder_buffer(decoder);
 		size = ut_read(chunk->fd, decoder->buffer, size, (int64_t)chunk->offset);
 	}
-	decoder->unread_bytes += chunk->size - decode_bytes(decoder, chunk, bytes, size);
+	ut_cover(&decoder->unwanted, decoder->recording->header.attrs.count);
+	/* As a constant, the byte order is not tested for each field. */
+	size_t decoded = decoder->recording->header.swap ? decode_records(decoder, chunk, bytes, size, true)
+							 : decode_records(decoder, chunk, bytes, size, false);
+	decoder->unread_bytes += chunk->size - decoded;
+	pf_end_runs(decoder, chunk->position, &decoder->runs);
 }
 
-static void free_waiting(struct pf_waiting *sample)
+[[gnu::always_inline]] static inline bool
+decode_picks(struct pf_decoder *decoder, const struct pf_sieve *sieve, uint64_t position, bool swap)
 {
-	free((void *)sample->record.body.at);
-	free(sample->increments.at);
+	const struct pf_recording *recording = decoder->recording;
+	for (const struct pf_pick *pick = sieve->picks.at, *end = pick + sieve->picks.count; pick < end;
+	     pick++) {
+		const struct pf_record record = pf_record_at(pick->record, swap);
+		struct pf_sample sample;
+		if (record.type != PF_SAMPLE)
+			decode_other(decoder, &record);
+		else if (PF_SELDOM(!pick->attr || !parse_head(recording, pick->attr, &record, &sample) ||
+				   !parse_rest(&record, &sample) ||
+				   !use_for_step(
+					   decoder, &sample, mode_of(&record, pick->attr),
+					   moment_of(recording, &sample,
+						     position + (uint64_t)(record.body.at - sieve->start)))))
+			return false;
+	}
+	return true;
 }
 
-bool pf_decode_on_trial(struct pf_decoder *decoder, struct ut_cursor records, uint64_t position,
-			pf_runs *runs, ut_u32s *contexts)
+bool pf_decode_picks(struct pf_decoder *decoder, uint64_t position, pf_runs *runs)
 {
-	const pf_runs own_runs = decoder->runs;
-	const size_t waiting = decoder->waiting.count;
-	const uint64_t damaged = decoder->damaged_samples;
-	decoder->runs = *runs;
-	decoder->counted = contexts;
-	decode_bytes(decoder, &(struct pf_chunk){.position = position}, records.at, ut_left(&records));
-	bool is_all = decoder->waiting.count == waiting && decoder->damaged_samples == damaged;
-	*runs = decoder->runs;
-	decoder->runs = own_runs;
-	decoder->counted = nullptr;
-	decoder->damaged_samples = damaged;
-	while (decoder->waiting.count > waiting)
-		free_waiting(&decoder->waiting.at[--decoder->waiting.count]);
-	return is_all;
+	bool is_whole = decoder->recording->header.swap
+				? decode_picks(decoder, &decoder->sieve, position, true)
+				: decode_picks(decoder, &decoder->sieve, position, false);
+	pf_end_runs(decoder, position, runs);
+	return is_whole;
 }
 
 void pf_decode_waiting(struct pf_decoder *decoder)
 {
 	auto waiting = decoder->waiting;
 	memset(&decoder->waiting, 0, sizeof(decoder->waiting));
+	ut_cover(&decoder->unwanted, decoder->recording->header.attrs.count);
 	ut_each (sample, &waiting) {
 		ut_u64s increments = sample->increments;
 		decode_sample(decoder, &sample->record, sample->position, &increments);
-		pf_end_runs(decoder, sample->position);
-		free_waiting(sample);
+		pf_end_runs(decoder, sample->position, &decoder->runs);
+		free((void *)sample->record.body.at);
+		free(sample->increments.at);
 	}
 	free(waiting.at);
+}
+
+void pf_count_unwanted(struct pf_decoder *decoder, const ut_u64s *samples)
+{
+	const struct cg_loader *loader = decoder->recording->machine.loader;
+	for (size_t attr = 0; attr < samples->count; attr++) {
+		if (!samples->at[attr])
+			continue;
+		struct cg_context context =
+			context_of_event(loader, &decoder->recording->header.attrs.at[attr]);
+		cg_shard_admit(decoder->shard, cg_loader_find_context(loader, decoder->shard, &context),
+			       samples->at[attr]);
+	}
 }

@@ -12,12 +12,12 @@ void pf_decoder_free(struct pf_decoder *decoder);
 /* Room for a chunk, which its thread may also use between chunks. */
 uint8_t *pf_decoder_buffer(struct pf_decoder *decoder);
 void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk);
-/* Decodes RECORDS, none of whose stacks may be wanted but for waits, in a way that can be taken back. Gives
- * their RUNS, and the context in which each sample was counted. False if that is not all that they would have
- * done. */
-bool pf_decode_on_trial(struct pf_decoder *decoder, struct ut_cursor records, uint64_t position,
-			pf_runs *runs, ut_u32s *contexts);
+/* Decodes what its sieve has picked, of unwanted events only, to RUNS. That has no other effect, so it can be
+ * taken back. False if a sample is damaged or must wait. */
+bool pf_decode_picks(struct pf_decoder *decoder, uint64_t position, pf_runs *runs);
 /* Tries the waiting samples again. */
 void pf_decode_waiting(struct pf_decoder *decoder);
+/* Tells its shard how many SAMPLES each attr had, that no query wants. */
+void pf_count_unwanted(struct pf_decoder *decoder, const ut_u64s *samples);
 
 #endif

@@ -5,6 +5,7 @@
 #include "libcg/read/perf/chain_cache.h"
 #include "libcg/read/perf/frame_cache.h"
 #include "libcg/read/perf/machine.h"
+#include "libcg/read/perf/survey.h"
 #include "libcg/read/perf/waits/step.h"
 #include "libsym/unwind/rule.h"
 
@@ -48,10 +49,8 @@ struct pf_sampler {
 	const struct pf_attr *attr;
 	uint32_t pid, tid, cpu;
 	uint32_t generation; /* of the machine */
-	uint32_t context;
-	bool is_kept; /* by a query */
-	bool gives_step, step_has_stack;
-	bool is_only_counted; /* neither kept nor a step */
+	uint32_t context;    /* unless the event is unwanted */
+	bool is_kept;	     /* by a query */
 	struct pf_view view;
 	uint32_t missed_scopes;
 };
@@ -65,11 +64,12 @@ struct UT_OWN_CACHE_LINES pf_decoder {
 	bool has_time_ranges;
 	uint32_t unknown_frame;
 	uint8_t *buffer;
+	struct pf_sieve sieve;
 	UT_VECTOR(struct pf_waiting) waiting;
 	UT_VECTOR(struct pf_step) steps;
 	pf_runs runs; /* until the reader takes them */
 	uint64_t damaged_samples, unread_bytes;
-	ut_u32s *counted; /* on trial: the context of each sample */
+	ut_u64s unwanted; /* samples, for each attr */
 
 	uint32_t longest_chain;
 	struct pf_sampler samplers[1 << PF_SAMPLER_BITS];

@@ -3,24 +3,21 @@
 #include "libutil/sort.h"
 
 struct pf_draft {
-	uint64_t position;
-	size_t size;
+	struct pf_extent extent;
 	struct pf_decoder *decoder; /* nullptr once it is accepted or withdrawn */
 	pf_runs runs;
-	ut_u32s contexts; /* of its samples, which are counted already */
+	ut_u64s samples; /* for each attr */
 };
 
 static void close_draft(struct pf_draft *draft)
 {
 	free(draft->runs.at);
-	free(draft->contexts.at);
-	*draft = (struct pf_draft){draft->position};
+	free(draft->samples.at);
+	*draft = (struct pf_draft){draft->extent};
 }
 
 static void withdraw(struct pf_draft *draft)
 {
-	ut_each (context, &draft->contexts)
-		draft->decoder->shard->contexts.at[*context].samples--;
 	ut_each (run, &draft->runs)
 		free(*run);
 	close_draft(draft);
@@ -30,7 +27,7 @@ void pf_drafts_plan(struct pf_drafts *drafts, size_t count, uint64_t passed)
 {
 	size_t kept = 0;
 	ut_each (draft, &drafts->all) {
-		if (draft->position < passed)
+		if (draft->extent.position < passed)
 			withdraw(draft);
 		else if (draft->decoder)
 			drafts->all.at[kept++] = *draft;
@@ -42,15 +39,16 @@ void pf_drafts_plan(struct pf_drafts *drafts, size_t count, uint64_t passed)
 		ut_cover(&drafts->all, kept + count);
 }
 
-void pf_drafts_make(struct pf_drafts *drafts, size_t number, struct pf_decoder *decoder,
-		    struct ut_cursor records, uint64_t position)
+void pf_drafts_survey(struct pf_drafts *drafts, struct pf_scanner *scanner, size_t number,
+		      struct pf_decoder *decoder)
 {
-	enum { USUAL_SAMPLE_SIZE = 256 };
-	if (drafts->first_planned + number >= drafts->all.count)
+	struct pf_sieve *sieve =
+		drafts->first_planned + number < drafts->all.count ? &decoder->sieve : nullptr;
+	struct pf_draft draft = {pf_make_survey(scanner, number, pf_decoder_buffer(decoder), sieve), decoder};
+	if (!sieve)
 		return;
-	struct pf_draft draft = {position, ut_left(&records), decoder};
-	ut_reserve(&draft.contexts, draft.size / USUAL_SAMPLE_SIZE);
-	if (!pf_decode_on_trial(decoder, records, position, &draft.runs, &draft.contexts))
+	ut_extend(&draft.samples, sieve->samples.at, sieve->samples.count);
+	if (!pf_decode_picks(decoder, draft.extent.position, &draft.runs))
 		withdraw(&draft);
 	drafts->all.at[drafts->first_planned + number] = draft;
 }
@@ -58,9 +56,11 @@ void pf_drafts_make(struct pf_drafts *drafts, size_t number, struct pf_decoder *
 bool pf_drafts_accept(struct pf_drafts *drafts, const struct pf_chunk *chunk)
 {
 	struct pf_draft *draft = ut_floor(&drafts->all, chunk->position);
-	if (!draft || !draft->decoder || draft->position != chunk->position || draft->size != chunk->size)
+	if (!draft || !draft->decoder || draft->extent.position != chunk->position ||
+	    draft->extent.size != chunk->size)
 		return false;
 	ut_extend(&draft->decoder->runs, draft->runs.at, draft->runs.count);
+	pf_count_unwanted(draft->decoder, &draft->samples);
 	close_draft(draft);
 	return true;
 }

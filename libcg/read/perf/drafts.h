@@ -16,9 +16,9 @@ struct pf_drafts {
 /* Between turns: makes room for drafts of the next COUNT surveys, unless the last ones were in vain. Takes
  * back those before the position PASSED, which were of no chunk. */
 void pf_drafts_plan(struct pf_drafts *drafts, size_t count, uint64_t passed);
-/* Decodes the RECORDS of the survey with that NUMBER, if that was planned. Any thread may. */
-void pf_drafts_make(struct pf_drafts *drafts, size_t number, struct pf_decoder *decoder,
-		    struct ut_cursor records, uint64_t position);
+/* Makes the scanner's survey with that NUMBER, and its draft if that was planned. Any thread may. */
+void pf_drafts_survey(struct pf_drafts *drafts, struct pf_scanner *scanner, size_t number,
+		      struct pf_decoder *decoder);
 /* Between turns: if there is a draft of CHUNK, it becomes its decoder's result, and this returns true. */
 bool pf_drafts_accept(struct pf_drafts *drafts, const struct pf_chunk *chunk);
 /* Between turns: takes all drafts back, since the machine changes. */

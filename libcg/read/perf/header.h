@@ -17,6 +17,14 @@ struct pf_record {
 	struct ut_cursor body;
 };
 
+/* AT has a whole one. */
+static inline struct pf_record pf_record_at(const uint8_t *at, bool swap)
+{
+	return (struct pf_record){ut_load32(at, swap),
+				  ut_load16(at + 4, swap),
+				  {at + PF_RECORD_HEADER_SIZE, at + ut_load16(at + 6, swap), swap, false}};
+}
+
 /* The record at IN, which it steps over. False if no whole record is there. */
 static inline bool pf_next_record(struct ut_cursor *in, struct pf_record *record)
 {
@@ -25,9 +33,7 @@ static inline bool pf_next_record(struct ut_cursor *in, struct pf_record *record
 	size_t size = ut_load16(in->at + 6, in->swap);
 	if (PF_SELDOM(size < PF_RECORD_HEADER_SIZE || size > ut_left(in)))
 		return false;
-	*record = (struct pf_record){ut_load32(in->at, in->swap),
-				     ut_load16(in->at + 4, in->swap),
-				     {in->at + PF_RECORD_HEADER_SIZE, in->at + size, in->swap, false}};
+	*record = pf_record_at(in->at, in->swap);
 	in->at += size;
 	return true;
 }
@@ -65,7 +71,10 @@ struct pf_attr {
 	struct pf_layout trailer; /* of its other records */
 	const char *name;	  /* nullptr if none was recorded */
 	uint32_t event;		  /* in the profile; CG_NONE until the first samples are decoded */
-	enum pf_role role;	  /* likewise */
+	enum pf_role role;	  /* likewise, as is all below */
+	bool gives_steps, steps_have_stacks;
+	bool is_unwanted; /* by any query, and threads are known from steps: so its samples need only a count
+			   */
 	struct pf_raw_field raw[PF_RAW_MEANINGS];
 };
 

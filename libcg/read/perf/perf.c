@@ -158,10 +158,10 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 
 static bool may_draft(const struct reader *reader)
 {
-	const struct pf_recording *recording = &reader->recording;
-	return pf_has_steps(&recording->wait_plan) &&
-	       recording->wait_plan.attrs_of_waits == recording->header.attrs.count &&
-	       !reader->is_directory && !must_wait(reader);
+	ut_each (attr, &reader->recording.header.attrs)
+		if (!attr->is_unwanted)
+			return false;
+	return pf_has_steps(&reader->recording.wait_plan) && !reader->is_directory && !must_wait(reader);
 }
 
 static void collect(struct reader *reader)
@@ -213,14 +213,6 @@ static void prepare_turn(struct reader *reader)
 		drop_deferred_chains(reader, earliest);
 }
 
-static void survey(struct reader *reader, size_t number, struct pf_decoder *decoder)
-{
-	uint64_t position;
-	struct ut_cursor records =
-		pf_make_survey(reader->scanner, number, pf_decoder_buffer(decoder), &position);
-	pf_drafts_make(&reader->drafts, number, decoder, records, position);
-}
-
 static void run_task(void *context, size_t task, unsigned worker)
 {
 	struct reader *reader = context;
@@ -235,7 +227,8 @@ static void run_task(void *context, size_t task, unsigned worker)
 	}
 	/* These are the shortest, so they fill the end of the turn. */
 	if (task >= reader->due.count) {
-		survey(reader, task - reader->due.count, &reader->decoders[worker]);
+		pf_drafts_survey(&reader->drafts, reader->scanner, task - reader->due.count,
+				 &reader->decoders[worker]);
 		return;
 	}
 	struct pf_chunk *chunk = &reader->due.at[task];
@@ -444,6 +437,8 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 		pf_drafts_free(&reader.drafts);
 		recording->is_complete = true;
 		collect(&reader);
+		for (unsigned i = 0; i < reader.jobs; i++)
+			pf_count_unwanted(&reader.decoders[i], &reader.decoders[i].unwanted);
 		pf_waits_finish(&reader.waits, has_whole_end(&reader) ? UINT64_MAX : reader.whole_until);
 		pf_machine_compare_files(&recording->machine);
 		report_problems(&reader);

@@ -266,7 +266,7 @@ static struct ut_cursor survey_next(struct pf_scanner *scanner, struct feed *fee
 	struct ut_cursor all = ut_cursor(feed->bytes, feed->filled, scanner->header->swap);
 	scanner->own.terms = scanner->terms;
 	pf_survey(&scanner->own, scanner->header, ut_ahead(all, feed->walked),
-		  limit - UT_MIN(limit, feed->walked));
+		  limit - UT_MIN(limit, feed->walked), nullptr);
 	take_survey(scanner, feed, &scanner->own);
 	return ut_ahead(all, feed->walked);
 }
@@ -369,15 +369,13 @@ size_t pf_plan_surveys(struct pf_scanner *scanner, size_t most)
 				 scanner->zstd ? 0 : most);
 }
 
-struct ut_cursor pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer,
-				uint64_t *position)
+struct pf_extent pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer,
+				struct pf_sieve *sieve)
 {
 	const struct pf_stream *stream = &scanner->stream;
 	struct pf_survey *survey = &scanner->ahead.planned.at[number];
-	struct ut_cursor records =
-		pf_survey_piece(survey, scanner->header, stream->fd, stream->offset, stream->size, buffer);
-	*position = stream->position + survey->start;
-	return records;
+	pf_survey_piece(survey, scanner->header, stream->fd, stream->offset, stream->size, buffer, sieve);
+	return (struct pf_extent){stream->position + survey->start, survey->size};
 }
 
 /* Takes the survey that was made ahead from here, or else walks up to the next. */

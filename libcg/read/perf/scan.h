@@ -16,6 +16,11 @@ struct pf_chunk {
 	ut_u64s increments;    /* of the counters of its samples, in order */
 };
 
+struct pf_extent {
+	uint64_t position;
+	size_t size;
+};
+
 struct pf_change {
 	uint64_t time, position;
 	struct pf_record record; /* its body is allocated */
@@ -51,10 +56,10 @@ void pf_scanner_destroy(struct pf_scanner *scanner);
 /* Between turns: hands the scanner the surveys that were made in the last turn, and plans up to MOST for the
  * next. Returns how many. */
 size_t pf_plan_surveys(struct pf_scanner *scanner, size_t most);
-/* Makes one of those. Any thread may, while another scans. Returns its records, in BUFFER, which has room for
- * a chunk, and sets their POSITION. */
-struct ut_cursor pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer,
-				uint64_t *position);
+/* Makes one of those, and says of which records. Any thread may, while another scans. BUFFER has room for a
+ * chunk; SIEVE may be nullptr. */
+struct pf_extent pf_make_survey(struct pf_scanner *scanner, size_t number, uint8_t *buffer,
+				struct pf_sieve *sieve);
 
 /* Scans as far as the surveys reach, or about BUDGET bytes without them. Unless MAY_CHANGE_HEADER, it stops
  * before a record that would. Returns false at the end of the stream. */

@@ -19,12 +19,10 @@ static inline void pass_cpu(struct pf_survey *survey, uint32_t cpu, uint64_t tim
 }
 
 /* Returns whether the scanner has to see it: a sample's counters weigh by those of the one before. */
-[[gnu::always_inline]] static inline bool pass_sample(struct pf_survey *survey,
-						      const struct pf_header *header,
+[[gnu::always_inline]] static inline bool pass_sample(struct pf_survey *survey, const struct pf_attr *attr,
 						      const struct pf_record *record,
 						      struct pf_times *real_times)
 {
-	const struct pf_attr *attr = pf_attr_of_sample(header, &record->body);
 	uint64_t time = PF_USUALLY(attr) ? ut_u64_or(&record->body, attr->head.time, 0) : 0;
 	if (PF_USUALLY(pf_is_real_time(time)))
 		pass_time(real_times, time);
@@ -72,22 +70,33 @@ static void add_sample_times(struct pf_survey *survey, struct pf_times times)
 
 /* Samples and switches are nearly all records, so what they tell stays in registers. */
 [[gnu::always_inline]] static inline void walk(struct pf_survey *survey, const struct pf_header *header,
-					       const struct ut_cursor *bytes, size_t limit, bool swap)
+					       const struct ut_cursor *bytes, size_t limit,
+					       struct pf_sieve *sieve, bool swap)
 {
 	struct ut_cursor in = {bytes->at, bytes->end, swap};
 	const uint8_t *start = in.at, *walked = start, *last = start + UT_MIN(limit, ut_left(&in));
 	struct pf_times sample_times = PF_NO_TIMES;
 	bool has_kernel_samples = false;
+	struct pf_pick *pick = sieve ? sieve->picks.at : nullptr;
 	for (struct pf_record record; walked < last && pf_next_record(&in, &record); walked = in.at) {
+		const struct pf_attr *attr = nullptr;
 		bool is_noted;
 		if (PF_USUALLY(record.type == PF_SAMPLE)) {
 			has_kernel_samples |= (record.misc & PF_MISC_MODE) == PF_KERNEL;
-			is_noted = pass_sample(survey, header, &record, &sample_times);
+			attr = pf_attr_of_sample(header, &record.body);
+			is_noted = pass_sample(survey, attr, &record, &sample_times);
 		} else {
 			pass_other(survey, header, &record);
 			is_noted = !pf_is_switch(record.type);
 			if (is_noted && pf_ends_survey(record.type))
 				break;
+		}
+		if (sieve) {
+			/* Without a branch, which the mix of events would defeat. */
+			*pick = (struct pf_pick){walked, attr};
+			pick += attr ? attr->gives_steps : 1;
+			if (attr)
+				sieve->samples.at[attr - header->attrs.at]++;
 		}
 		if (PF_SELDOM(is_noted))
 			add_note(survey, sample_times, (size_t)(walked - start), walked,
@@ -96,18 +105,29 @@ static void add_sample_times(struct pf_survey *survey, struct pf_times times)
 	add_sample_times(survey, sample_times);
 	survey->has_kernel_samples = has_kernel_samples;
 	survey->size = (size_t)(walked - start);
+	if (sieve)
+		sieve->picks.count = (size_t)(pick - sieve->picks.at);
 }
 
-void pf_survey(struct pf_survey *survey, const struct pf_header *header, struct ut_cursor in, size_t limit)
+void pf_survey(struct pf_survey *survey, const struct pf_header *header, struct ut_cursor in, size_t limit,
+	       struct pf_sieve *sieve)
 {
 	survey->records = survey->contents = PF_NO_TIMES;
 	survey->has_switch_records = false;
 	survey->last_times.count = survey->notes.count = survey->noted.count = 0;
-	/* As a constant, the byte order is not tested for each field. */
+	if (sieve) {
+		sieve->start = in.at;
+		sieve->samples.count = 0;
+		ut_cover(&sieve->samples, header->attrs.count);
+		ut_reserve(&sieve->picks, ut_left(&in) / PF_RECORD_HEADER_SIZE);
+	}
+	/* What is constant is not tested for each record. */
 	if (header->swap)
-		walk(survey, header, &in, limit, true);
+		walk(survey, header, &in, limit, sieve, true);
+	else if (sieve)
+		walk(survey, header, &in, limit, sieve, false);
 	else
-		walk(survey, header, &in, limit, false);
+		walk(survey, header, &in, limit, nullptr, false);
 }
 
 static bool seems_a_record(const struct pf_header *header, const struct pf_record *record)
@@ -136,8 +156,8 @@ static size_t longest_usual_record(const struct pf_header *header)
 	return UT_MIN(dump + WITHOUT_DUMP, UINT16_MAX);
 }
 
-struct ut_cursor pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd,
-				 uint64_t stream_offset, uint64_t stream_size, uint8_t *buffer)
+void pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd, uint64_t stream_offset,
+		     uint64_t stream_size, uint8_t *buffer, struct pf_sieve *sieve)
 {
 	/* If the last record is longer, it is left to the scanner. */
 	size_t wanted =
@@ -152,9 +172,8 @@ struct ut_cursor pf_survey_piece(struct pf_survey *survey, const struct pf_heade
 	/* On a copy, since the neighbours of SURVEY are other threads'. */
 	struct pf_survey own = *survey;
 	ut_take(&in, skipped, 1);
-	pf_survey(&own, header, in, PF_PIECE_SIZE - skipped);
+	pf_survey(&own, header, in, PF_PIECE_SIZE - skipped, sieve);
 	*survey = own;
-	return ut_slice(&in, own.size);
 }
 
 void pf_survey_free(struct pf_survey *survey)

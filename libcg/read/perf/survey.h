@@ -45,6 +45,16 @@ struct pf_survey {
 	ut_bytes noted; /* those records, end to end */
 };
 
+/* What a survey can set aside on its way, so that a draft need not walk the records again. */
+struct pf_sieve {
+	const uint8_t *start; /* of the records */
+	UT_VECTOR(struct pf_pick {
+		const uint8_t *record;
+		const struct pf_attr *attr; /* of a sample, if it is known */
+	}) picks;			    /* all but the samples that give no step */
+	ut_u64s samples;		    /* for each attr */
+};
+
 /* A survey ends before such a record, since the meaning of what follows depends on it. */
 static inline bool pf_ends_survey(uint32_t type)
 {
@@ -52,12 +62,14 @@ static inline bool pf_ends_survey(uint32_t type)
 	       type == PF_AUXTRACE || type == PF_COMPRESSED || type == PF_COMPRESSED2;
 }
 
-/* Surveys the whole records that start in the first LIMIT bytes of IN. The terms are set. */
-void pf_survey(struct pf_survey *survey, const struct pf_header *header, struct ut_cursor in, size_t limit);
+/* Surveys the whole records that start in the first LIMIT bytes of IN. The terms are set. SIEVE may be
+ * nullptr. */
+void pf_survey(struct pf_survey *survey, const struct pf_header *header, struct ut_cursor in, size_t limit,
+	       struct pf_sieve *sieve);
 /* Reads the piece at `start` of a stream, and surveys it from where its first record seems to be, to which
- * it moves `start`. The guess may be wrong. Returns its records, in BUFFER, which has room for a chunk. */
-struct ut_cursor pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd,
-				 uint64_t stream_offset, uint64_t stream_size, uint8_t *buffer);
+ * it moves `start`. The guess may be wrong. BUFFER has room for a chunk. */
+void pf_survey_piece(struct pf_survey *survey, const struct pf_header *header, int fd, uint64_t stream_offset,
+		     uint64_t stream_size, uint8_t *buffer, struct pf_sieve *sieve);
 void pf_survey_free(struct pf_survey *survey);
 
 #endif

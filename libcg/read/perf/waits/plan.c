@@ -84,17 +84,57 @@ static enum pf_switch_source source_of(const struct pf_header *header, bool has_
 										      : PF_NO_SWITCHES;
 }
 
-static size_t count_attrs_of_waits(const struct pf_header *header, const struct cg_loader *loader)
+static bool is_wanted(const struct cg_loader *loader, const struct pf_attr *attr)
 {
-	ut_each (attr, &header->attrs) {
-		bool is_of_waits = !(attr->fields & PF_READ);
-		ut_each (scope, &loader->scopes)
-			is_of_waits &= !cg_event_is_wanted(scope->event, &scope->selection->words[CG_EVENTS],
-							   loader->profile->events.at[attr->event]);
-		if (!is_of_waits)
-			return (size_t)(attr - header->attrs.at);
+	bool wanted = attr->fields & PF_READ; /* its counters may be another event's */
+	ut_each (scope, &loader->scopes)
+		wanted |= cg_event_is_wanted(scope->event, &scope->selection->words[CG_EVENTS],
+					     loader->profile->events.at[attr->event]);
+	return wanted;
+}
+
+struct wishes {
+	bool wait_stacks, cpu_stacks, wakers;
+};
+
+static struct wishes wishes_of(const struct cg_loader *loader)
+{
+	struct wishes wishes = {};
+	ut_each (scope, &loader->scopes) {
+		/* With no event named, another input may be an export that has nothing else. */
+		bool is_open = !scope->event && !scope->selection->words[CG_EVENTS].count &&
+			       (scope->selection->inputs.count > 1 || loader->profile->scopes.count > 1);
+		if (!is_open && !cg_names_waits(scope->event, scope->selection))
+			continue;
+		wishes.wait_stacks = true;
+		wishes.cpu_stacks |=
+			cg_event_is_wanted(scope->event, &scope->selection->words[CG_EVENTS], CG_WALL);
+		wishes.wakers |= scope->wants_wakers;
 	}
-	return header->attrs.count;
+	return wishes;
+}
+
+static bool steps_have_stacks(const struct pf_attr *attr, struct wishes wishes)
+{
+	switch (attr->role) {
+	case PF_NO_ROLE: return false;
+	case PF_SAMPLES_CPU: return wishes.cpu_stacks;
+	case PF_TRACES_WAKE_UPS: return wishes.wakers;
+	case PF_SUMS_WAITS: return wishes.wait_stacks;
+	default: return wishes.wait_stacks && pf_has_stacks(attr);
+	}
+}
+
+static void assign_uses(struct pf_header *header, const struct cg_loader *loader,
+			enum pf_switch_source source)
+{
+	struct wishes wishes = wishes_of(loader);
+	wishes.wait_stacks |= source == PF_FROM_SAMPLES; /* only they tell who was preempted */
+	ut_each (attr, &header->attrs) {
+		attr->gives_steps = attr->role && (attr->role != PF_TRACES_WAKE_UPS || wishes.wakers);
+		attr->steps_have_stacks = steps_have_stacks(attr, wishes);
+		attr->is_unwanted = !is_wanted(loader, attr);
+	}
 }
 
 struct pf_wait_plan pf_plan_waits(struct pf_header *header, const struct cg_loader *loader,
@@ -107,19 +147,8 @@ struct pf_wait_plan pf_plan_waits(struct pf_header *header, const struct cg_load
 		attr_with_role(header, PF_TRACES_SWITCHES) || attr_with_role(header, PF_SAMPLES_SWITCHES);
 	plan.uses_summed_waits =
 		attr_with_role(header, PF_SUMS_WAITS) && !(plan.source && has_switch_samples);
-	plan.wants_wait_stacks = plan.source == PF_FROM_SAMPLES; /* only they tell who was preempted */
-	ut_each (scope, &loader->scopes) {
-		/* With no event named, another input may be an export that has nothing else. */
-		bool is_open = !scope->event && !scope->selection->words[CG_EVENTS].count &&
-			       (scope->selection->inputs.count > 1 || loader->profile->scopes.count > 1);
-		if (!is_open && !cg_names_waits(scope->event, scope->selection))
-			continue;
-		plan.wants_wait_stacks = true;
-		plan.wants_cpu_stacks |=
-			cg_event_is_wanted(scope->event, &scope->selection->words[CG_EVENTS], CG_WALL);
-		plan.wants_wakers |= scope->wants_wakers;
-	}
-	plan.attrs_of_waits = count_attrs_of_waits(header, loader);
+	if (pf_has_steps(&plan))
+		assign_uses(header, loader, plan.source);
 	struct cg_input *input = loader->input;
 	input->has_waits = pf_has_steps(&plan);
 	input->has_wall = plan.source || (plan.uses_summed_waits && plan.has_clock);

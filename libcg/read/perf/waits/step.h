@@ -65,8 +65,6 @@ struct pf_wait_plan {
 	enum pf_switch_source source;
 	bool uses_summed_waits; /* for the time that threads are blocked */
 	bool has_cpu_samples, has_clock;
-	bool wants_wait_stacks, wants_cpu_stacks, wants_wakers;
-	size_t attrs_of_waits; /* so many of the first serve only waits, and no sample weighs by another */
 };
 
 static inline bool pf_has_steps(const struct pf_wait_plan *plan)

@@ -107,21 +107,22 @@ void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record)
 	}
 }
 
-static void add_run(struct pf_decoder *decoder, uint64_t position, uint32_t first, uint32_t count)
+static struct pf_run *copy_run(const struct pf_decoder *decoder, uint64_t position, uint32_t first,
+			       uint32_t count)
 {
 	const struct cg_shard *shards = decoder->recording->machine.loader->profile->shards;
 	struct pf_run *run = ut_resize(nullptr, sizeof(*run) + count * sizeof(*run->steps), 1);
 	*run = (struct pf_run){position, first, (uint32_t)(decoder->shard - shards), .count = count};
 	memcpy(run->steps, decoder->steps.at + first, count * sizeof(*run->steps));
-	ut_push(&decoder->runs, run);
+	return run;
 }
 
-void pf_end_runs(struct pf_decoder *decoder, uint64_t position)
+void pf_end_runs(struct pf_decoder *decoder, uint64_t position, pf_runs *runs)
 {
 	const struct pf_step *steps = decoder->steps.at;
 	for (uint32_t first = 0, end = 1; end <= decoder->steps.count; end++) {
 		if (end == decoder->steps.count || steps[end].time < steps[end - 1].time) {
-			add_run(decoder, position, first, end - first);
+			ut_push(runs, copy_run(decoder, position, first, end - first));
 			first = end;
 		}
 	}

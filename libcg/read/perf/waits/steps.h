@@ -9,27 +9,18 @@
  * the rest of BODY, and moves them to their places. */
 bool pf_unpack_summed_wait(const struct pf_machine *machine, struct ut_cursor body, struct pf_sample *sample);
 
-static inline bool pf_gives_steps(const struct pf_wait_plan *plan, const struct pf_attr *attr)
+/* Does the sample's step take the decoder's `stack`? The idle task has no time of its own, but may wake. */
+static inline bool pf_step_has_stack(const struct pf_sample *sample)
 {
-	return attr->role && pf_has_steps(plan) && (attr->role != PF_TRACES_WAKE_UPS || plan->wants_wakers);
-}
-
-/* Do the steps of a thread's samples take the decoder's `stack`? */
-static inline bool pf_step_has_stack(const struct pf_wait_plan *plan, const struct pf_attr *attr,
-				     uint32_t tid)
-{
-	switch (attr->role) {
-	case PF_NO_ROLE: return false;
-	case PF_SAMPLES_CPU: return plan->wants_cpu_stacks && tid;
-	case PF_TRACES_WAKE_UPS: return true;
-	case PF_SUMS_WAITS: return plan->wants_wait_stacks;
-	default: return plan->wants_wait_stacks && tid && pf_has_stacks(attr);
-	}
+	const struct pf_attr *attr = sample->attr;
+	return attr->steps_have_stacks &&
+	       (PF_SELDOM(attr->role == PF_SUMS_WAITS) ? sample->ip
+						       : sample->tid || attr->role == PF_TRACES_WAKE_UPS);
 }
 
 void pf_add_sample_step(struct pf_decoder *decoder, const struct pf_sample *sample, bool has_stack);
 void pf_add_record_step(struct pf_decoder *decoder, struct pf_record record);
-/* Puts the steps since the last call among the decoder's `runs`. */
-void pf_end_runs(struct pf_decoder *decoder, uint64_t position);
+/* Adds the steps since the last call to RUNS. */
+void pf_end_runs(struct pf_decoder *decoder, uint64_t position, pf_runs *runs);
 
 #endif
