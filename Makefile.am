@@ -283,6 +283,7 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/mappings.c \
 	libcg/read/perf/mappings.h \
 	libcg/read/perf/perf.c \
+	libcg/read/perf/process_set.h \
 	libcg/read/perf/registers.c \
 	libcg/read/perf/registers.h \
 	libcg/read/perf/rules.c \

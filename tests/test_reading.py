@@ -96,13 +96,30 @@ class DecodedAhead(Case):
         for report in reports:
             self.assertEqual({name: total for name, total in report.totals.items() if name in ("main", "other")}, expected)
             self.assertEqual((report.data["nodes"], report.data["threads"]), (reports[-1].data["nodes"], reports[-1].data["threads"]))
-        self.assertIn(f"sched:sched_switch ({sum(expected.values()):,}), filler ({self.WAITS:,})", self.opstack(*words))
+        waits = sum(reports[0].selfs.values())
+        self.assertIn(f"sched:sched_switch ({waits:,}), filler ({self.WAITS:,})", self.opstack(*words))
         return reports[0]
 
     def test_a_mapping_that_comes_after_its_samples(self):
         path = Elf().text(0x1000, ["other", "last"]).save(self.dir / "plugin")
         changed = self.LATE - 250
         self.check(lambda scene: scene.mmap(path, BASE, pid=10, time=scene.at(3 * changed)), {"main": changed, "other": self.WAITS - changed})
+
+    def test_a_fork_that_comes_after_its_samples(self):
+        path = Elf().text(0x1000, ["other", "last"]).save(self.dir / "plugin")
+        self.scene.mmap(path, BASE, pid=20, time=0)
+        changed = self.LATE - 250
+
+        def use_the_id_again(scene):
+            scene.side_band(7, scene.pack("IIIIQ", 10, 20, 10, 20, 0), 0, 20, scene.at(3 * changed))
+
+        self.check(use_the_id_again, {"main": changed, "other": self.WAITS - changed})
+
+    def test_a_module_that_comes_after_its_samples(self):
+        self.scene.addresses["read"] = start = 0xffffffffc0000000
+        changed = self.LATE - 250
+        routine = self.scene.pack("QIHH", start - 8, 16, 1, 0) + b"other\0\0\0"
+        self.check(lambda scene: scene.tell(17, 3 * changed, 10, routine), {"main": self.WAITS, "other": self.WAITS - changed})
 
     def test_a_damaged_sample_counts_once(self):
         report = self.check(lambda scene: scene.add(9, scene.words([1])), {"main": self.WAITS})

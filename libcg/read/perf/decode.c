@@ -317,33 +317,38 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 	pf_end_runs(decoder, chunk->position, &decoder->runs);
 }
 
-[[gnu::always_inline]] static inline bool
-decode_picks(struct pf_decoder *decoder, const struct pf_sieve *sieve, uint64_t position, bool swap)
+[[gnu::always_inline]] static inline bool decode_picks(struct pf_decoder *decoder, struct pf_trial *trial,
+						       bool swap)
 {
-	const struct pf_recording *recording = decoder->recording;
+	const struct pf_sieve *sieve = &decoder->sieve;
 	for (const struct pf_pick *pick = sieve->picks.at, *end = pick + sieve->picks.count; pick < end;
 	     pick++) {
 		const struct pf_record record = pf_record_at(pick->record, swap);
+		const struct pf_attr *attr = pick->attr;
 		struct pf_sample sample;
-		if (record.type != PF_SAMPLE)
+		if (record.type != PF_SAMPLE) {
 			decode_other(decoder, &record);
-		else if (PF_SELDOM(!pick->attr || !parse_head(recording, pick->attr, &record, &sample) ||
-				   !parse_rest(&record, &sample) ||
-				   !use_for_step(
-					   decoder, &sample, mode_of(&record, pick->attr),
-					   moment_of(recording, &sample,
-						     position + (uint64_t)(record.body.at - sieve->start)))))
+			continue;
+		}
+		/* Which process a packed sample is of depends on those that are known. */
+		if (PF_SELDOM(!attr || is_packed(attr) || !pf_parse_head(attr, &record.body, &sample) ||
+			      !pf_parse_rest(&record.body, &sample)))
+			return false;
+		if (pf_step_has_stack(&sample))
+			pf_add_process(&trial->processes, sample.pid);
+		uint64_t position = trial->extent.position + (uint64_t)(record.body.at - sieve->start);
+		if (!use_for_step(decoder, &sample, mode_of(&record, attr),
+				  moment_of(decoder->recording, &sample, position)))
 			return false;
 	}
 	return true;
 }
 
-bool pf_decode_picks(struct pf_decoder *decoder, uint64_t position, pf_runs *runs)
+bool pf_decode_picks(struct pf_decoder *decoder, struct pf_trial *trial)
 {
-	bool is_whole = decoder->recording->header.swap
-				? decode_picks(decoder, &decoder->sieve, position, true)
-				: decode_picks(decoder, &decoder->sieve, position, false);
-	pf_end_runs(decoder, position, runs);
+	bool is_whole = decoder->recording->header.swap ? decode_picks(decoder, trial, true)
+							: decode_picks(decoder, trial, false);
+	pf_end_runs(decoder, trial->extent.position, &trial->runs);
 	return is_whole;
 }
 

@@ -1,5 +1,5 @@
-/* Reading a file once rather than twice. While no mapping or name changes, a piece can be decoded as soon as
- * it is surveyed, in the hope that none will before its time is due. Only waits are decoded so, since their
+/* Reading a file once rather than twice. A piece can be decoded as soon as it is surveyed, in the hope that
+ * no mapping of its processes will change before its time is due. Only waits are decoded so, since their
  * steps can be taken back, and a shard's stacks cannot. */
 #ifndef CG_READ_PERF_DRAFTS_H
 #define CG_READ_PERF_DRAFTS_H
@@ -21,8 +21,9 @@ void pf_drafts_survey(struct pf_drafts *drafts, struct pf_scanner *scanner, size
 		      struct pf_decoder *decoder);
 /* Between turns: if there is a draft of CHUNK, it becomes its decoder's result, and this returns true. */
 bool pf_drafts_accept(struct pf_drafts *drafts, const struct pf_chunk *chunk);
-/* Between turns: takes all drafts back, since the machine changes. */
-void pf_drafts_withdraw(struct pf_drafts *drafts);
-void pf_drafts_free(struct pf_drafts *drafts);
+/* Between turns: takes back the drafts that depend on a process that was REMAPPED. */
+void pf_drafts_revise(struct pf_drafts *drafts, const struct pf_process_set *remapped);
+/* Takes all back, and frees them. */
+void pf_drafts_clear(struct pf_drafts *drafts);
 
 #endif

@@ -110,6 +110,7 @@ static void map_kernel(struct pf_machine *machine, const struct pf_mapped *mappe
 	record->build_id = mapped->record.build_id;
 	machine->kernel_start = mapped->start;
 	machine->kernel_size = mapped->size;
+	pf_add_all_processes(&machine->remapped);
 	pf_machine_ready(machine);
 }
 
@@ -121,6 +122,7 @@ static void map_in_kernel(struct pf_machine *machine, const struct pf_mapped *ma
 	state.code = pf_space_map(&machine->spaces, state.code, mapped->start,
 				  end < mapped->start ? UINT64_MAX : end, &mapping);
 	advance(&machine->modules, state, moment);
+	pf_add_all_processes(&machine->remapped);
 }
 
 static void map_module(struct pf_machine *machine, struct pf_mapped *mapped, struct pf_moment moment)
@@ -155,12 +157,19 @@ static void map_guest(struct pf_machine *machine, const struct pf_mapped *mapped
 		ut_scan_number(&number, 10, &pid);
 	*ut_map_put(&machine->guests, (uint32_t)pid) =
 		(struct pf_guest){(uint32_t)pid, anchor_after(name), mapped->offset};
+	pf_add_all_processes(&machine->remapped);
+}
+
+static struct pf_history *change_process(struct pf_machine *machine, uint32_t pid)
+{
+	pf_add_process(&machine->remapped, pid);
+	return ut_map_put(&machine->processes, pid);
 }
 
 static void add_user_mapping(struct pf_machine *machine, struct pf_mapped *mapped, bool is_data,
 			     struct pf_moment moment)
 {
-	struct pf_history *history = ut_map_put(&machine->processes, mapped->pid);
+	struct pf_history *history = change_process(machine, mapped->pid);
 	struct pf_state state = latest(history);
 	mapped->comm = latest(ut_map_get(&machine->threads, mapped->pid)).comm;
 	pf_map_in_process(machine, &state, mapped, is_data, moment);
@@ -244,7 +253,7 @@ static bool apply_comm(struct pf_machine *machine, struct pf_record record, stru
 	if (record.misc & PF_MISC_EXEC || (pid == tid && !is_flagged)) {
 		/* The old mappings stay: samples in the rest of execve still have the old program's frames.
 		 */
-		struct pf_history *history = ut_map_put(&machine->processes, pid);
+		struct pf_history *history = change_process(machine, pid);
 		struct pf_state state = latest(history);
 		state.program = (uint32_t)machine->programs.count;
 		state.generator = 0;
@@ -272,7 +281,7 @@ static bool apply_fork(struct pf_machine *machine, struct pf_record record, stru
 			/* Frames are cached by the number of their space, and the child's may differ. */
 			state.code = pf_space_map(&machine->spaces, state.code, 0, 1, nullptr);
 		}
-		advance(ut_map_put(&machine->processes, pid), state, moment);
+		advance(change_process(machine, pid), state, moment);
 	}
 	return true;
 }

@@ -3,6 +3,7 @@
 #define CG_PERF_MACHINE_STATE_H
 
 #include "libcg/read/perf/generated.h"
+#include "libcg/read/perf/process_set.h"
 
 /* Records happen in the order of their times, and at one time in the order of the file. */
 struct pf_moment {
@@ -63,7 +64,8 @@ struct pf_machine {
 	uint64_t kernel_start, kernel_size; /* the size is 0 if the kernel has no mapping */
 	struct sym_image *kernel, *beyond_kernel, *unknown, *xen;
 	bool may_have_xen;
-	uint32_t generation; /* counts the times that it was made ready */
+	struct pf_process_set remapped; /* whose stacks may have other frames, since this was cleared */
+	uint32_t generation;		/* counts the times that it was made ready */
 };
 
 #endif

@@ -72,24 +72,24 @@ static void drop_deferred_chains(struct reader *reader, uint64_t before)
 static void apply_changes(struct reader *reader)
 {
 	struct pf_findings *findings = &reader->findings;
-	if (findings->changes.count)
-		pf_drafts_withdraw(&reader->drafts);
+	struct pf_machine *machine = &reader->recording.machine;
 	ut_sort_keyed(&findings->changes);
 	size_t kept = 0;
 	ut_each (change, &findings->changes) {
 		if (change->record.type == PF_DEFERRED_CHAIN) {
 			add_deferred_chain(reader, change);
 		} else if (change->time <= findings->safe_time) {
-			reader->damaged_records +=
-				!pf_machine_apply(&reader->recording.machine, change->record,
-						  (struct pf_moment){change->time, change->position});
+			reader->damaged_records += !pf_machine_apply(
+				machine, change->record, (struct pf_moment){change->time, change->position});
 			free((void *)change->record.body.at);
 		} else {
 			findings->changes.at[kept++] = *change;
 		}
 	}
 	findings->changes.count = kept;
-	pf_machine_ready(&reader->recording.machine);
+	pf_machine_ready(machine);
+	pf_drafts_revise(&reader->drafts, &machine->remapped);
+	machine->remapped = (struct pf_process_set){};
 }
 
 static void name_events(struct reader *reader)
@@ -192,12 +192,14 @@ static void prepare_turn(struct reader *reader)
 {
 	struct pf_recording *recording = &reader->recording;
 	apply_changes(reader);
+	if (!may_draft(reader))
+		pf_drafts_clear(&reader->drafts);
 	/* Decoding may catch up with the scanner. */
 	uint64_t earliest =
 		take_due_chunks(reader, reader->scanner ? chunks_of_turn(reader) * 3 / 2 : SIZE_MAX);
 	if (will_name_kernel(reader))
 		cg_loader_prefetch(reader->loader, recording->machine.kernel);
-	if (!reader->due.count)
+	if (!reader->due.count && !may_draft(reader))
 		return;
 	name_events(reader);
 	pf_read_dumps(&recording->machine.generated, &recording->header, reader->loader);
@@ -255,7 +257,7 @@ static void read_stream(struct reader *reader, struct pf_stream stream)
 	for (take_turn(reader); reader->scans; take_turn(reader)) {
 		bool awaits_header = pf_scanner_awaits_header(reader->scanner);
 		if (awaits_header)
-			pf_drafts_withdraw(&reader->drafts);
+			pf_drafts_clear(&reader->drafts);
 		else
 			prepare_turn(reader);
 		reader->budget = chunks_of_turn(reader) * PF_CHUNK_SIZE;
@@ -434,7 +436,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 		else
 			read_stream(&reader, main_stream(&reader));
 		catch_up(&reader);
-		pf_drafts_free(&reader.drafts);
+		pf_drafts_clear(&reader.drafts);
 		recording->is_complete = true;
 		collect(&reader);
 		for (unsigned i = 0; i < reader.jobs; i++)
