@@ -56,18 +56,13 @@ static inline bool is_entry_of(const struct pf_entry_key *key, const struct cg_s
 	       key->kind.waker_stack.shard == kind->waker_stack.shard;
 }
 
-/* Without the traits, which are settled only when a wait ends. */
+/* Without the traits, which seldom tell two entries apart. */
 static inline uint32_t hash_of(const struct cg_span_kind *kind, uint32_t task, uint32_t lane)
 {
 	return (uint32_t)ut_mix((uint64_t)(kind->stack.id ^ kind->stack.shard << 24) << 32 |
 					(kind->waker_stack.id ^ kind->waker_stack.shard << 24),
 				(uintptr_t)kind->waker +
 					((uint64_t)task << 32 | lane << 16 | kind->activity));
-}
-
-void pf_ledger_prefetch(const struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind)
-{
-	ut_index_prefetch(&ledger->entries.index, hash_of(kind, task, 0));
 }
 
 /* Field by field: a map would read the key back as bytes, and stall on the stores that made it. */

@@ -25,8 +25,6 @@ struct pf_ledger {
 };
 
 void pf_ledger_init(struct pf_ledger *ledger, const struct cg_loader *loader, uint64_t first_time);
-/* Starts to fetch what an addition will need. */
-void pf_ledger_prefetch(const struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind);
 void pf_ledger_add(struct pf_ledger *ledger, uint32_t task, const struct cg_span_kind *kind, uint64_t from,
 		   uint64_t length);
 /* The same for a stretch on a cpu. */

@@ -232,7 +232,6 @@ static void go_out(struct pf_threads *threads, struct pf_thread *thread, const s
 		thread->next_stack, CG_NO_STACK, nullptr,
 		step->flags & PF_IS_RUNNABLE || thread->is_runnable ? CG_PREEMPTED : CG_BLOCKED,
 		threads->plan->source == PF_FROM_SAMPLES ? CG_MAY_BE_PREEMPTED : 0};
-	pf_ledger_prefetch(&threads->ledger, thread->task, &thread->wait);
 	forget_sampled_switch(thread);
 }
 
@@ -282,7 +281,6 @@ static void wake(struct pf_threads *threads, struct pf_thread *thread, const str
 	woken->wait.waker_stack = stack;
 	woken->wait.traits |= (is_in_interrupt ? CG_WOKEN_IN_INTERRUPT : 0) |
 			      (step->flags & PF_IN_SOFT_INTERRUPT ? CG_WOKEN_IN_SOFT_INTERRUPT : 0);
-	pf_ledger_prefetch(&threads->ledger, woken->task, &woken->wait);
 }
 
 static void add_sample(struct pf_threads *threads, struct pf_thread *thread, const struct pf_step *step,
