@@ -16,7 +16,8 @@ static const char *const standard_messages[CG_PROBLEM_KINDS] = {
 		("it is a comparison in itself, and only its new side is shown; give it alone to a "
 		 "view that compares"),
 	[CG_INCOMPLETE_WAITS] = "left out, since the recording lacks one end",
-	[CG_LOST_WAITS] = "left out, since records were lost while they lasted; record with a larger -m",
+	[CG_LOST_WAITS] = "left out, since records were lost while they lasted; record with a larger -m, or "
+			  "as root with -r 1",
 	[CG_EARLY_WAITS] = "left out, since the recording began after they did; --event=wall has their time",
 	[CG_STACKLESS_WAITS] =
 		("without a stack; that takes perf record --call-graph dwarf -e context-switches/period=1/, "
@@ -138,7 +139,7 @@ static enum cli_gravity gravity_of(const struct cg_figures *figures, const struc
 	}
 }
 
-static char *describe(const struct group *group, const char *noun)
+static char *describe(const struct group *group, const struct cg_measure *measure)
 {
 	enum { MOST_NAMED = 3 };
 	const struct cg_problem *problems = group->at;
@@ -157,11 +158,12 @@ static char *describe(const struct group *group, const char *noun)
 	if (verdict && !sum)
 		return ut_format("%s: callers %s: %s", paths, verdict, message);
 	if (verdict)
-		return ut_format("%s: %s %s%s (%.1f%%) %s: %s", paths, ut_grouped(sum).text, noun,
-				 ut_plural(sum), UT_MIN(ut_percent(sum, group->selected), 100), verdict,
-				 message);
+		return ut_format("%s: %s %s%s (%.1f%%) %s: %s", paths, ut_grouped(sum).text,
+				 cli_sample_noun(measure), ut_plural(sum),
+				 UT_MIN(ut_percent(sum, group->selected), 100), verdict, message);
 	if (problems->kind == CG_LOST_SAMPLES)
-		return ut_format("%s: %s lost sample%s%s: %s", paths, ut_grouped(sum).text, ut_plural(sum),
+		return ut_format("%s: %s lost %s%s%s: %s", paths, ut_grouped(sum).text,
+				 cli_loses_records(measure) ? "record" : "sample", ut_plural(sum),
 				 count > 1 ? ", most of them because" : "", message);
 	if (cg_problem_kinds[problems->kind].effect == CG_CONCERNS_WAITS)
 		return ut_format("%s: %s wait%s %s", paths, ut_grouped(sum).text, ut_plural(sum), message);
@@ -185,7 +187,7 @@ static void add_lines(const struct cg_graph *graph, unsigned gravities, bool are
 		group = group_from(graph, &problems->at[first]);
 		if (is_of_stacks(group.at) != are_of_stacks || !(gravity_of(figures, &group) & gravities))
 			continue;
-		UT_AUTO char *line = describe(&group, cli_sample_noun(figures->measures.at));
+		UT_AUTO char *line = describe(&group, figures->measures.at);
 		ut_push(lines, ut_format("%s%s", group.at->is_of_base ? "Base " : "", line));
 	}
 }

@@ -52,6 +52,14 @@ const char *cli_sample_noun(const struct cg_measure *measure)
 	return ut_compare_text(measure->event, CG_OFF_CPU) ? "sample" : "wait";
 }
 
+bool cli_loses_records(const struct cg_measure *measure)
+{
+	bool has_waits = measure->scale.has_waits;
+	ut_each (input, &measure->inputs)
+		has_waits |= (*input)->has_waits;
+	return has_waits;
+}
+
 struct ut_digits cli_figure(const struct cg_measure *measure, struct cg_count count)
 {
 	return cli_shows_samples(measure) ? ut_grouped(count.samples)

@@ -17,6 +17,8 @@ static inline bool cli_shows_samples(const struct cg_measure *measure)
 
 /* What one of the measure's samples is called. */
 const char *cli_sample_noun(const struct cg_measure *measure);
+/* Is what it has lost more than samples? The kernel counts lost switches among the samples of an event. */
+bool cli_loses_records(const struct cg_measure *measure);
 
 /* The figure that views show: "1,234", or an amount. */
 struct ut_digits cli_figure(const struct cg_measure *measure, struct cg_count count);

@@ -82,7 +82,10 @@ static char *describe_measure(const struct report *report, unsigned number)
 	bool has_damage = is_main && is_damaged(report->summary);
 	if (is_main && processes)
 		ut_append(&line, " in %s process%s", ut_grouped(processes).text, processes == 1 ? "" : "es");
-	if (!is_base && (measure->lost || (is_main && !has_damage && !measure->scale.is_unsampled)))
+	if (!is_base && measure->lost && cli_loses_records(measure))
+		ut_append(&line, ", %s record%s lost", ut_grouped(measure->lost).text,
+			  ut_plural(measure->lost));
+	else if (!is_base && (measure->lost || (is_main && !has_damage && !measure->scale.is_unsampled)))
 		ut_append(&line, ", %s lost", measure->lost ? ut_grouped(measure->lost).text : "none");
 	if (has_damage)
 		ut_append(&line, ", from damaged input");

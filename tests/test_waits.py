@@ -194,6 +194,16 @@ class Losses(WaitCase):
         words = scene.words_for("--event=off-cpu")
         self.assertEqual((self.times(*words), self.problems(*words)), ({"main;fetch": 2, "main;serve": 4}, {"lost-waits": 1}))
 
+    def test_what_any_event_lost_is_lost_to_the_waits(self):
+        scene = self.shop(CLOCK, SWITCH)
+        scene.take(CLOCK, 72, 11, "main;work")
+        scene.tell(2, 75, 10, scene.words([1, 12]))
+        for event, count in (0, 5), (1, 7):
+            scene.add(13, scene.words([count, 0, 0, 0, event + 1]))
+        for event, count in ("off-cpu", 12), ("wall", 12), ("cpu-clock", 5):
+            self.assertEqual(self.report(*scene.words_for(f"--event={event}")).data["lost"], count)
+            self.assertRegex(self.opstack(*scene.words_for(f"--event={event}")), f"(?s), {count} records lost;.*: {count} lost records: ")
+
     def test_a_thread_that_is_sampled_does_not_wait(self):
         scene = self.shop(CLOCK, SWITCH)
         scene.take(CLOCK, 40, 11, "main;work", period=MS)

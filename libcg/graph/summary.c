@@ -42,7 +42,10 @@ static void add_input_problems(struct summariser *summariser, const struct cg_sa
 		bool is_relevant = false;
 		for (size_t i = 0; i < measuring->measures.count; i++) {
 			const struct cg_measured *measured = &measuring->measures.at[i];
-			if (measured->set != set || (key->event != CG_NONE && key->event != measured->event))
+			/* Waits are made of other events' records, and any loss leaves a gap in them. */
+			bool is_of_event = key->event == CG_NONE || key->event == measured->event ||
+					   (key->kind == CG_LOST_SAMPLES && measures[i].scale.has_waits);
+			if (measured->set != set || !is_of_event)
 				continue;
 			is_relevant = true;
 			if (key->kind == CG_LOST_SAMPLES)
