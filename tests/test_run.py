@@ -28,6 +28,8 @@ KERNEL = """#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
+int sched_getscheduler(void) { return 0; }
+int sched_setscheduler(void) { return getenv("USER_ONLY") ? -1 : 0; }
 long syscall(long number, struct perf_event_attr *attr)
 {
     errno = getenv("REFUSED") ? atoi(getenv("REFUSED")) : EACCES;
@@ -61,13 +63,14 @@ class Run(Case):
 
     def test_it_picks_what_the_question_needs(self):
         plain = self.perf_words()
-        self.assertRegex(plain, r"-k mono .*--call-graph dwarf,\d+ --buildid-mmap --no-bpf-event -z -F \d+ -e cpu-clock -- true$")
+        self.assertRegex(plain, r"-k mono .* -r 1 --call-graph dwarf,\d+ --buildid-mmap --no-bpf-event -z -F \d+ -e cpu-clock -- true$")
         self.assertRegex(self.perf_words("--event=wall"), r"-e cpu-clock/freq=\d+/ --switch-events -e context-switches/period=1,")
         self.assertRegex(self.perf_words("--event=cycles,page-faults"), r"-F \d+ -e cycles -e page-faults --")
 
     def test_and_what_the_machine_allows(self):
         self.environment["USER_ONLY"] = "1"
         self.assertRegex(self.perf_words("--event=off-cpu"), r"--user-callchains .* -e cpu-clock/freq=\d+/u --switch-events -- true$")
+        self.assertNotIn(" -r ", self.perf_words())
         self.assertIn("sched:sched_waking", self.refusal("--wakers", "--run", "true"))
         self.environment["KNOWS"] = ""
         self.assertRegex(self.perf_words(), r"--call-graph dwarf,\d+ -F \d+ -e cpu-clock:u -- true$")

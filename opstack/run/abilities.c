@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -46,6 +47,14 @@ static bool may_lock_memory(void)
 	struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 	return !syscall(SYS_capget, &header, sets) && sets->effective >> CAP_IPC_LOCK & 1;
+}
+
+/* perf gives up if it cannot. Under another policy than the usual, the user has chosen. */
+static bool may_take_priority(void)
+{
+	return sched_getscheduler(0) == SCHED_OTHER &&
+	       !sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) &&
+	       !sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){});
 }
 
 /* Stack dumps fill perf's usual buffer in a few samples. It has a page beyond its size. */
@@ -94,6 +103,7 @@ bool abilities_find(struct abilities *abilities, struct ut_error *error)
 	int cause = try_event(clock);
 	clock.mmap2 = clock.build_id = 1;
 	abilities->has_build_ids = !try_event(clock);
+	abilities->may_take_priority = may_take_priority();
 	abilities->buffer_size = largest_buffer(abilities->cpus, paranoia);
 	return !cause || explain_refusal(cause, paranoia, error);
 }

@@ -10,8 +10,9 @@
 struct abilities {
 	bool samples_kernel; /* and so takes stacks at switches */
 	bool traces_switches, traces_wake_ups;
-	bool has_build_ids;   /* in mappings */
-	uint64_t buffer_size; /* for each cpu */
+	bool has_build_ids;	/* in mappings */
+	bool may_take_priority; /* over all ordinary threads */
+	uint64_t buffer_size;	/* for each cpu */
 	unsigned cpus;
 };
 

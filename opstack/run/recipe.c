@@ -100,6 +100,10 @@ bool recipe_write(const struct cg_query *query, ut_words *words, struct ut_pool 
 		cli_child_output(&(ut_words){(const char *[]){"perf", "record", "--list-opts", nullptr}});
 	ut_extend(words, ((const char *[]){"perf", "record", "-o", RECIPE_OUTPUT, "-k", "mono"}), 6);
 	add_option(&recipe, "-m", "%uK", (unsigned)(recipe.can.buffer_size / KIB));
+	/* As one thread among a busy program's many, perf would lose most records. The program keeps its
+	 * priority. */
+	if (recipe.can.may_take_priority)
+		add_option(&recipe, "-r", "1");
 	add_option(&recipe, "--call-graph", "dwarf,%u", dump_size(&recipe, 32 * KIB));
 	add_newer_options(&recipe, known);
 	add_events(&recipe, query);
