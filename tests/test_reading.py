@@ -29,6 +29,17 @@ class RememberedChains(Case):
         self.recording.sample(self.left, self.main, count=5)
         self.assertEqual(self.stacks(), {"red_main;red_left": 3, "blue_main;blue_left": 9})
 
+    def test_junk_is_junk_only_where_and_while_nothing_is_mapped(self):
+        late = self.main + BASE
+        self.recording.mmap(self.dir / "blue", 2 * BASE, pid=2)
+        for leaf in self.left, self.right:
+            self.recording.sample(leaf, 0x10, late, self.main)
+        self.recording.sample(0x18, 0x10, late, pid=2)
+        self.recording.mmap(self.dir / "blue", 2 * BASE)
+        self.recording.sample(self.left, 0x10, late, self.main)
+        self.assertEqual(self.stacks(), {"red_main;[unknown];[unknown];red_left": 1, "red_main;[unknown];[unknown];red_right": 1,
+                                         "blue_main;[unknown];[unknown]": 1, "red_main;blue_main;[unknown];red_left": 1})
+
     def test_more_chains_than_are_remembered(self):
         """They fill the cache with few hits, outlast its pause, and fill it again."""
         expected = {}

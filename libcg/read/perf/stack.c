@@ -96,7 +96,21 @@ static inline uint32_t cache_key(const struct pf_decoder *decoder, enum pf_mode 
 {
 	if (mode == PF_USER)
 		return decoder->sampler->view.code << 2 | 1;
-	return mode == PF_KERNEL ? decoder->sampler->view.modules << 2 | 2 | is_return : 4;
+	return mode == PF_KERNEL ? decoder->sampler->view.modules << 2 | 2 | is_return : 0;
+}
+
+/* For a return address that is not in the cache under SPACE, and follows junk. That often goes on for long,
+ * and is the same again and again, so it is cached too, under a key of its own. */
+static inline uint32_t frame_after_junk(struct pf_decoder *decoder, uint64_t address, uint32_t space)
+{
+	uint32_t junk_space = decoder->sampler->view.code << 2;
+	uint32_t frame = pf_frame_cache_get(&decoder->cache, junk_space, address);
+	if (frame != UINT32_MAX)
+		return frame;
+	frame = new_frame(decoder, PF_USER, address, true, space);
+	if (junk_space && frame == decoder->unknown_frame)
+		pf_frame_cache_put(&decoder->cache, junk_space, address, frame);
+	return frame;
 }
 
 static inline uint32_t frame_of(struct pf_decoder *decoder, enum pf_mode mode, uint64_t address,
@@ -209,10 +223,13 @@ static inline const uint8_t *add_returns(struct pf_decoder *decoder, struct chai
 		     (frame = pf_frame_cache_get(&cache, space, ut_load64(at, swap) - 1)) != UINT32_MAX;
 		     at += 8)
 			*next++ = frame;
-		/* Neither markers nor unknown frames are in the cache. */
+		/* Neither markers nor unknown frames are there. */
 		if (at == end || is_marker(ut_load64(at, swap)))
 			break;
-		*next = new_frame(decoder, walk->mode, ut_load64(at, swap) - 1, true, space);
+		uint64_t address = ut_load64(at, swap) - 1;
+		*next = walk->has_unknown && walk->mode == PF_USER
+				? frame_after_junk(decoder, address, space)
+				: new_frame(decoder, walk->mode, address, true, space);
 		walk->has_unknown |= *next++ == decoder->unknown_frame;
 		at += 8;
 	}
