@@ -15,13 +15,20 @@ void cg_shard_free(struct cg_shard *shard)
 uint32_t cg_shard_special_bucket(struct cg_shard *shard, uint32_t context, struct cg_faults faults,
 				 enum cg_activity activity)
 {
-	const struct cg_known_context *known = &shard->contexts.at[context];
+	struct cg_known_context *known = &shard->contexts.at[context];
+	const struct cg_bucket_key *last =
+		known->last_special ? &shard->buckets.at[known->last_special - 1].key : nullptr;
+	/* Without frame pointers, nearly every stack has the same fault. */
+	if (last && last->faults.kinds == faults.kinds && last->faults.chain_length == faults.chain_length &&
+	    last->activity == activity)
+		return known->last_special - 1;
 	struct cg_bucket_key special = shard->buckets.at[known->bucket].key;
 	special.sound = known->bucket + 1;
 	special.faults = faults;
 	special.activity = activity;
 	special.context.input = known->key.input;
-	return ut_map_id(&shard->buckets, special);
+	known->last_special = ut_map_id(&shard->buckets, special) + 1;
+	return known->last_special - 1;
 }
 
 /* The log has an entry for each addition, but a stack gets its id only when it is settled. */

@@ -41,7 +41,8 @@ struct cg_known_context {
 	struct cg_context key;
 	uint32_t scopes; /* a bit for each that keeps its samples */
 	uint32_t bucket;
-	uint64_t samples; /* kept or not */
+	uint64_t samples;      /* kept or not */
+	uint32_t last_special; /* bucket, plus 1 */
 };
 
 /* A stack's tag. It is a context less all that no query asks for, so that the equal stacks of different
