@@ -147,9 +147,12 @@ static const char *skip_word(const char *at)
 /* A requires-clause goes on to the end, to a clone's suffix, or to a lambda of the function. */
 static const char *skip_clause(const char *at)
 {
-	while (*at && !ut_starts_with(at, " [clone ") && !ut_starts_with(at, "::{"))
-		at = *at == '<' && is_in_word(at[-1]) ? skip_group(at)
-						      : (*at == '(' ? skip_pair(at, "()") : at + 1);
+	while (*at && !ut_starts_with(at, " [clone ") && !ut_starts_with(at, "::{")) {
+		if (*at == '<' && is_in_word(at[-1]))
+			at = skip_group(at);
+		else
+			at = *at == '(' ? skip_pair(at, "()") : at + 1;
+	}
 	return at;
 }
 

@@ -148,8 +148,7 @@ static uint64_t take_due_chunks(struct reader *reader, size_t limit)
 			findings->chunks.at[kept++] = *chunk;
 			continue;
 		}
-		if (pf_drafts_accept(&reader->drafts, chunk))
-			chunk->size = 0; /* none of it is left to decode */
+		chunk->is_decoded = pf_drafts_accept(&reader->drafts, chunk);
 		ut_push(&reader->due, *chunk);
 	}
 	findings->chunks.count = kept;
@@ -234,7 +233,8 @@ static void run_task(void *context, size_t task, unsigned worker)
 		return;
 	}
 	struct pf_chunk *chunk = &reader->due.at[task];
-	pf_decode_chunk(&reader->decoders[worker], chunk);
+	if (!chunk->is_decoded)
+		pf_decode_chunk(&reader->decoders[worker], chunk);
 	free(chunk->bytes);
 	free(chunk->increments.at);
 }

@@ -14,6 +14,7 @@ struct pf_chunk {
 	size_t size;
 	struct pf_times times; /* of those */
 	ut_u64s increments;    /* of the counters of its samples, in order */
+	bool is_decoded;       /* as a draft */
 };
 
 struct pf_extent {
