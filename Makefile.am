@@ -288,6 +288,8 @@ libcg_libcg_a_SOURCES = \
 	libcg/read/perf/registers.h \
 	libcg/read/perf/rules.c \
 	libcg/read/perf/rules.h \
+	libcg/read/perf/samplers.c \
+	libcg/read/perf/samplers.h \
 	libcg/read/perf/scales.c \
 	libcg/read/perf/scales.h \
 	libcg/read/perf/scan.c \

@@ -1,6 +1,6 @@
 #include "libcg/read/perf/decode.h"
 
-#include "libcg/read/facts.h"
+#include "libcg/read/perf/samplers.h"
 #include "libcg/read/perf/stack.h"
 #include "libcg/read/perf/waits/steps.h"
 #include "libsym/unwind/unwind.h"
@@ -34,82 +34,6 @@ void pf_decoder_free(struct pf_decoder *decoder)
 	free(decoder->sieve.samples.at);
 }
 
-static struct cg_context context_of_event(const struct cg_loader *loader, const struct pf_attr *attr)
-{
-	enum { RAW_EVENT = 4 };
-	struct cg_context context = cg_loader_context(loader, attr->event);
-	context.numbers[CG_PERIOD] = pf_has_flag(attr, PF_FREQUENCY) ? CG_NONE : (uint32_t)attr->period;
-	context.numbers[CG_UNIT_MASK] = attr->type == RAW_EVENT ? (uint8_t)(attr->config >> 8) : 0;
-	return context;
-}
-
-static uint32_t context_of(struct pf_decoder *decoder, const struct pf_attr *attr)
-{
-	const struct cg_loader *loader = decoder->recording->machine.loader;
-	struct cg_context context = context_of_event(loader, attr);
-	context.missed_scopes = decoder->sampler->missed_scopes;
-	context.app = decoder->sampler->view.app;
-	context.comm = decoder->sampler->view.comm;
-	context.numbers[CG_CPU] = decoder->sampler->cpu;
-	context.numbers[CG_TID] = decoder->sampler->tid;
-	context.numbers[CG_TGID] = decoder->sampler->pid;
-	return cg_loader_find_context(loader, decoder->shard, &context);
-}
-
-static uint32_t missed_scopes(const struct pf_decoder *decoder, const struct pf_sample *sample)
-{
-	const struct pf_recording *recording = decoder->recording;
-	return cg_loader_missed_scopes(recording->machine.loader,
-				       cg_elapsed(recording->first_time, sample->time));
-}
-
-[[gnu::noinline]] static void renew_sampler(struct pf_decoder *decoder, struct pf_sampler *sampler,
-					    const struct pf_sample *sample, struct pf_moment moment)
-{
-	const struct pf_recording *recording = decoder->recording;
-	const struct pf_attr *attr = sample->attr;
-	*sampler = (struct pf_sampler){
-		attr,
-		sample->pid,
-		sample->tid,
-		sample->cpu,
-		recording->machine.generation,
-		.view = pf_machine_view(&recording->machine, sample->pid, sample->tid, moment),
-		.missed_scopes = missed_scopes(decoder, sample)};
-	if (attr->is_unwanted)
-		return;
-	sampler->context = context_of(decoder, attr);
-	sampler->is_kept = decoder->shard->contexts.at[sampler->context].scopes;
-}
-
-/* Fibonacci hashing spreads neighbouring ids more evenly than chance would. */
-static inline struct pf_sampler *place_of_sampler(struct pf_decoder *decoder, const struct pf_sample *sample)
-{
-	enum { USUAL_EVENTS = 8, CPU_STRIDE = 0x10001 };
-	uint32_t number = sample->cpu * CPU_STRIDE + sample->tid * USUAL_EVENTS + sample->attr->event;
-	return &decoder->samplers[number * 0x9e3779b9 >> (32 - PF_SAMPLER_BITS)];
-}
-
-[[gnu::always_inline]] static inline bool still_holds(const struct pf_decoder *decoder,
-						      const struct pf_sampler *sampler,
-						      const struct pf_sample *sample, struct pf_moment moment)
-{
-	return sampler->attr == sample->attr && sampler->tid == sample->tid && sampler->pid == sample->pid &&
-	       sampler->cpu == sample->cpu && sampler->generation == decoder->recording->machine.generation &&
-	       !pf_is_before(moment, sampler->view.since) && pf_is_before(moment, sampler->view.until) &&
-	       (!decoder->has_time_ranges || sampler->missed_scopes == missed_scopes(decoder, sample));
-}
-
-[[gnu::always_inline]] static inline const struct pf_sampler *
-enter_thread(struct pf_decoder *decoder, const struct pf_sample *sample, struct pf_moment moment)
-{
-	struct pf_sampler *sampler = place_of_sampler(decoder, sample);
-	decoder->sampler = sampler;
-	if (PF_SELDOM(!still_holds(decoder, sampler, sample, moment)))
-		renew_sampler(decoder, sampler, sample, moment);
-	return sampler;
-}
-
 static void add_stack(struct pf_decoder *decoder, uint32_t context, uint64_t weight, uint64_t time)
 {
 	const struct pf_stack *stack = decoder->stack;
@@ -138,7 +62,7 @@ static void postpone(struct pf_decoder *decoder, struct pf_record record, struct
 						       : attr;
 		if (!member || !*increments->at || must_wait)
 			continue;
-		uint32_t context = context_of(decoder, member);
+		uint32_t context = pf_context_of(decoder, member);
 		if (cg_shard_admit(decoder->shard, context, 1))
 			add_stack(decoder, context, *increments->at, sample->time);
 	}
@@ -207,7 +131,7 @@ static inline enum pf_mode mode_of(const struct pf_record *record, const struct 
 {
 	bool has_stack = pf_step_has_stack(sample);
 	if (has_stack) {
-		enter_thread(decoder, sample, moment);
+		pf_enter_thread(decoder, sample, moment);
 		if (PF_SELDOM(!pf_find_stack(decoder, sample, mode)))
 			return false;
 	}
@@ -225,7 +149,7 @@ static inline enum pf_mode mode_of(const struct pf_record *record, const struct 
 	if (PF_SELDOM(!parse_head(decoder->recording, attr, record, &sample)))
 		return false;
 	struct pf_moment moment = moment_of(decoder->recording, &sample, position);
-	const struct pf_sampler *sampler = enter_thread(decoder, &sample, moment);
+	const struct pf_sampler *sampler = pf_enter_thread(decoder, &sample, moment);
 	if (!sampler->is_kept && !attr->gives_steps && !(attr->fields & PF_READ)) {
 		cg_shard_admit(decoder->shard, sampler->context, 1);
 		return true;
@@ -365,17 +289,4 @@ void pf_decode_waiting(struct pf_decoder *decoder)
 		free(sample->increments.at);
 	}
 	free(waiting.at);
-}
-
-void pf_count_unwanted(struct pf_decoder *decoder, const ut_u64s *samples)
-{
-	const struct cg_loader *loader = decoder->recording->machine.loader;
-	for (size_t attr = 0; attr < samples->count; attr++) {
-		if (!samples->at[attr])
-			continue;
-		struct cg_context context =
-			context_of_event(loader, &decoder->recording->header.attrs.at[attr]);
-		cg_shard_admit(decoder->shard, cg_loader_find_context(loader, decoder->shard, &context),
-			       samples->at[attr]);
-	}
 }

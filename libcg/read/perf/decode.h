@@ -23,7 +23,5 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk);
 bool pf_decode_picks(struct pf_decoder *decoder, struct pf_trial *trial);
 /* Tries the waiting samples again. */
 void pf_decode_waiting(struct pf_decoder *decoder);
-/* Tells its shard how many SAMPLES each attr had, that no query wants. */
-void pf_count_unwanted(struct pf_decoder *decoder, const ut_u64s *samples);
 
 #endif

@@ -1,5 +1,6 @@
 #include "libcg/read/perf/drafts.h"
 
+#include "libcg/read/perf/samplers.h"
 #include "libutil/sort.h"
 
 struct pf_draft {

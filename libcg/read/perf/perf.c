@@ -11,6 +11,7 @@
 #include "libcg/read/perf/drafts.h"
 #include "libcg/read/perf/mappings.h"
 #include "libcg/read/perf/registers.h"
+#include "libcg/read/perf/samplers.h"
 #include "libcg/read/perf/scales.h"
 #include "libcg/read/perf/waits/waits.h"
 #include "libutil/file.h"
