@@ -1,5 +1,5 @@
 AC_PREREQ([2.71])
-AC_INIT([opstack], [1.5])
+AC_INIT([opstack], [1.6])
 AC_CONFIG_SRCDIR([opstack/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
