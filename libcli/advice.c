@@ -16,8 +16,8 @@ static const char *const standard_messages[CG_PROBLEM_KINDS] = {
 		("it is a comparison in itself, and only its new side is shown; give it alone to a "
 		 "view that compares"),
 	[CG_INCOMPLETE_WAITS] = "left out, since the recording lacks one end",
-	[CG_LOST_WAITS] = "left out, since records were lost while they lasted; record with a larger -m, or "
-			  "as root with -r 1",
+	[CG_LOST_WAITS] = ("left out, since records were lost while they lasted; record with a larger -m, or "
+			   "as root with -r 1"),
 	[CG_EARLY_WAITS] = "left out, since the recording began after they did; --event=wall has their time",
 	[CG_STACKLESS_WAITS] =
 		("without a stack; that takes perf record --call-graph dwarf -e context-switches/period=1/, "

@@ -79,18 +79,13 @@ static inline bool is_packed(const struct pf_attr *attr)
 	return PF_SELDOM(attr->role == PF_SUMS_WAITS) && attr->fields & PF_RAW;
 }
 
-/* Each of these two is false if the record is damaged. */
+/* Of a packed sample, it parses the rest too. False if the record is damaged. */
 [[gnu::always_inline]] static inline bool parse_head(const struct pf_recording *recording,
 						     const struct pf_attr *attr,
 						     const struct pf_record *record, struct pf_sample *sample)
 {
 	return pf_parse_head(attr, &record->body, sample) &&
 	       (!is_packed(attr) || pf_unpack_summed_wait(&recording->machine, record->body, sample));
-}
-
-[[gnu::always_inline]] static inline bool parse_rest(const struct pf_record *record, struct pf_sample *sample)
-{
-	return is_packed(sample->attr) || pf_parse_rest(&record->body, sample);
 }
 
 static inline struct pf_moment moment_of(const struct pf_recording *recording, const struct pf_sample *sample,
@@ -146,6 +141,7 @@ static inline enum pf_mode mode_of(const struct pf_record *record, const struct 
 							ut_u64s *increments)
 {
 	struct pf_sample sample;
+	const bool has_rest = !is_packed(attr);
 	if (PF_SELDOM(!parse_head(decoder->recording, attr, record, &sample)))
 		return false;
 	struct pf_moment moment = moment_of(decoder->recording, &sample, position);
@@ -154,7 +150,7 @@ static inline enum pf_mode mode_of(const struct pf_record *record, const struct 
 		cg_shard_admit(decoder->shard, sampler->context, 1);
 		return true;
 	}
-	if (PF_SELDOM(!parse_rest(record, &sample)))
+	if (PF_SELDOM(has_rest && !pf_parse_rest(&record->body, &sample)))
 		return false;
 	const ut_u64s own = *increments;
 	if (PF_SELDOM(!use_sample(decoder, sampler, &sample, mode_of(record, attr), increments)))
@@ -169,7 +165,9 @@ static inline enum pf_mode mode_of(const struct pf_record *record, const struct 
 	const struct pf_recording *recording = decoder->recording;
 	struct pf_sample sample;
 	if (attr->gives_steps) {
-		if (PF_SELDOM(!parse_head(recording, attr, record, &sample) || !parse_rest(record, &sample)))
+		const bool has_rest = !is_packed(attr);
+		if (PF_SELDOM(!parse_head(recording, attr, record, &sample) ||
+			      (has_rest && !pf_parse_rest(&record->body, &sample))))
 			return false;
 		struct pf_moment moment = moment_of(recording, &sample, position);
 		if (PF_SELDOM(!use_for_step(decoder, &sample, mode_of(record, attr), moment))) {
