@@ -93,7 +93,7 @@ class DecodedAhead(Case):
         self.scene = Scene(self.dir, "main", SWITCH, self.filler)
         self.scene.start(0, 11)
 
-    def check(self, late, expected, padding=bytes(60_000)):
+    def check(self, late, expected, padding=bytes(60_000), switches=WAITS):
         """LATE adds records, at the end of a long round."""
         for number in range(self.WAITS):
             self.scene.take(self.filler, 3 * number + 0.5, 11, "main", raw=padding)
@@ -107,8 +107,7 @@ class DecodedAhead(Case):
         for report in reports:
             self.assertEqual({name: total for name, total in report.totals.items() if name in ("main", "other")}, expected)
             self.assertEqual((report.data["nodes"], report.data["threads"]), (reports[-1].data["nodes"], reports[-1].data["threads"]))
-        waits = sum(reports[0].selfs.values())
-        self.assertIn(f"sched:sched_switch ({waits:,}), filler ({self.WAITS:,})", self.opstack(*words))
+        self.assertIn(f"sched:sched_switch ({switches:,}), filler ({self.WAITS:,})", self.opstack(*words))
         return reports[0]
 
     def test_a_mapping_that_comes_after_its_samples(self):
@@ -149,7 +148,7 @@ class DecodedAhead(Case):
             scene.wait(start, start + 1, 12)
             scene.tell(22, start + 1.5, 12, scene.words([77, 1, other]))
 
-        self.check(wait_in_other, {"main": self.WAITS, "other": 1})
+        self.check(wait_in_other, {"main": self.WAITS, "other": 1}, switches=self.WAITS + 1)
 
     def test_records_inside_records(self):
         self.scene.wait(1, 2, 12, "main;send")
