@@ -88,6 +88,16 @@ static inline bool is_packed(const struct pf_attr *attr)
 	       (!is_packed(attr) || pf_unpack_summed_wait(&recording->machine, record->body, sample));
 }
 
+[[gnu::always_inline]] static inline bool parse_whole(const struct pf_recording *recording,
+						      const struct pf_attr *attr,
+						      const struct pf_record *record,
+						      struct pf_sample *sample)
+{
+	const bool has_rest = !is_packed(attr);
+	return parse_head(recording, attr, record, sample) &&
+	       (!has_rest || pf_parse_rest(&record->body, sample));
+}
+
 static inline struct pf_moment moment_of(const struct pf_recording *recording, const struct pf_sample *sample,
 					 uint64_t position)
 {
@@ -165,9 +175,7 @@ static inline enum pf_mode mode_of(const struct pf_record *record, const struct 
 	const struct pf_recording *recording = decoder->recording;
 	struct pf_sample sample;
 	if (attr->gives_steps) {
-		const bool has_rest = !is_packed(attr);
-		if (PF_SELDOM(!parse_head(recording, attr, record, &sample) ||
-			      (has_rest && !pf_parse_rest(&record->body, &sample))))
+		if (PF_SELDOM(!parse_whole(recording, attr, record, &sample)))
 			return false;
 		struct pf_moment moment = moment_of(recording, &sample, position);
 		if (PF_SELDOM(!use_for_step(decoder, &sample, mode_of(record, attr), moment))) {
@@ -253,8 +261,8 @@ void pf_decode_chunk(struct pf_decoder *decoder, const struct pf_chunk *chunk)
 			continue;
 		}
 		/* Which process a packed sample is of depends on those that are known. */
-		if (PF_SELDOM(!attr || is_packed(attr) || !pf_parse_head(attr, &record.body, &sample) ||
-			      !pf_parse_rest(&record.body, &sample)))
+		if (PF_SELDOM(!attr || is_packed(attr) ||
+			      !parse_whole(decoder->recording, attr, &record, &sample)))
 			return false;
 		if (pf_step_has_stack(&sample))
 			pf_add_process(&trial->processes, sample.pid);

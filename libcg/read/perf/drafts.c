@@ -1,6 +1,5 @@
 #include "libcg/read/perf/drafts.h"
 
-#include "libcg/read/perf/samplers.h"
 #include "libutil/sort.h"
 
 struct pf_draft {
@@ -61,7 +60,10 @@ bool pf_drafts_accept(struct pf_drafts *drafts, const struct pf_chunk *chunk)
 	    draft->trial.extent.size != chunk->size)
 		return false;
 	ut_extend(&draft->decoder->runs, draft->trial.runs.at, draft->trial.runs.count);
-	pf_count_unwanted(draft->decoder, &draft->samples);
+	ut_u64s *unwanted = &draft->decoder->unwanted;
+	ut_cover(unwanted, draft->samples.count);
+	for (size_t attr = 0; attr < draft->samples.count; attr++)
+		unwanted->at[attr] += draft->samples.at[attr];
 	close_draft(draft);
 	return true;
 }

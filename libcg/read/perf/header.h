@@ -73,8 +73,8 @@ struct pf_attr {
 	uint32_t event;		  /* in the profile; CG_NONE until the first samples are decoded */
 	enum pf_role role;	  /* likewise, as is all below */
 	bool gives_steps, steps_have_stacks;
-	bool is_unwanted; /* by any query, and threads are known from steps: so its samples need only a count
-			   */
+	/* No query wants it, and steps tell of the threads, so its samples are counted as a whole. */
+	bool is_unwanted;
 	struct pf_raw_field raw[PF_RAW_MEANINGS];
 };
 

@@ -441,7 +441,7 @@ static bool read_recording(struct cg_loader *loader, const char *directory, stru
 		recording->is_complete = true;
 		collect(&reader);
 		for (unsigned i = 0; i < reader.jobs; i++)
-			pf_count_unwanted(&reader.decoders[i], &reader.decoders[i].unwanted);
+			pf_count_unwanted(&reader.decoders[i]);
 		pf_waits_finish(&reader.waits, has_whole_end(&reader) ? UINT64_MAX : reader.whole_until);
 		pf_machine_compare_files(&recording->machine);
 		report_problems(&reader);

@@ -41,8 +41,9 @@ void pf_renew_sampler(struct pf_decoder *decoder, struct pf_sampler *sampler, co
 	sampler->is_kept = decoder->shard->contexts.at[sampler->context].scopes;
 }
 
-void pf_count_unwanted(struct pf_decoder *decoder, const ut_u64s *samples)
+void pf_count_unwanted(struct pf_decoder *decoder)
 {
+	const ut_u64s *samples = &decoder->unwanted;
 	const struct cg_loader *loader = decoder->recording->machine.loader;
 	for (size_t attr = 0; attr < samples->count; attr++) {
 		if (!samples->at[attr])

@@ -8,8 +8,8 @@
 
 /* Of ATTR's event, for the decoder's `sampler`. */
 uint32_t pf_context_of(struct pf_decoder *decoder, const struct pf_attr *attr);
-/* Tells the decoder's shard how many SAMPLES each attr had that is unwanted. */
-void pf_count_unwanted(struct pf_decoder *decoder, const ut_u64s *samples);
+/* At the end: tells the decoder's shard of its `unwanted` samples. */
+void pf_count_unwanted(struct pf_decoder *decoder);
 void pf_renew_sampler(struct pf_decoder *decoder, struct pf_sampler *sampler, const struct pf_sample *sample,
 		      struct pf_moment moment);
 

@@ -223,7 +223,7 @@ static inline const uint8_t *add_returns(struct pf_decoder *decoder, struct chai
 		     (frame = pf_frame_cache_get(&cache, space, ut_load64(at, swap) - 1)) != UINT32_MAX;
 		     at += 8)
 			*next++ = frame;
-		/* Neither markers nor unknown frames are there. */
+		/* Neither markers nor unknown frames are cached under SPACE. */
 		if (at == end || is_marker(ut_load64(at, swap)))
 			break;
 		uint64_t address = ut_load64(at, swap) - 1;
